@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(Weft VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Assertions stay on: a failed one in the compiler is a build error rather than a wrong result.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+add_compile_options(-Wall -Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_link_options(-fuse-ld=lld)
+endif()
+
+# The build tree has the layout of an installation, so both find their parts in the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+include(CTest)
+include(cmake/Llvm.cmake)
+include_directories(src)
+
+add_subdirectory(src/image)
+add_subdirectory(src/builtins)
+add_subdirectory(src/compiler)
+add_subdirectory(src/weftc)
+add_subdirectory(src/runtime)
+add_subdirectory(src/devices/cpu)
+add_subdirectory(src/api)
+add_subdirectory(examples)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,36 @@
+// The operations that the built-in library leaves to each target's pipeline.
+#pragma once
+
+#define WEFT_PURE __attribute__((const, nothrow))
+
+// Work-item queries. Any dimension is allowed: past the third, sizes are 1 and ids are 0.
+WEFT_PURE size_t __weft_global_id(uint dimension);
+WEFT_PURE size_t __weft_local_id(uint dimension);
+WEFT_PURE size_t __weft_group_id(uint dimension);
+WEFT_PURE size_t __weft_global_offset(uint dimension);
+WEFT_PURE size_t __weft_global_size(uint dimension);
+WEFT_PURE size_t __weft_local_size(uint dimension);
+WEFT_PURE size_t __weft_enqueued_local_size(uint dimension);
+WEFT_PURE size_t __weft_group_count(uint dimension);
+WEFT_PURE uint __weft_work_dim(void);
+
+// Waits for the whole work-group, and orders its accesses to all memory.
+__attribute__((convergent, nothrow)) void __weft_barrier(void);
+
+// Maths that the runtime supplies in scalar and vector forms, from SLEEF. The error is at most 3.5 ULP for
+// sin, cos, tan, atan2 and tanh, and 1 ULP for the rest.
+#define WEFT_IMPORTED_MATH(name, ...)                                                                        \
+  WEFT_PURE float __weft_math_##name##_f32(float __VA_OPT__(, float));                                       \
+  WEFT_PURE double __weft_math_##name##_f64(double __VA_OPT__(, double));
+WEFT_IMPORTED_MATH(sin)
+WEFT_IMPORTED_MATH(cos)
+WEFT_IMPORTED_MATH(tan)
+WEFT_IMPORTED_MATH(tanh)
+WEFT_IMPORTED_MATH(exp)
+WEFT_IMPORTED_MATH(exp2)
+WEFT_IMPORTED_MATH(exp10)
+WEFT_IMPORTED_MATH(log)
+WEFT_IMPORTED_MATH(log2)
+WEFT_IMPORTED_MATH(log10)
+WEFT_IMPORTED_MATH(atan2, binary)
+WEFT_IMPORTED_MATH(pow, binary)

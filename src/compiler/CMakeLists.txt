@@ -1,0 +1,5 @@
+add_subdirectory(report)
+add_subdirectory(analysis)
+add_subdirectory(transform)
+add_subdirectory(frontend)
+add_subdirectory(targets)

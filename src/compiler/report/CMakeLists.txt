@@ -1,0 +1,1 @@
+weft_add_compiler_library(weft_report decisions.cpp)

@@ -1,0 +1,103 @@
+// An image: a compiled program, as it passes from the compiler to the runtime and as users store it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace weft::image {
+
+enum class ArgumentKind : uint8_t { Value, Global, Constant, Local, Image, Sampler, Pipe };
+enum class AccessQualifier : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
+
+struct KernelArgument {
+  std::string name;
+  std::string typeName;
+  ArgumentKind kind = ArgumentKind::Value;
+  AccessQualifier access = AccessQualifier::None;
+  bool isConst = false;
+  bool isRestrict = false;
+  bool isVolatile = false;
+  /// The argument's place in the argument block. All kinds but `Value` take eight bytes.
+  uint32_t offset = 0;
+  uint32_t size = 0;
+
+  bool operator==(const KernelArgument&) const = default;
+};
+
+/// What the source says about a kernel, whatever the target.
+struct KernelInfo {
+  std::string name;
+  std::vector<KernelArgument> arguments;
+  uint32_t argumentBytes = 0;
+  /// From `reqd_work_group_size`; zeros without it.
+  std::array<uint32_t, 3> requiredLocalSize{};
+  /// The text of CL_KERNEL_ATTRIBUTES.
+  std::string attributes;
+
+  bool operator==(const KernelInfo&) const = default;
+};
+
+/// Facts about a launch that code may be specialised on. The default suits every launch within
+/// `abi::narrowIdLimit`.
+struct Variant {
+  /// Ids may pass `abi::narrowIdLimit`.
+  bool wideIds = false;
+  /// The size of every work-group; zeros for any.
+  std::array<uint32_t, 3> localSize{};
+
+  auto operator<=>(const Variant&) const = default;
+};
+
+/// What the runtime needs to know about one kernel's native code.
+struct KernelCode {
+  std::string name;
+  uint32_t maxWorkGroupSize = 0;
+  /// The dimension along which work-items fill SIMD lanes, and how many do so at once (1 in scalar code).
+  uint32_t vectorDimension = 0;
+  uint32_t vectorWidth = 1;
+  /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along
+  /// `vectorDimension`.
+  bool fusesGroups = false;
+  /// Groups are fused only in a variant with a local size: worth building for groups narrower than a vector.
+  bool fusesInVariant = false;
+  uint64_t localBytes = 0;
+  uint64_t workspaceBytes = 0;
+  /// For one work-item, as CL_KERNEL_PRIVATE_MEM_SIZE reports it.
+  uint64_t privateBytes = 0;
+
+  bool operator==(const KernelCode&) const = default;
+};
+
+/// Machine code for one target.
+struct NativeCode {
+  std::string triple;
+  std::string cpu;
+  /// Instruction-set extensions that the code may use, by LLVM's names.
+  std::vector<std::string> features;
+  Variant variant;
+  std::vector<KernelCode> kernels;
+  /// The functions that belong in `abi::importTable`, in order.
+  std::vector<std::string> imports;
+  /// An ELF shared object.
+  std::string library;
+
+  bool operator==(const NativeCode&) const = default;
+};
+
+enum class ImageKind : uint8_t { Object, Library, Executable };
+
+struct Image {
+  ImageKind kind = ImageKind::Executable;
+  /// The build options that still matter when native code is made from the bitcode.
+  std::string options;
+  std::vector<KernelInfo> kernels;
+  /// The program for `spir64`, without the built-in library.
+  std::string bitcode;
+  std::vector<NativeCode> natives;
+
+  bool operator==(const Image&) const = default;
+};
+
+} // namespace weft::image
