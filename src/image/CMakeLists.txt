@@ -1,0 +1,18 @@
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# The build id has a source file to itself, so a new one costs little more than a link.
+set(id_patterns builtins/* compiler/* image/* weftc/*)
+list(TRANSFORM id_patterns PREPEND "${PROJECT_SOURCE_DIR}/src/")
+file(GLOB_RECURSE id_inputs CONFIGURE_DEPENDS ${id_patterns})
+list(FILTER id_inputs INCLUDE REGEX "/[^./][^/]*\\.(cl|cmake|cpp|def|h|inc|ll|py|txt)$")
+list(JOIN id_inputs "\n" id_lines)
+set(id_list "${CMAKE_CURRENT_BINARY_DIR}/build_id_inputs.txt")
+file(CONFIGURE OUTPUT "${id_list}" CONTENT "@id_lines@\n" @ONLY)
+add_custom_command(OUTPUT build_id.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${id_list}" -DOUTPUT=build_id.cpp "-DVERSION=${PROJECT_VERSION}"
+          "-DLLVM_VERSION=${LLVM_PACKAGE_VERSION}" -P "${CMAKE_CURRENT_SOURCE_DIR}/build_id.cmake"
+  DEPENDS ${id_inputs} "${id_list}"
+  VERBATIM)
+
+add_library(weft_image STATIC build_id.cpp hash.cpp host.cpp protocol.cpp serialise.cpp)
+target_include_directories(weft_image SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

@@ -1,0 +1,37 @@
+// What the language offers. The device advertises exactly what the front end enables.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace weft::image {
+
+struct Feature {
+  std::string_view name;
+  /// Packed as a `cl_version`.
+  uint32_t version;
+};
+
+constexpr uint32_t makeVersion(uint32_t major, uint32_t minor) { return major << 22 | minor << 12; }
+
+/// The extensions that OpenCL C sees, each as a macro.
+inline constexpr std::array extensions{
+    Feature{"cl_khr_byte_addressable_store", makeVersion(1, 0)},
+    Feature{"cl_khr_fp16", makeVersion(1, 0)},
+    Feature{"cl_khr_fp64", makeVersion(1, 0)},
+    Feature{"cl_khr_global_int32_base_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_global_int32_extended_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_int64_base_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_int64_extended_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_local_int32_base_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_local_int32_extended_atomics", makeVersion(1, 0)},
+};
+
+/// The optional features of OpenCL C 3.0.
+inline constexpr std::array languageFeatures{
+    Feature{"__opencl_c_fp64", makeVersion(3, 0)},
+    Feature{"__opencl_c_int64", makeVersion(3, 0)},
+};
+
+} // namespace weft::image

@@ -1,0 +1,71 @@
+#include "image/protocol.h"
+
+#include "image/schema.h"
+
+#include <cerrno>
+#include <sys/socket.h>
+
+namespace weft::image {
+namespace {
+
+struct FrameHeader {
+  uint32_t magic;
+  uint32_t size;
+};
+
+constexpr uint32_t frameMagic = 0x74666577;
+
+/// Repeats `transfer`, which is `send` or `recv`, until all of `size` has passed.
+template <class Transfer, class Byte>
+bool transferAll(Transfer transfer, int socket, Byte* bytes, size_t size, int flags) {
+  while (size > 0) {
+    ssize_t count = transfer(socket, bytes, size, flags);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return false;
+    bytes += count;
+    size -= count;
+  }
+  return true;
+}
+
+template <class Message>
+std::optional<Message> decodeMessage(std::string_view bytes) {
+  Message message;
+  if (!wire::decode(bytes, message)) return std::nullopt;
+  return message;
+}
+
+} // namespace
+
+std::string encode(const Request& request) { return wire::encode(request); }
+std::string encode(const Response& response) { return wire::encode(response); }
+std::optional<Request> decodeRequest(std::string_view bytes) { return decodeMessage<Request>(bytes); }
+std::optional<Response> decodeResponse(std::string_view bytes) { return decodeMessage<Response>(bytes); }
+
+bool sendFrame(int socket, std::string_view bytes) {
+  if (bytes.size() > UINT32_MAX) return false;
+  FrameHeader header{frameMagic, static_cast<uint32_t>(bytes.size())};
+  return transferAll(::send, socket, reinterpret_cast<const char*>(&header), sizeof header, MSG_NOSIGNAL) &&
+         transferAll(::send, socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+}
+
+std::optional<std::string> receiveFrame(int socket) {
+  FrameHeader header{};
+  if (!transferAll(::recv, socket, reinterpret_cast<char*>(&header), sizeof header, 0)) return std::nullopt;
+  if (header.magic != frameMagic) return std::nullopt;
+  std::string bytes(header.size, '\0');
+  if (!transferAll(::recv, socket, bytes.data(), bytes.size(), 0)) return std::nullopt;
+  return bytes;
+}
+
+std::optional<Request> receiveRequest(int socket) {
+  std::optional<std::string> frame = receiveFrame(socket);
+  return frame ? decodeRequest(*frame) : std::nullopt;
+}
+
+std::optional<Response> receiveResponse(int socket) {
+  std::optional<std::string> frame = receiveFrame(socket);
+  return frame ? decodeResponse(*frame) : std::nullopt;
+}
+
+} // namespace weft::image

@@ -1,0 +1,109 @@
+// The tag of every stored or transmitted field. To add a field, add its line here with an unused tag.
+#pragma once
+
+#include "image/image.h"
+#include "image/protocol.h"
+#include "image/wire.h"
+
+namespace weft::image::wire {
+
+// clang-format off
+template <> inline constexpr auto schema<ArgumentKind> = ArgumentKind::Pipe;
+template <> inline constexpr auto schema<AccessQualifier> = AccessQualifier::ReadWrite;
+template <> inline constexpr auto schema<ImageKind> = ImageKind::Executable;
+template <> inline constexpr auto schema<Action> = Action::Specialise;
+template <> inline constexpr auto schema<Status> = Status::CompilerError;
+
+template <> inline constexpr auto schema<KernelArgument> = std::tuple{
+    Field{1, &KernelArgument::name},
+    Field{2, &KernelArgument::typeName},
+    Field{3, &KernelArgument::kind},
+    Field{4, &KernelArgument::access},
+    Field{5, &KernelArgument::isConst},
+    Field{6, &KernelArgument::isRestrict},
+    Field{7, &KernelArgument::isVolatile},
+    Field{8, &KernelArgument::offset},
+    Field{9, &KernelArgument::size},
+};
+
+template <> inline constexpr auto schema<KernelInfo> = std::tuple{
+    Field{1, &KernelInfo::name},
+    Field{2, &KernelInfo::arguments},
+    Field{3, &KernelInfo::argumentBytes},
+    Field{4, &KernelInfo::requiredLocalSize},
+    Field{5, &KernelInfo::attributes},
+};
+
+template <> inline constexpr auto schema<Variant> = std::tuple{
+    Field{1, &Variant::wideIds},
+    Field{2, &Variant::localSize},
+};
+
+template <> inline constexpr auto schema<KernelCode> = std::tuple{
+    Field{1, &KernelCode::name},
+    Field{2, &KernelCode::maxWorkGroupSize},
+    Field{3, &KernelCode::vectorDimension},
+    Field{4, &KernelCode::vectorWidth},
+    Field{5, &KernelCode::fusesGroups},
+    Field{6, &KernelCode::fusesInVariant},
+    Field{7, &KernelCode::localBytes},
+    Field{8, &KernelCode::workspaceBytes},
+    Field{9, &KernelCode::privateBytes},
+};
+
+template <> inline constexpr auto schema<NativeCode> = std::tuple{
+    Field{1, &NativeCode::triple},
+    Field{2, &NativeCode::cpu},
+    Field{3, &NativeCode::features},
+    Field{4, &NativeCode::variant},
+    Field{5, &NativeCode::kernels},
+    Field{6, &NativeCode::imports},
+    Field{7, &NativeCode::library},
+};
+
+template <> inline constexpr auto schema<Image> = std::tuple{
+    Field{1, &Image::kind},
+    Field{2, &Image::options},
+    Field{3, &Image::kernels},
+    Field{4, &Image::bitcode},
+    Field{5, &Image::natives},
+};
+
+template <> inline constexpr auto schema<Hash> = std::tuple{
+    Field{1, &Hash::low},
+    Field{2, &Hash::high},
+};
+
+template <> inline constexpr auto schema<Header> = std::tuple{
+    Field{1, &Header::name},
+    Field{2, &Header::source},
+};
+
+template <> inline constexpr auto schema<Request> = std::tuple{
+    Field{1, &Request::action},
+    Field{2, &Request::options},
+    Field{3, &Request::workingDirectory},
+    Field{4, &Request::source},
+    Field{5, &Request::headers},
+    Field{6, &Request::images},
+    Field{7, &Request::variant},
+    Field{8, &Request::kernel},
+};
+
+template <> inline constexpr auto schema<FileRead> = std::tuple{
+    Field{1, &FileRead::path},
+    Field{2, &FileRead::content},
+};
+
+template <> inline constexpr auto schema<Response> = std::tuple{
+    Field{1, &Response::status},
+    Field{2, &Response::log},
+    Field{3, &Response::image},
+    Field{4, &Response::filesRead},
+    Field{5, &Response::filesMissing},
+    Field{6, &Response::cacheable},
+    Field{7, &Response::workerExits},
+};
+// clang-format on
+
+} // namespace weft::image::wire

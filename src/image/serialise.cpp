@@ -1,0 +1,74 @@
+#include "image/serialise.h"
+
+#include "image/schema.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <unordered_set>
+
+namespace weft::image {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the header is stored as it lies in memory");
+
+// The high first byte and the line ending expose a transfer in text mode.
+constexpr std::string_view magic = "\x89WEFT\r\n\x1a";
+constexpr size_t checksumOffset = magic.size();
+constexpr size_t versionOffset = checksumOffset + sizeof(Hash);
+constexpr size_t bodyOffset = versionOffset + sizeof(formatVersion);
+
+bool isConsistent(const KernelInfo& kernel) {
+  return std::ranges::all_of(kernel.arguments, [&](const KernelArgument& argument) {
+    return uint64_t{argument.offset} + argument.size <= kernel.argumentBytes &&
+           (argument.kind == ArgumentKind::Value || argument.size == sizeof(uint64_t));
+  });
+}
+
+bool isConsistent(const Image& image) {
+  std::unordered_set<std::string_view> names;
+  for (const KernelInfo& kernel : image.kernels)
+    if (!isConsistent(kernel) || !names.insert(kernel.name).second) return false;
+  for (const NativeCode& native : image.natives)
+    for (const KernelCode& code : native.kernels)
+      if (!names.contains(code.name) || code.vectorDimension > 2 || code.vectorWidth == 0) return false;
+  return true;
+}
+
+} // namespace
+
+std::string serialise(const Image& image) {
+  std::string bytes(magic);
+  bytes.resize(bodyOffset);
+  std::memcpy(&bytes[versionOffset], &formatVersion, sizeof formatVersion);
+  bytes += wire::encode(image);
+  Hash checksum = hashOf(std::string_view(bytes).substr(versionOffset));
+  std::memcpy(&bytes[checksumOffset], &checksum, sizeof checksum);
+  return bytes;
+}
+
+bool hasImageMagic(std::string_view bytes) { return bytes.starts_with(magic); }
+
+std::optional<Image> deserialise(std::string_view bytes, std::string* error) {
+  auto refuse = [&](const char* reason) {
+    if (error) *error = reason;
+    return std::nullopt;
+  };
+  if (!hasImageMagic(bytes)) return refuse("not a Weft image");
+  if (bytes.size() < bodyOffset) return refuse("the image is truncated");
+
+  Hash checksum;
+  std::memcpy(&checksum, &bytes[checksumOffset], sizeof checksum);
+  if (checksum != hashOf(bytes.substr(versionOffset))) return refuse("the image is damaged or truncated");
+
+  uint32_t version = 0;
+  std::memcpy(&version, &bytes[versionOffset], sizeof version);
+  if (version > formatVersion) return refuse("the image needs a newer release of Weft");
+
+  Image image;
+  if (!wire::decode(bytes.substr(bodyOffset), image) || !isConsistent(image))
+    return refuse("the image is malformed");
+  return image;
+}
+
+} // namespace weft::image
