@@ -95,6 +95,12 @@ std::string modelSignature() { return std::to_string(cpuid(0)[Ebx]) + '.' + std:
 
 std::string_view hostTriple() { return "x86_64-unknown-linux-gnu"; }
 
+std::vector<std::string> detectableFeatures() {
+  std::vector<std::string> features;
+  for (const KnownFeature& known : knownFeatures) features.emplace_back(known.name);
+  return features;
+}
+
 // The results below are never destroyed, because threads may still build programs while the process exits.
 
 const std::vector<std::string>& hostFeatures() {

@@ -10,8 +10,10 @@ namespace weft::image {
 /// The `NativeCode::triple` of code for this machine.
 std::string_view hostTriple();
 
-/// The instruction-set extensions that this CPU and its operating system support, by LLVM's names. Only
-/// extensions from a fixed list are reported, and the compiler uses no others.
+/// The instruction-set extensions that can be detected, by LLVM's names. The compiler uses no others.
+std::vector<std::string> detectableFeatures();
+
+/// Those of them that this CPU and its operating system support.
 const std::vector<std::string>& hostFeatures();
 
 /// Whether this machine can run `code`. `NativeCode::cpu` only says what the code was tuned for.

@@ -70,8 +70,8 @@ struct Response {
   std::string log;
   /// Serialised; empty on failure.
   std::string image;
-  /// The same request gives the same result for as long as these files keep their contents and nothing but a
-  /// directory appears at a path in `filesMissing`. A relative path starts from the request's working
+  /// The same request gives the same result for as long as these files keep their contents and nothing, not
+  /// even a directory, appears at a path in `filesMissing`. A relative path starts from the request's working
   /// directory, which matters in no other way.
   std::vector<FileRead> filesRead;
   std::vector<std::string> filesMissing;
