@@ -1,0 +1,2 @@
+weft_add_compiler_library(weft_builtin_library "${CMAKE_CURRENT_LIST_DIR}/builtin_library.cpp")
+add_dependencies(weft_builtin_library weft_builtins)

@@ -1,0 +1,15 @@
+// Links OpenCL C's built-in functions into a program.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace weft::compiler {
+
+/// Gives an internal definition to each built-in function that `module` declares, from
+/// `../lib/weft/builtins.bin` beside the running executable. Other declarations are left as they are.
+/// Requires: the module is for spir64, and calls the functions with the `spir_func` convention.
+/// Ensures: what was added calls only itself, LLVM's intrinsics and those of `builtins/primitives.h`.
+llvm::Error linkBuiltins(llvm::Module& module);
+
+} // namespace weft::compiler
