@@ -3,3 +3,6 @@ add_subdirectory(analysis)
 add_subdirectory(transform)
 add_subdirectory(frontend)
 add_subdirectory(targets)
+
+weft_add_compiler_library(weft_compiler compile.cpp)
+target_link_libraries(weft_compiler PUBLIC weft_frontend weft_report weft_targets)

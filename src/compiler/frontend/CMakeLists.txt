@@ -1,0 +1,15 @@
+include(builtin_library.cmake)
+
+find_library(CLANG_CPP_LIBRARY clang-cpp HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+
+# Clang's definitions of OpenCL's types and macros are compiled in, so that no installed Clang is read.
+set(base_header "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${base_header}")
+file(READ "${base_header}" base_header_text)
+file(CONFIGURE OUTPUT opencl_c_base.inc @ONLY
+  CONTENT "R\"header(#pragma clang system_header\n@base_header_text@)header\"\n")
+
+weft_add_compiler_library(weft_frontend
+  kernel_info.cpp opencl_c.cpp options.cpp recording_file_system.cpp whole_program.cpp)
+target_include_directories(weft_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(weft_frontend PUBLIC weft_image PRIVATE weft_builtin_library "${CLANG_CPP_LIBRARY}")

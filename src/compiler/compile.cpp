@@ -1,0 +1,204 @@
+#include "compiler/compile.h"
+
+#include "compiler/frontend/kernel_info.h"
+#include "compiler/frontend/opencl_c.h"
+#include "compiler/frontend/whole_program.h"
+#include "compiler/targets/codegen.h"
+#include "compiler/targets/cpu_pipeline.h"
+#include "compiler/targets/cpu_target.h"
+#include "compiler/targets/shared_object.h"
+#include "image/serialise.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/WithColor.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+using image::Action;
+using image::ImageKind;
+using image::Status;
+
+/// Keeps the errors that LLVM's linker and back end report through the context. Their warnings and remarks
+/// are about IR that the user has never seen.
+struct ErrorCollector : DiagnosticHandler {
+  explicit ErrorCollector(std::string& errors) : errors(errors) {}
+
+  bool handleDiagnostics(const DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getSeverity() != DS_Error) return true;
+    raw_string_ostream out(errors);
+    if (!errors.empty()) out << '\n';
+    DiagnosticPrinterRawOStream printer(out);
+    diagnostic.print(printer);
+    return true;
+  }
+
+  std::string& errors;
+};
+
+/// One request on its way through the compiler.
+class Build {
+public:
+  Build(const image::Request& request, const Settings& settings, Compilation& result)
+      : request(request), settings(settings), result(result), log(result.response.log) {
+    log.enable_colors(settings.colouredLog);
+    context.setDiagnosticHandler(std::make_unique<ErrorCollector>(contextErrors));
+  }
+
+  Status run() {
+    bool fromSource = request.action == Action::Build || request.action == Action::Compile;
+    if (request.action != Action::Specialise) {
+      OptionSet set = fromSource ? OptionSet::Compile : OptionSet::Link;
+      if (failed(parseOptions(request.options, set).moveInto(options))) return Status::InvalidOptions;
+    }
+    if (fromSource)
+      module = compileOpenClC(request, settings.sourceName, options, context, log, result.response);
+    else if (failed(linkImages()))
+      return Status::ProgramError;
+    return module && !failed(makeOutput()) ? Status::Success : Status::ProgramError;
+  }
+
+private:
+  /// Logs `error`, if it is one.
+  bool failed(Error error) {
+    if (!error) return false;
+    handleAllErrors(std::move(error), [&](const ErrorInfoBase& info) {
+      WithColor(log, HighlightColor::Error, settings.colouredLog ? ColorMode::Enable : ColorMode::Disable)
+          << "error: ";
+      log << info.message() << '\n';
+    });
+    return true;
+  }
+
+  Error takeContextErrors() {
+    if (contextErrors.empty()) return Error::success();
+    return createStringError(std::exchange(contextErrors, {}));
+  }
+
+  Error linkImages() {
+    PrettyStackTraceString stage("Linking the program's parts");
+    if (request.images.empty()) return createStringError("there is nothing to link");
+    for (const std::string& bytes : request.images)
+      if (Error error = linkImage(bytes)) return error;
+    return Error::success();
+  }
+
+  Error linkImage(const std::string& bytes) {
+    std::string reason;
+    std::optional<image::Image> part = image::deserialise(bytes, &reason);
+    if (!part) return createStringError(reason);
+    if (request.action == Action::Specialise && part->kind != ImageKind::Executable)
+      return createStringError("the image is not an executable");
+
+    Expected<BuildOptions> partOptions = parseOptions(part->options, OptionSet::Link);
+    if (!partOptions) return partOptions.takeError();
+    options.inherit(*partOptions);
+
+    auto partModule = parseBitcodeFile(MemoryBufferRef(part->bitcode, "image"), context);
+    if (!partModule) return partModule.takeError();
+    if (!module)
+      module = std::move(*partModule);
+    else if (Linker::linkModules(*module, std::move(*partModule)))
+      return takeContextErrors();
+    if (request.images.size() == 1) program.bitcode = std::move(part->bitcode);
+    return Error::success();
+  }
+
+  Error makeOutput() {
+    program.kind = request.action == Action::Compile ? ImageKind::Object
+                   : options.createLibrary           ? ImageKind::Library
+                                                     : ImageKind::Executable;
+    program.options = options.codeOptions();
+    if (Error error = describeKernels(*module).moveInto(program.kernels)) return error;
+    if (settings.output == Output::Image && program.bitcode.empty()) {
+      raw_string_ostream out(program.bitcode);
+      WriteBitcodeToFile(*module, out);
+    }
+
+    if (program.kind == ImageKind::Executable) {
+      if (Error error = makeNativeCode(program.natives.emplace_back())) return error;
+    } else if (settings.output == Output::Assembly) {
+      return createStringError("an object or a library has no assembly");
+    }
+
+    if (settings.output == Output::Image) result.response.image = image::serialise(program);
+    if (settings.output == Output::LlvmIr) raw_string_ostream(result.text) << *module;
+    return Error::success();
+  }
+
+  Expected<ArrayRef<image::KernelInfo>> chosenKernels() const {
+    if (request.kernel.empty()) return program.kernels;
+    for (const image::KernelInfo& kernel : program.kernels)
+      if (kernel.name == request.kernel) return ArrayRef(kernel);
+    return createStringError("the program has no kernel '" + request.kernel + "'");
+  }
+
+  Error makeNativeCode(image::NativeCode& code) {
+    Expected<CpuTarget&> target = findCpuTarget(settings.target, options.optimise);
+    if (!target) return target.takeError();
+    TargetMachine& machine = *target->machine;
+    code.triple = machine.getTargetTriple().str();
+    code.cpu = machine.getTargetCPU();
+    code.features = target->features;
+    code.variant = request.variant;
+
+    if (Error error = lower(machine, code)) return error;
+    if (settings.output == Output::LlvmIr) return Error::success();
+
+    PrettyStackTraceString stage("Generating machine code");
+    bool assembly = settings.output == Output::Assembly;
+    Expected<std::string> output = generateCode(
+        *module, machine, assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+    if (Error error = joinErrors(output.takeError(), takeContextErrors())) return error;
+    if (!assembly) return linkSharedObject(*output, options.debugInfo).moveInto(code.library);
+    result.text = std::move(*output);
+    return Error::success();
+  }
+
+  Error lower(TargetMachine& machine, image::NativeCode& code) {
+    PrettyStackTraceString stage("Optimising the kernels");
+    Expected<ArrayRef<image::KernelInfo>> kernels = chosenKernels();
+    if (!kernels) return kernels.takeError();
+    if (Error error = makeWholeProgram(*module, *kernels))
+      return joinErrors(std::move(error), takeContextErrors());
+    retarget(*module, machine);
+
+    CpuOptions cpuOptions;
+    cpuOptions.width = options.width;
+    cpuOptions.optimise = options.optimise;
+    cpuOptions.variant = request.variant;
+    if (Error error = lowerForCpu(*module, *kernels, machine, cpuOptions, code, result.decisions))
+      return error;
+    prepareForCodegen(*module, options.debugInfo);
+    return takeContextErrors();
+  }
+
+  const image::Request& request;
+  const Settings& settings;
+  Compilation& result;
+  raw_string_ostream log;
+  BuildOptions options;
+  std::string contextErrors;
+  LLVMContext context;
+  std::unique_ptr<Module> module;
+  image::Image program;
+};
+
+} // namespace
+
+Compilation compile(const image::Request& request, const Settings& settings) {
+  Compilation result;
+  result.response.cacheable = true;
+  result.response.status = Build(request, settings, result).run();
+  if (result.response.status != Status::Success) result.response.cacheable = false;
+  return result;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,37 @@
+// The whole compiler as one function, behind both the command line and the worker.
+#pragma once
+
+#include "compiler/report/decisions.h"
+#include "image/protocol.h"
+
+namespace weft::compiler {
+
+enum class Output : uint8_t {
+  Image,
+  /// For an executable, what the back end is given; otherwise the portable module.
+  LlvmIr,
+  /// Only an executable has any.
+  Assembly,
+};
+
+/// What the command line can choose beyond a request. The defaults are the worker's.
+struct Settings {
+  /// The source's name in diagnostics. Quoted includes are looked for beside it.
+  std::string sourceName = "<source>";
+  std::string target = "host";
+  Output output = Output::Image;
+  bool colouredLog = false;
+};
+
+struct Compilation {
+  /// Has an image only for `Output::Image`.
+  image::Response response;
+  /// The IR or the assembly.
+  std::string text;
+  Decisions decisions;
+};
+
+/// Not for two threads at once. A fault in the compiler itself goes to LLVM's fatal error handler.
+Compilation compile(const image::Request& request, const Settings& settings = {});
+
+} // namespace weft::compiler

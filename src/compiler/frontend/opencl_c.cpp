@@ -1,0 +1,148 @@
+#include "compiler/frontend/opencl_c.h"
+
+#include "compiler/frontend/recording_file_system.h"
+#include "image/features.h"
+
+#include <clang/Basic/Stack.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PPCallbacks.h>
+#include <clang/Lex/Preprocessor.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+constexpr const char* baseHeaderPath = "/<weft>/opencl-c-base.h";
+constexpr const char* baseHeader =
+#include "opencl_c_base.inc"
+    ;
+
+class ClockWatcher : public clang::PPCallbacks {
+public:
+  explicit ClockWatcher(bool& cacheable) : cacheable(cacheable) {}
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (definition.getMacroInfo()->isBuiltinMacro() &&
+        is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName()))
+      cacheable = false;
+  }
+
+private:
+  bool& cacheable;
+};
+
+class EmitModuleAction : public clang::EmitLLVMOnlyAction {
+public:
+  EmitModuleAction(LLVMContext& context, bool& cacheable)
+      : EmitLLVMOnlyAction(&context), cacheable(cacheable) {}
+
+protected:
+  bool BeginSourceFileAction(clang::CompilerInstance& instance) override {
+    instance.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(cacheable));
+    return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
+  }
+
+private:
+  bool& cacheable;
+};
+
+std::string extensionsArgument() {
+  std::string argument = "-cl-ext=-all";
+  for (const image::Feature& feature :
+       concat<const image::Feature>(image::extensions, image::languageFeatures))
+    argument.append(",+").append(feature.name);
+  return argument;
+}
+
+std::vector<std::string> clangArguments(const image::Request& request, const BuildOptions& options) {
+  bool isCpp = StringRef(options.standard).starts_with("CLC++");
+  // clang-format off
+  std::vector<std::string> arguments = {
+      "-triple", "spir64-unknown-unknown",
+      "-x", isCpp ? "clcpp" : "cl", "-cl-std=" + options.standard, extensionsArgument(),
+      "-nostdsysteminc", "-nobuiltininc", "-fdeclare-opencl-builtins", "-include", baseHeaderPath,
+      "-D__OPENCL_VERSION__=300",
+      // IR that is meant to be optimised, but by the target's pipeline.
+      "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
+      // Real kernels read memory through pointers of other types.
+      "-relaxed-aliasing",
+      "-cl-kernel-arg-info",
+      "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-fdebug-compilation-dir=.",
+      "-ferror-limit", "50"};
+  // clang-format on
+  // Clang defines this for every SPIR target.
+  if (none_of(image::languageFeatures, [](const image::Feature& f) { return f.name == "__opencl_c_images"; }))
+    arguments.emplace_back("-U__IMAGE_SUPPORT__");
+  // Under C99's rule a bare `inline` function has no definition to call.
+  if (!isCpp) arguments.emplace_back("-fgnu89-inline");
+  // Embedded headers lie over the working directory, and come before the user's directories.
+  if (!request.headers.empty()) arguments.emplace_back("-I.");
+  append_range(arguments, options.clangArguments);
+  return arguments;
+}
+
+IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const image::Request& request, StringRef name,
+                                                   image::Response& record) {
+  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+      makeIntrusiveRefCnt<RecordingFileSystem>(request.workingDirectory, record));
+  auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  files->pushOverlay(memory);
+  memory->addFile(baseHeaderPath, 0, MemoryBuffer::getMemBuffer(baseHeader));
+  memory->addFile(name, 0, MemoryBuffer::getMemBuffer(request.source));
+  // Of two headers with one name the first stays, as the specification asks.
+  for (const image::Header& header : request.headers)
+    if (!header.name.empty()) memory->addFile(header.name, 0, MemoryBuffer::getMemBuffer(header.source));
+  return files;
+}
+
+/// Gives every kind of `inline` function a body that stays, and that other objects may repeat.
+void keepInlineFunctions(Module& module) {
+  for (Function& function : module) {
+    bool isBareInline = function.hasExternalLinkage() && function.hasFnAttribute(Attribute::InlineHint);
+    if (!function.isDeclaration() && (isBareInline || function.hasAvailableExternallyLinkage()))
+      function.setLinkage(GlobalValue::WeakODRLinkage);
+  }
+}
+
+} // namespace
+
+std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef name,
+                                       const BuildOptions& options, LLVMContext& context, raw_ostream& log,
+                                       image::Response& record) {
+  clang::noteBottomOfStack();
+  IntrusiveRefCntPtr<vfs::FileSystem> files = makeFileSystem(request, name, record);
+
+  std::vector<std::string> arguments = clangArguments(request, options);
+  std::vector<const char*> argumentPointers;
+  argumentPointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) argumentPointers.push_back(argument.c_str());
+
+  clang::DiagnosticOptions printerOptions;
+  printerOptions.ShowColors = log.colors_enabled();
+  printerOptions.ShowPresumedLoc = true;
+  clang::TextDiagnosticPrinter printer(log, printerOptions);
+  clang::DiagnosticsEngine argumentDiagnostics(clang::DiagnosticIDs::create(), printerOptions, &printer,
+                                               /*ShouldOwnClient=*/false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, argumentPointers, argumentDiagnostics))
+    return nullptr;
+  auto& inputs = invocation->getFrontendOpts().Inputs;
+  inputs = {clang::FrontendInputFile(name, inputs.front().getKind())};
+
+  clang::CompilerInstance instance(std::move(invocation));
+  instance.setVirtualFileSystem(files);
+  instance.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+  instance.setVerboseOutputStream(nulls());
+
+  EmitModuleAction action(context, record.cacheable);
+  if (!instance.ExecuteAction(action)) return nullptr;
+  std::unique_ptr<Module> module = action.takeModule();
+  if (module) keepInlineFunctions(*module);
+  return module;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,35 @@
+// The options of clBuildProgram, clCompileProgram and clLinkProgram.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace weft::compiler {
+
+enum class OptionSet : uint8_t { Compile, Link };
+
+struct BuildOptions {
+  /// The value of `-cl-std=`.
+  std::string standard = "CL1.2";
+  /// Macros, include directories, warnings and floating-point rules, spelled for Clang.
+  std::vector<std::string> clangArguments;
+  bool createLibrary = false;
+  bool optimise = true;
+  bool debugInfo = false;
+  /// As `CpuOptions::width`.
+  unsigned width = 0;
+
+  /// The options that act after the front end, as text that is valid in either `OptionSet`.
+  std::string codeOptions() const;
+
+  /// Takes on the `codeOptions` of a part of the program, where these options leave them at their defaults.
+  void inherit(const BuildOptions& part);
+};
+
+/// Splits `text` as a shell would. An error names the option at fault.
+llvm::Expected<BuildOptions> parseOptions(llvm::StringRef text, OptionSet set);
+
+} // namespace weft::compiler

@@ -1,0 +1,75 @@
+#include "compiler/frontend/whole_program.h"
+
+#include "compiler/frontend/builtin_library.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instruction.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/IPO/Internalize.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+void keepOnlyReachable(Module& module, const StringSet<>& kernels) {
+  internalizeModule(module, [&](const GlobalValue& value) { return kernels.contains(value.getName()); });
+  for (const auto& kernel : kernels)
+    module.getFunction(kernel.getKey())->setLinkage(GlobalValue::ExternalLinkage);
+  ModuleAnalysisManager analyses;
+  GlobalDCEPass().run(module, analyses);
+}
+
+/// OpenCL C does not reserve names such as `memcpy` and `floorf`, but LLVM takes them to mean the C
+/// library's.
+void renameLibraryNamesakes(Module& module) {
+  static const TargetLibraryInfoImpl library(Triple("x86_64-unknown-linux-gnu"));
+  LibFunc known{};
+  for (GlobalValue& value : module.global_values())
+    if (value.hasLocalLinkage() && library.getLibFunc(value.getName(), known))
+      value.setName(value.getName() + ".user");
+}
+
+std::string sourceName(const GlobalValue& value) {
+  StringRef name = value.getName();
+  // Clang gives a kernel this second name for calls from other kernels.
+  name.consume_front("__clang_ocl_kern_imp_");
+  return demangle(name);
+}
+
+std::string placeOfUse(const GlobalValue& value) {
+  for (const User* user : value.users())
+    if (auto* instruction = dyn_cast<Instruction>(user))
+      if (const DILocation* where = instruction->getDebugLoc())
+        return (", used at " + where->getFilename() + ":" + Twine(where->getLine())).str();
+  return "";
+}
+
+Error checkDefined(const Module& module) {
+  Error errors = Error::success();
+  for (const GlobalValue& value : module.global_values()) {
+    if (!value.isDeclaration() || value.use_empty()) continue;
+    auto* function = dyn_cast<Function>(&value);
+    if (function && (function->getIntrinsicID() || function->getName().starts_with("__weft_"))) continue;
+    errors = joinErrors(std::move(errors),
+                        createStringError(Twine("undefined ") + (function ? "function" : "variable") + " '" +
+                                          sourceName(value) + "'" + placeOfUse(value)));
+  }
+  return errors;
+}
+
+} // namespace
+
+Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels) {
+  StringSet<> names;
+  for (const image::KernelInfo& kernel : kernels) names.insert(kernel.name);
+  keepOnlyReachable(module, names);
+  renameLibraryNamesakes(module);
+  if (Error error = linkBuiltins(module)) return error;
+  return checkDefined(module);
+}
+
+} // namespace weft::compiler

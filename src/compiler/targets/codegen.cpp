@@ -1,0 +1,42 @@
+#include "compiler/targets/codegen.h"
+
+#include "image/abi.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/IPO/Internalize.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+
+void prepareForCodegen(Module& module, bool keepDebugInfo) {
+  if (!keepDebugInfo) StripDebugInfo(module);
+  internalizeModule(module, [](const GlobalValue& value) {
+    return value.getName().starts_with(abi::entryPrefix) || value.getName() == abi::importTable;
+  });
+  for (GlobalValue& value : module.global_values())
+    if (!value.isDeclaration()) value.setDSOLocal(true);
+
+  std::string faults;
+  raw_string_ostream out(faults);
+  if (verifyModule(module, &out)) reportFatalInternalError("the compiler made invalid IR:\n" + Twine(faults));
+}
+
+Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type) {
+  SmallString<0> code;
+  raw_svector_ostream out(code);
+  {
+    // Assembly text is complete only once the passes are destroyed.
+    legacy::PassManager passes;
+    passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+    if (machine.addPassesToEmitFile(passes, out, nullptr, type, /*DisableVerify=*/true))
+      return createStringError("the target cannot write this kind of file");
+    passes.run(module);
+  }
+  return std::string(code);
+}
+
+} // namespace weft::compiler

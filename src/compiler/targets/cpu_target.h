@@ -1,0 +1,23 @@
+// The CPUs that code can be generated for.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace weft::compiler {
+
+struct CpuTarget {
+  std::unique_ptr<llvm::TargetMachine> machine;
+  /// Every instruction-set extension that `machine` may use, as for `NativeCode::features`.
+  std::vector<std::string> features;
+};
+
+/// `name` is `host` or an x86-64 level such as `x86-64-v3`. A target lasts as long as the process.
+llvm::Expected<CpuTarget&> findCpuTarget(llvm::StringRef name, bool optimise);
+
+/// Moves a `spir64` module to `machine`. Types keep their layout, pointers their address spaces, and kernels
+/// their calling convention.
+void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
+
+} // namespace weft::compiler

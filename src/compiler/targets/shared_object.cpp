@@ -1,0 +1,113 @@
+#include "compiler/targets/shared_object.h"
+
+#include <lld/Common/Driver.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/Errno.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <list>
+#include <sys/mman.h>
+#include <unistd.h>
+
+LLD_HAS_DRIVER(elf)
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+class MemoryFile {
+public:
+  explicit MemoryFile(StringRef content = {}) : descriptor(memfd_create("weft-link", MFD_CLOEXEC)) {
+    if (descriptor < 0) reportFatalUsageError("cannot make a file for the linker: " + Twine(sys::StrError()));
+    raw_fd_ostream(descriptor, /*shouldClose=*/false, /*unbuffered=*/true) << content;
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor); }
+
+  const int descriptor;
+  const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
+};
+
+/// LLD writes a named file by way of another in the same directory, which a file in memory does not have.
+/// So it writes to standard output, which leads to `output` meanwhile.
+lld::Result runLinkerInto(const MemoryFile& output, ArrayRef<const char*> arguments, raw_ostream& messages) {
+  outs().flush();
+  int standardOutput = dup(STDOUT_FILENO);
+  if (standardOutput < 0 || dup2(output.descriptor, STDOUT_FILENO) < 0)
+    reportFatalUsageError("cannot capture the linker's output: " + Twine(sys::StrError()));
+  lld::Result result = lld::lldMain(arguments, messages, messages, {{lld::Gnu, &lld::elf::link}});
+  outs().flush();
+  dup2(standardOutput, STDOUT_FILENO);
+  close(standardOutput);
+  return result;
+}
+
+/// Returns the library that LLD makes from the contents of some files.
+Expected<std::string> runLinker(ArrayRef<std::string> inputs, ArrayRef<const char*> options) {
+  std::vector<const char*> arguments = {"ld.lld", "-shared", "-m", "elf_x86_64", "--threads=1", "-o", "-"};
+  append_range(arguments, options);
+  std::list<MemoryFile> files;
+  for (const std::string& input : inputs) arguments.push_back(files.emplace_back(input).path.c_str());
+
+  MemoryFile output;
+  std::string messages;
+  raw_string_ostream messageStream(messages);
+  lld::Result result = runLinkerInto(output, arguments, messageStream);
+  if (!result.canRunAgain) reportFatalInternalError("the linker crashed: " + Twine(messages));
+  if (result.retCode != 0) return createStringError("linking failed: " + messages);
+
+  auto library = MemoryBuffer::getFile(output.path);
+  if (!library) return createFileError(output.path, library.getError());
+  return (*library)->getBuffer().str();
+}
+
+/// An empty library called `name`. Linking to it makes the loader bring in the real one.
+Expected<std::string> placeholderFor(StringRef name) {
+  static StringMap<std::string> placeholders;
+  std::string& placeholder = placeholders[name];
+  if (placeholder.empty()) {
+    std::string emptyScript = "\n";
+    if (Error error = runLinker(emptyScript, {"-soname", name.str().c_str()}).moveInto(placeholder))
+      return error;
+  }
+  return placeholder;
+}
+
+/// The back end calls the C library for large copies, libm for arithmetic that the CPU lacks, and the
+/// compiler's run-time library for conversions of `half` and for 128-bit integers.
+StringRef libraryOf(StringRef function) {
+  if (function.starts_with("mem") || function == "bcmp") return "libc.so.6";
+  return function.starts_with("__") ? "libgcc_s.so.1" : "libm.so.6";
+}
+
+Expected<SetVector<StringRef>> librariesNeededBy(StringRef object) {
+  auto file = object::ObjectFile::createObjectFile(MemoryBufferRef(object, "kernels"));
+  if (!file) return file.takeError();
+  SetVector<StringRef> libraries;
+  for (const object::SymbolRef& symbol : (*file)->symbols()) {
+    StringRef name = cantFail(symbol.getName());
+    if (!(cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) || name == "_GLOBAL_OFFSET_TABLE_")
+      continue;
+    if (name.starts_with("__weft_")) return createStringError("undefined function '" + name + "'");
+    libraries.insert(libraryOf(name));
+  }
+  return libraries;
+}
+
+} // namespace
+
+Expected<std::string> linkSharedObject(StringRef object, bool keepDebugInfo) {
+  Expected<SetVector<StringRef>> libraries = librariesNeededBy(object);
+  if (!libraries) return libraries.takeError();
+  std::vector<std::string> inputs = {object.str()};
+  for (StringRef library : *libraries)
+    if (Error error = placeholderFor(library).moveInto(inputs.emplace_back())) return error;
+
+  // Two segments and no lazy binding: each mapping adds to the time that `dlopen` takes.
+  return runLinker(inputs, {"-Bsymbolic", "--no-rosegment", "-znorelro", "-znow", "--hash-style=gnu",
+                            keepDebugInfo ? "--eh-frame-hdr" : "--strip-all"});
+}
+
+} // namespace weft::compiler

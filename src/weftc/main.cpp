@@ -1,0 +1,13 @@
+#include "weftc/command_line.h"
+#include "weftc/worker.h"
+
+#include <llvm/Support/PrettyStackTrace.h>
+
+int main(int argc, char** argv) {
+  llvm::setBugReportMsg("This is a fault in Weft. Please report it with the program's source and options.\n");
+  llvm::install_out_of_memory_new_handler();
+  std::vector<llvm::StringRef> arguments(argv + 1, argv + argc);
+  if (arguments.size() == 1 && arguments.front() == "--worker") return weft::runWorker();
+  llvm::EnablePrettyStackTrace();
+  return weft::runCommandLine(arguments);
+}
