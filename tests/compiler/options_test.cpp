@@ -1,0 +1,72 @@
+#include "compiler/frontend/options.h"
+
+#include <gtest/gtest.h>
+
+namespace weft::compiler {
+namespace {
+
+using Words = std::vector<std::string>;
+
+BuildOptions parse(const std::string& text, OptionSet set = OptionSet::Compile) {
+  llvm::Expected<BuildOptions> options = parseOptions(text, set);
+  if (options) return *options;
+  ADD_FAILURE() << toString(options.takeError());
+  return {};
+}
+
+std::string errorOf(const std::string& text, OptionSet set = OptionSet::Compile) {
+  return toString(parseOptions(text, set).takeError());
+}
+
+TEST(Options, DefaultToOptimisedOpenCl12) {
+  BuildOptions options = parse(" \t\r\n");
+  EXPECT_EQ(options.standard, "CL1.2");
+  EXPECT_EQ(options.codeOptions(), "");
+  EXPECT_EQ(options.clangArguments, Words{});
+}
+
+TEST(Options, TakeJoinedOrSeparateValues) {
+  EXPECT_EQ(parse("-DA=1 -D B -Iinc -I -g -U C").clangArguments,
+            (Words{"-D", "A=1", "-D", "B", "-I", "inc", "-I", "-g", "-U", "C"}));
+}
+
+TEST(Options, AreQuotedAsInAShell) {
+  BuildOptions options = parse(R"(-I"a -g b" -D 'F(x, y)=x + y' -DS=\"s\" -Ic\ d)");
+  EXPECT_EQ(options.clangArguments,
+            (Words{"-I", "a -g b", "-D", "F(x, y)=x + y", "-D", "S=\"s\"", "-I", "c d"}));
+  EXPECT_FALSE(options.debugInfo);
+}
+
+TEST(Options, ChooseTheWidth) {
+  EXPECT_EQ(parse("--vectorize=off").width, 1U);
+  EXPECT_EQ(parse("--vectorize=16").width, 16U);
+  EXPECT_EQ(parse("--vectorize=16 --vectorize=auto").width, 0U);
+  for (std::string width : {"", "0", "3", "128", "-4", "8x", "4294967304"})
+    EXPECT_NE(errorOf("--vectorize=" + width), "") << width;
+}
+
+TEST(Options, NameTheOneAtFault) {
+  EXPECT_EQ(errorOf("-w -cl-fastest"), "'-cl-fastest' is not a build option");
+  EXPECT_EQ(errorOf("file.cl"), "'file.cl' is not a build option");
+  EXPECT_EQ(errorOf("-w -D"), "'-D' needs a value");
+  EXPECT_TRUE(errorOf("-cl-std=CL2.5").starts_with("'-cl-std=CL2.5' needs one of CL1.0, "));
+}
+
+TEST(Options, DifferForTheLinker) {
+  EXPECT_TRUE(
+      parse("-enable-link-options -create-library -cl-fast-relaxed-math", OptionSet::Link).createLibrary);
+  EXPECT_EQ(errorOf("-enable-link-options", OptionSet::Link),
+            "'-enable-link-options' needs '-create-library'");
+  EXPECT_EQ(errorOf("-DA", OptionSet::Link), "'-DA' is not a link option");
+  EXPECT_EQ(errorOf("-create-library"), "'-create-library' is not a build option");
+}
+
+TEST(Options, ForCodeSurviveALink) {
+  std::string stored = parse("-DA -g --vectorize=4 -cl-opt-disable").codeOptions();
+  BuildOptions linked = parse("--vectorize=8", OptionSet::Link);
+  linked.inherit(parse(stored, OptionSet::Link));
+  EXPECT_EQ(linked.codeOptions(), "-cl-opt-disable -g --vectorize=8");
+}
+
+} // namespace
+} // namespace weft::compiler
