@@ -1,0 +1,1 @@
+"""Random OpenCL kernels with known results, for finding miscompiles."""

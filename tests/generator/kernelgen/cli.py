@@ -1,0 +1,149 @@
+"""Checks an OpenCL implementation against random kernels whose results are computed in Python.
+
+It uses the first platform that the ICD loader lists: set OCL_ICD_VENDORS=build/vendors/ for the build tree.
+"""
+
+import argparse
+import os
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event, Lock
+
+from . import model as m
+from .datatypes import size_of
+from .evaluation import evaluate
+from .generation import generate
+from .printing import source
+from .reducing import reduce
+from .running import build_options
+from .worker import Failure, Settings, SetupError, Worker, variants
+
+MAX_DETAIL = 400
+
+
+def seed_range(text: str) -> range:
+    first, _, end = text.partition("..")
+    seeds = range(int(first), int(end) if end else int(first) + 1)
+    if not seeds:
+        raise argparse.ArgumentTypeError(f"{text} holds no seed")
+    return seeds
+
+
+def listing(program: m.Program, settings: Settings) -> str:
+    """The source, after comments that give the launch and the arguments."""
+    launch, buffers = program.launch, evaluate(program)
+    lines = [f"global {launch.global_size}, local {launch.local_size}, offset {launch.offset}"]
+    lines += [f"{name} build: {build_options(how)}" for name, how in variants(program, settings).items()]
+    lines.append(f"buffers {'start' if program.guard_before else 'end'} at a guard page")
+    for item in program.parameters:
+        if isinstance(item, m.Argument):
+            lines.append(f"{item.name} = {item.value}")
+        elif item.is_buffer:
+            data = buffers[item.name].before
+            lines.append(f"{item.name}: {data.size} of {data.dtype}, from {', '.join(map(str, data[:4]))}")
+        else:
+            lines.append(f"{item.name}: {size_of(item.type)} bytes")
+    return "".join(f"// {line}\n" for line in lines) + source(program)
+
+
+def run_seeds(seeds: range, jobs: int, settings: Settings) -> int:
+    pending, lock, cancelled = iter(seeds), Lock(), Event()
+    outcomes: Counter[str] = Counter()
+    start = time.monotonic()
+
+    def record(seed: int, failure: Failure | None) -> None:
+        outcomes[failure.kind if failure else "correct"] += 1
+        if failure:
+            print(f"seed {seed}: {str(failure)[:MAX_DETAIL].rstrip()}", flush=True)
+        if outcomes.total() % 500 == 0:
+            print(f"{outcomes.total()} of {len(seeds)} done", file=sys.stderr)
+
+    def work() -> None:
+        worker = Worker(settings)
+        try:
+            while not cancelled.is_set() and (seed := next(pending, None)) is not None:
+                try:
+                    failure = worker.check(seed)
+                except SetupError as error:
+                    cancelled.set()
+                    raise SetupError(f"seed {seed}: {error}") from None
+                with lock:
+                    record(seed, failure)
+        finally:
+            worker.stop()
+
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            for thread in [pool.submit(work) for _ in range(jobs)]:
+                thread.result()
+        finally:
+            cancelled.set()
+    counts = ", ".join(f"{count} {kind}" for kind, count in outcomes.most_common())
+    print(f"{len(seeds)} kernels in {time.monotonic() - start:.0f} s: {counts}")
+    return 0 if outcomes["correct"] == len(seeds) else 1
+
+
+def reduce_seed(seed: int, settings: Settings) -> int:
+    program, worker = generate(seed, settings.half)[0], Worker(settings)
+    try:
+        original = worker.check(program)
+        if not original:
+            print(f"seed {seed} does not fail", file=sys.stderr)
+            return 1
+        failures = [original]
+
+        def fails(candidate: m.Program) -> bool:
+            failure = worker.check(candidate, only=original.stage.variant)
+            if not failure or (failure.stage, failure.kind) != (original.stage, original.kind):
+                return False
+            failures.append(failure)
+            return True
+
+        print(
+            f"seed {seed}: {str(original)[:MAX_DETAIL]}\nCtrl-C stops at the smallest so far", file=sys.stderr
+        )
+        with suppress(KeyboardInterrupt):
+            for smaller in reduce(program, fails):
+                program = smaller
+                print(len(program.nodes), end=" ", file=sys.stderr, flush=True)
+        print("nodes", file=sys.stderr)
+    finally:
+        worker.stop()
+    print(
+        "".join(f"// {line}\n" for line in str(failures[-1]).splitlines()) + listing(program, settings),
+        end="",
+    )
+    return 0
+
+
+def main() -> int:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument(
+        "--portable", action="store_true", help="build once, without Weft's --vectorize option"
+    )
+    common.add_argument("--no-half", action="store_true", help="avoid half; a seed then means another kernel")
+    common.add_argument(
+        "--timeout", type=float, default=Settings.timeout, help="seconds before a step is a hang"
+    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    run = commands.add_parser("run", parents=[common], help="check seeds; exit with 1 if any fails")
+    run.add_argument("seeds", type=seed_range, help="N, or FIRST..END without END itself")
+    run.add_argument("--jobs", "-j", type=int, default=len(os.sched_getaffinity(0)))
+    for name, text in (("show", "print a seed's launch and source"), ("reduce", "shrink a failing seed")):
+        commands.add_parser(name, parents=[common], help=text).add_argument("seed", type=int)
+    args = parser.parse_args()
+    settings = Settings(args.portable, not args.no_half, args.timeout)
+    try:
+        if args.command == "run":
+            return run_seeds(args.seeds, max(1, args.jobs), settings)
+        if args.command == "reduce":
+            return reduce_seed(args.seed, settings)
+    except SetupError as error:
+        print(f"fuzz: {error}", file=sys.stderr)
+        return 2
+    print(listing(generate(args.seed, settings.half)[0], settings), end="")
+    return 0

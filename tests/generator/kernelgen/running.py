@@ -1,0 +1,91 @@
+"""Runs a program on an OpenCL device, in buffers next to guard pages, and checks every byte."""
+
+import ctypes
+import mmap
+
+import numpy as np
+
+import opencl
+
+from . import model as m
+from .arithmetic import Array
+from .datatypes import round_up, size_of
+from .evaluation import Buffer
+from .printing import KERNEL_NAME
+
+CANARY = 0xA5
+GUARD_BYTES = 16 * mmap.PAGESIZE
+PROT_NONE = 0
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+class GuardedArray:
+    """A copy of an array that touches an inaccessible page on one side and has canary bytes on the other."""
+
+    def __init__(self, data: Array, guard_before: bool) -> None:
+        size = round_up(data.nbytes, mmap.PAGESIZE)
+        mapping = np.frombuffer(mmap.mmap(-1, size + 2 * GUARD_BYTES, flags=mmap.MAP_PRIVATE), np.uint8)
+        for start in (0, GUARD_BYTES + size):
+            if libc.mprotect(
+                ctypes.c_void_p(mapping.ctypes.data + start), ctypes.c_size_t(GUARD_BYTES), PROT_NONE
+            ):
+                raise OSError(ctypes.get_errno(), "mprotect failed")
+        pages = mapping[GUARD_BYTES : GUARD_BYTES + size]
+        if guard_before:
+            used, self.slack = pages[: data.nbytes], pages[data.nbytes :]
+        else:
+            used, self.slack = pages[size - data.nbytes :], pages[: size - data.nbytes]
+        self.slack[:] = CANARY
+        self.array = used.view(data.dtype)
+        self.array[:] = data
+
+
+def difference(name: str, got: Array, buffer: Buffer) -> str | None:
+    """Describes the first scalars whose bits are wrong. All NaNs count as one."""
+    want, bits = buffer.after, f"u{got.itemsize}"
+    wrong = got.view(bits) != want.view(bits)
+    if got.dtype.kind == "f":
+        wrong &= ~(np.isnan(got) & np.isnan(want))
+    if not wrong.any():
+        return None
+    samples = (f"[{i}] is {got[i]}, not {want[i]} (was {buffer.before[i]})" for i in wrong.nonzero()[0][:4])
+    return f"{name}: {wrong.sum()} of {wrong.size} scalars differ: {'; '.join(samples)}"
+
+
+def run(
+    device: opencl.Device, program: m.Program, buffers: dict[str, Buffer], kernel: ctypes.c_void_p
+) -> str | None:
+    """Launches the kernel, then releases it; returns what is wrong with the result, if anything."""
+    guarded = {name: GuardedArray(buffer.before, program.guard_before) for name, buffer in buffers.items()}
+    parameters = program.parameters
+    arguments: list[opencl.Argument] = []
+    for item in parameters:
+        if isinstance(item, m.Argument):
+            arguments.append(item.number.dtype.type(item.value))
+        else:
+            arguments.append(guarded[item.name].array if item.is_buffer else opencl.Local(size_of(item.type)))
+    handles = device.bind(kernel, arguments, in_place=True)
+    try:
+        device.launcher(
+            kernel, program.launch.global_size, program.launch.local_size, program.launch.offset
+        )()
+        device.finish()
+        for position, handle in handles.items():
+            name = parameters[position].name
+            if problem := difference(name, device.read(handle, buffers[name].after), buffers[name]):
+                return problem
+            if (guarded[name].slack != CANARY).any():
+                return f"{name}: bytes outside the buffer were written"
+        return None
+    finally:
+        device.release(kernel, handles)
+
+
+def build(device: opencl.Device, source: str, vectorize: str | None) -> ctypes.c_void_p:
+    return device.kernel(source, KERNEL_NAME, build_options(vectorize))
+
+
+def build_options(vectorize: str | None) -> str:
+    """`auto` is the default, and None stands for a platform that has no such option."""
+    choice = "" if vectorize in (None, "auto") else f" --vectorize={vectorize}"
+    return f"-w -cl-fp32-correctly-rounded-divide-sqrt{choice}"
