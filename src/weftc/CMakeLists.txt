@@ -4,5 +4,7 @@ endif()
 
 add_executable(weftc command_line.cpp main.cpp worker.cpp)
 target_link_libraries(weftc PRIVATE weft_compiler)
-set_target_properties(weftc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
+# directory.
+set_target_properties(weftc PROPERTIES INSTALL_RPATH "${LLVM_LIBRARY_DIR}" BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS weftc RUNTIME DESTINATION bin)
