@@ -1,0 +1,52 @@
+#include "compiler/analysis/accesses.h"
+
+#include "compiler/analysis/item_function.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// Wide loads pay while at least this share of what they read is used.
+constexpr int64_t sparsestInterleave = 4;
+
+} // namespace
+
+Access classifyAccess(const Instruction& access, const ShapeAnalysis& shapes) {
+  const DataLayout& layout = access.getDataLayout();
+  Type* type = getLoadStoreType(&access);
+  Shape address = shapes(getLoadStorePointerOperand(&access));
+  if (address.isUniform()) return {AccessPattern::Uniform};
+  if (access.isVolatile() || access.isAtomic() || type->isAggregateType()) return {AccessPattern::Serial};
+  uint64_t elementBits = layout.getTypeSizeInBits(type->getScalarType());
+  if (elementBits < 8 || elementBits > 64 || !isPowerOf2_64(elementBits)) return {AccessPattern::Serial};
+  if (!address.isAffine())
+    return {address.kind == Shape::Strided ? AccessPattern::Strided : AccessPattern::Gather};
+
+  auto size = static_cast<int64_t>(layout.getTypeStoreSize(type));
+  auto elementSize = static_cast<int64_t>(elementBits / 8);
+  if (address.stride == size) return {AccessPattern::Consecutive, address.guessed};
+  if (address.stride == -size) return {AccessPattern::Reversed, address.guessed};
+  if (isa<LoadInst>(access) && address.stride == 0) return {AccessPattern::Uniform, true};
+  int64_t widest = type->isVectorTy() ? size + elementSize : size * sparsestInterleave;
+  if (isa<LoadInst>(access) && address.stride > size && address.stride <= widest &&
+      address.stride % elementSize == 0)
+    return {AccessPattern::Interleaved, address.guessed};
+  return {address.guessed ? AccessPattern::Gather : AccessPattern::Strided};
+}
+
+std::string describe(Access access) {
+  static constexpr std::array<const char*, 7> names{"uniform", "consecutive", "reversed",    "interleaved",
+                                                    "strided", "gather",      "lane by lane"};
+  return std::string(names[static_cast<size_t>(access.pattern)]) +
+         (access.guessed ? ", after a run-time test" : "");
+}
+
+bool isOwnPaddedMemory(const Value* address, const Function& function) {
+  const Value* object = getUnderlyingObject(address);
+  return isa<AllocaInst>(object) || object == paramOf(function, Param::Context);
+}
+
+} // namespace weft::compiler

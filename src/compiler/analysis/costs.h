@@ -1,0 +1,52 @@
+// Estimates of how long an item function takes at each vector width.
+#pragma once
+
+#include "compiler/analysis/accesses.h"
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft::compiler {
+
+/// What the vectoriser needs to know about a CPU.
+struct VectorUnit {
+  unsigned registerBits = 128;
+  unsigned registerCount = 16;
+  /// Masks have registers of their own, and any access may be masked.
+  bool hasMaskRegisters = false;
+  /// For elements of 32 and 64 bits.
+  bool hasMaskedAccess = false;
+  bool hasGather = false;
+  bool hasScatter = false;
+};
+
+/// Figures are cycles for one work-item on a typical out-of-order core; only their ratios matter. Each loop
+/// costs the larger of its throughput and the latency of its carried chains, plus spills.
+class CostModel {
+public:
+  CostModel(const ShapeAnalysis& shapes, const VectorUnit& unit, llvm::FunctionAnalysisManager& analyses);
+
+  /// A width of 1 means scalar code.
+  double total(unsigned width) const;
+  /// The part of `total` that goes to loads and stores.
+  double memory(unsigned width) const;
+  /// The width at which the values that matter most fill one register.
+  unsigned nativeWidth() const;
+
+private:
+  double registersFor(llvm::Type* type, unsigned width) const;
+  double registersFor(const llvm::Value* value, unsigned width) const;
+  double instructionCost(const llvm::Instruction& instruction, unsigned width) const;
+  double accessCost(const llvm::Instruction& access, unsigned width) const;
+  double spillCost(const llvm::Loop& loop, unsigned width) const;
+  double chainLatency(const llvm::Loop& loop, unsigned width) const;
+  std::vector<double> vectorFrequencies(unsigned width) const;
+
+  const ShapeAnalysis& shapes;
+  VectorUnit unit;
+  /// How often one work-item runs each step of the control plan.
+  std::vector<double> frequencies;
+  /// Accesses that reach a new cache line in each iteration of their loop.
+  llvm::DenseSet<const llvm::Instruction*> columnWalks;
+};
+
+} // namespace weft::compiler

@@ -1,0 +1,43 @@
+#include "compiler/analysis/item_function.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+StringRef calleeName(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+}
+
+} // namespace
+
+bool usesDimension(const Function& function, unsigned dimension) {
+  return !paramOf(function, Param::LocalId, dimension)->use_empty() ||
+         !paramOf(function, Param::GlobalId, dimension)->use_empty();
+}
+
+bool usesGroups(const Function& function, unsigned dimension) {
+  return !paramOf(function, Param::LocalId, dimension)->use_empty() ||
+         !paramOf(function, Param::GroupId, dimension)->use_empty();
+}
+
+bool usesLocalMemory(const Function& function) {
+  return any_of(function.args(), [](const Argument& argument) {
+    return argument.getType()->isPointerTy() && argument.getType()->getPointerAddressSpace() == LocalSpace &&
+           !argument.use_empty();
+  });
+}
+
+bool isBarrier(const Instruction& instruction) { return calleeName(instruction) == barrierName; }
+
+bool hasBarriers(const Function& function) { return any_of(instructions(function), isBarrier); }
+
+bool isImportedMath(const Instruction& instruction) {
+  return calleeName(instruction).starts_with(importedMathPrefix);
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,70 @@
+// An item function is a kernel, or a region of one, written for a single work-item with everything that it
+// may ask about its place in the NDRange as parameters. The kernel's own arguments follow those.
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instruction.h>
+
+namespace weft::compiler {
+
+/// Address spaces, numbered as in SPIR.
+enum AddressSpace : unsigned { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace };
+
+constexpr unsigned dimensionCount = 3;
+
+/// The most work-items that one vector may hold.
+constexpr unsigned maxLanes = 64;
+
+/// The fixed parameters. The first eight take one `i64` for each dimension.
+enum class Param : unsigned {
+  LocalId = 0,
+  GlobalId = 3,
+  GroupId = 6,
+  GlobalOffset = 9,
+  GlobalSize = 12,
+  LocalSize = 15,
+  EnqueuedLocalSize = 18,
+  GroupCount = 21,
+  WorkDim = 24,
+  /// The work-item's index in its group, counted along the vector dimension first.
+  Item,
+  /// The work-item's place in its vector, and the vector's width.
+  Lane,
+  LaneCount,
+  /// How many lanes of a masked vector body hold a work-item.
+  ActiveLanes,
+  /// Pointers: `abi::Launch::host`, then the memory for what each work-item keeps across barriers.
+  Host,
+  Context,
+  /// What the whole group keeps across barriers: as the region found it, and as it leaves it.
+  StateIn,
+  StateOut,
+  FirstArgument,
+};
+
+constexpr unsigned indexOf(Param param, unsigned offset = 0) { return static_cast<unsigned>(param) + offset; }
+
+inline llvm::Argument* paramOf(const llvm::Function& function, Param param, unsigned offset = 0) {
+  return function.getArg(indexOf(param, offset));
+}
+
+/// Whether the function's work depends on the work-item's place along `dimension`.
+bool usesDimension(const llvm::Function& function, unsigned dimension);
+
+/// Whether the function tells the groups along `dimension` apart.
+bool usesGroups(const llvm::Function& function, unsigned dimension);
+
+bool usesLocalMemory(const llvm::Function& function);
+
+constexpr llvm::StringLiteral barrierName = "__weft_barrier";
+bool isBarrier(const llvm::Instruction& instruction);
+bool hasBarriers(const llvm::Function& function);
+
+/// Calls to `__weft_math_*` are elementwise, and have vector forms.
+constexpr llvm::StringLiteral importedMathPrefix = "__weft_math_";
+bool isImportedMath(const llvm::Instruction& instruction);
+
+/// Marks a branch that neighbouring work-items nearly always take together.
+constexpr llvm::StringLiteral coherentBranchTag = "weft.coherent";
+
+} // namespace weft::compiler

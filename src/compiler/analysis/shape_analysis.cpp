@@ -1,0 +1,111 @@
+#include "compiler/analysis/shape_analysis.h"
+
+#include "compiler/analysis/item_function.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// Whether a work-item that is started again would show that it had already run this instruction.
+bool hasLastingEffect(const Instruction& instruction) {
+  if (const auto* store = dyn_cast<StoreInst>(&instruction))
+    return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
+  return instruction.mayWriteToMemory();
+}
+
+} // namespace
+
+Value* branchCondition(const BasicBlock& block) {
+  const Instruction* terminator = block.getTerminator();
+  if (const auto* multiway = dyn_cast<SwitchInst>(terminator)) return multiway->getCondition();
+  const auto* branch = dyn_cast<BranchInst>(terminator);
+  return branch && branch->isConditional() ? branch->getCondition() : nullptr;
+}
+
+ShapeAnalysis::ShapeAnalysis(Function& function, Scope scope)
+    : analysed(function), scope(scope), dominatorTree(function), loopInfo(dominatorTree),
+      plan(function, dominatorTree, loopInfo) {
+  seed();
+  if (scope.assumeGuards) findAssumableGuards();
+  for (bool changed = true; changed;) {
+    changed = propagate();
+    if (markDivergentBranches()) {
+      plan.update();
+      changed = true;
+    }
+  }
+}
+
+void ShapeAnalysis::seed() {
+  for (const Argument& argument : analysed.args()) shapes[&argument] = Shape::uniform();
+  Shape id = scope.dimension ? Shape::affine(1) : Shape::varying();
+  for (unsigned dimension = 0; dimension < dimensionCount; ++dimension)
+    if (scope.dimension.value_or(dimension) == dimension)
+      for (Param param : {Param::LocalId, Param::GlobalId}) shapes[paramOf(analysed, param, dimension)] = id;
+  for (Param param : {Param::Item, Param::Lane}) shapes[paramOf(analysed, param)] = id;
+}
+
+void ShapeAnalysis::findAssumableGuards() {
+  // Giving up means starting again, so nothing that lasts, and no loop, may come first.
+  for (const ControlPlan::Step& step : plan.steps()) {
+    if (!step.block || any_of(*step.block, hasLastingEffect)) continue;
+    if (all_of(predecessors(step.block), [&](BasicBlock* earlier) { return mayAssume.contains(earlier); }))
+      mayAssume.insert(step.block);
+  }
+}
+
+bool ShapeAnalysis::propagate() {
+  bool changed = false;
+  for (const ControlPlan::Step& step : plan.steps()) {
+    if (!step.block) continue;
+    for (const Instruction& instruction : *step.block) {
+      if (instruction.getType()->isVoidTy()) continue;
+      Shape known = shapes.lookup(&instruction);
+      if (known.kind == Shape::Varying) continue;
+      Shape found = shapeOf(instruction, step.joins);
+      // A phi that only now proves to vary makes its users' earlier shapes too hopeful, not wrong in kind.
+      Shape shape = known.kind < found.kind && found.kind >= Shape::Strided ? found : meet(known, found);
+      changed |= shape != known;
+      shapes[&instruction] = shape;
+    }
+  }
+  return changed;
+}
+
+Shape ShapeAnalysis::shapeOf(const Instruction& instruction, bool joins) const {
+  if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
+    if (joins) return Shape::varying();
+    Shape shape;
+    for (const Value* incoming : phi->incoming_values()) {
+      if (isa<UndefValue>(incoming)) continue;
+      shape = meet(shape, isa<Constant>(incoming) ? Shape::uniform() : (*this)(incoming));
+    }
+    return shape.kind == Shape::Unknown ? Shape::uniform() : shape;
+  }
+  if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+    // Work-items that do not run in lock step can see a location change.
+    bool isSteady = load->isSimple() || scope.dimension;
+    return isSteady && (*this)(load->getPointerOperand()).isUniform() ? Shape::uniform() : Shape::varying();
+  }
+  if (instruction.mayReadOrWriteMemory()) return Shape::varying();
+  return transfer(instruction, *this);
+}
+
+bool ShapeAnalysis::markDivergentBranches() {
+  bool changed = false;
+  for (const BasicBlock& block : analysed) {
+    const Value* condition = branchCondition(block);
+    if (!condition || (*this)(condition).isUniform()) continue;
+    const Instruction* branch = block.getTerminator();
+    bool isAssumed = mayAssume.contains(&block) && isa<BranchInst>(branch) &&
+                     (branch->hasMetadata(coherentBranchTag) || isGuard(condition, *this));
+    if (!isAssumed) changed |= plan.markDivergent(&block);
+  }
+  return changed;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,50 @@
+// The shape of every value in an item function, and the control flow that follows from them.
+#pragma once
+
+#include "compiler/analysis/control_plan.h"
+#include "compiler/analysis/shape.h"
+
+namespace weft::compiler {
+
+/// The work-items that are compared with each other.
+struct Scope {
+  /// Neighbours along this dimension, which run in lock step; without one, the whole group.
+  std::optional<unsigned> dimension;
+  /// Treat guards that come before any effect as uniform. Code must test that they are, and give up if not.
+  bool assumeGuards = false;
+};
+
+/// Requires: the form that `normalise` ensures, with private memory laid out.
+class ShapeAnalysis {
+public:
+  ShapeAnalysis(llvm::Function& function, Scope scope);
+  ShapeAnalysis(const ShapeAnalysis&) = delete;
+
+  Shape operator()(const llvm::Value* value) const { return shapes.lookup(value); }
+
+  llvm::Function& function() const { return analysed; }
+  const ControlPlan& control() const { return plan; }
+  llvm::DominatorTree& dominators() const { return dominatorTree; }
+  llvm::LoopInfo& loops() const { return loopInfo; }
+
+private:
+  void seed();
+  void findAssumableGuards();
+  bool propagate();
+  bool markDivergentBranches();
+  Shape shapeOf(const llvm::Instruction& instruction, bool joins) const;
+
+  llvm::Function& analysed;
+  Scope scope;
+  // Mutable only because LLVM's other analyses take them so.
+  mutable llvm::DominatorTree dominatorTree;
+  mutable llvm::LoopInfo loopInfo;
+  ControlPlan plan;
+  llvm::DenseMap<const llvm::Value*, Shape> shapes;
+  llvm::DenseSet<const llvm::BasicBlock*> mayAssume;
+};
+
+/// The value that a block's terminator branches on, if any.
+llvm::Value* branchCondition(const llvm::BasicBlock& block);
+
+} // namespace weft::compiler
