@@ -1,4 +1,4 @@
-include(cpu_pipeline.cmake OPTIONAL)
+include(cpu_pipeline.cmake)
 
 find_package(LLD REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/lld")
 

@@ -1,0 +1,21 @@
+weft_add_compiler_library(weft_transform
+  barrier_values.cpp
+  choose_vectors.cpp
+  guard_division.cpp
+  import_math.cpp
+  inline_calls.cpp
+  local_atomics.cpp
+  make_item_function.cpp
+  normalise.cpp
+  optimiser.cpp
+  private_layout.cpp
+  split_barriers.cpp
+  unroll_private.cpp
+  vectorise/lane_builder.cpp
+  vectorise/lane_memory.cpp
+  vectorise/lane_values.cpp
+  vectorise/vectorise.cpp
+  vectorise/widen_operation.cpp
+  widen_masks.cpp
+  work_item_loops.cpp)
+target_link_libraries(weft_transform PUBLIC weft_analysis weft_report)

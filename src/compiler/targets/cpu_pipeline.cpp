@@ -1,0 +1,199 @@
+#include "compiler/targets/cpu_pipeline.h"
+
+#include "compiler/transform/choose_vectors.h"
+#include "compiler/transform/guard_division.h"
+#include "compiler/transform/import_math.h"
+#include "compiler/transform/inline_calls.h"
+#include "compiler/transform/local_atomics.h"
+#include "compiler/transform/normalise.h"
+#include "compiler/transform/private_layout.h"
+#include "compiler/transform/unroll_private.h"
+#include "compiler/transform/widen_masks.h"
+#include "image/abi.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+// Before vectorising there is no jump threading, unswitching or widening of indices: they spoil shapes.
+constexpr StringLiteral afterInlining = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg";
+constexpr StringLiteral simplifyKernel =
+    "sroa<modify-cfg>,infer-named-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,instcombine<no-verify-fixpoint>";
+constexpr StringLiteral unrollLoops =
+    "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+constexpr StringLiteral finishKernel = "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg";
+constexpr StringLiteral simplifyRegion = "simplifycfg,early-cse,instcombine<no-verify-fixpoint>,adce";
+constexpr StringLiteral simplifyBody = "adce,simplifycfg,early-cse";
+constexpr StringLiteral simplifyEntry =
+    "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),early-cse<memssa>,vector-combine,"
+    "instcombine<no-verify-fixpoint>,adce,simplifycfg";
+constexpr StringLiteral finishScalarCode =
+    "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
+
+constexpr unsigned unrollingRounds = 3;
+/// Groups are kept small enough for their private arrays to fit in this.
+constexpr uint64_t largestContext = uint64_t{256} << 20;
+
+VectorUnit vectorUnitOf(const TargetMachine& machine) {
+  if (!machine.getTargetTriple().isX86()) return {.registerBits = 128, .registerCount = 32};
+  auto has = [&](StringRef feature) { return machine.getMCSubtargetInfo()->checkFeatures(feature); };
+  bool hasAvx512 = has("+avx512f,+avx512bw,+avx512vl");
+  return {.registerBits = hasAvx512     ? 512U
+                          : has("+avx") ? 256U
+                                        : 128U,
+          .registerCount = hasAvx512 ? 32U : 16U,
+          .hasMaskRegisters = hasAvx512,
+          .hasMaskedAccess = has("+avx"),
+          .hasGather = has("+avx2"),
+          .hasScatter = hasAvx512};
+}
+
+void setTargetAttributes(Function& kernel, const TargetMachine& machine, const VectorUnit& unit) {
+  for (auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::AlwaysInline, Attribute::Memory})
+    kernel.removeFnAttr(kind);
+  kernel.addFnAttr(Attribute::NoUnwind);
+  kernel.addFnAttr("target-cpu", machine.getTargetCPU());
+  // A gather instruction is no slower than the loads and inserts that would replace it, and far less code.
+  kernel.addFnAttr("target-features",
+                   (machine.getTargetFeatureString() + (unit.hasGather ? ",+fast-gather" : "")).str());
+  kernel.addFnAttr("prefer-vector-width", std::to_string(unit.registerBits));
+  kernel.addFnAttr("min-legal-vector-width", std::to_string(unit.registerBits));
+}
+
+uint32_t groupCapacity(const ItemKernel& kernel) {
+  if (kernel.localSize[0])
+    return std::min<uint64_t>(uint64_t{kernel.localSize[0]} * kernel.localSize[1] * kernel.localSize[2],
+                              abi::maxWorkGroupSize);
+  uint64_t kept = hasBarriers(*kernel.function) ? privateMemorySize(*kernel.function) : 0;
+  return std::clamp<uint64_t>(bit_floor(largestContext / std::max<uint64_t>(kept, 1)), 1,
+                              abi::maxWorkGroupSize);
+}
+
+class KernelPipeline {
+public:
+  KernelPipeline(const VectorUnit& unit, const CpuOptions& options, Optimiser& optimiser,
+                 Decisions& decisions)
+      : unit(unit), options(options), optimiser(optimiser), decisions(decisions) {}
+
+  Expected<image::KernelCode> run(Function& source, const image::KernelInfo& info) {
+    decisions.enterKernel(info.name);
+    ItemKernel kernel = makeItemFunction(source, info, options.variant);
+    prepare(kernel);
+    for (Instruction& instruction : instructions(*kernel.function))
+      if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable && !variable->isStaticAlloca())
+        return createStringError("kernel '" + info.name +
+                                 "' allocates private memory at run time, which OpenCL does not allow");
+
+    image::KernelCode code{.name = info.name,
+                           .maxWorkGroupSize = groupCapacity(kernel),
+                           .localBytes = kernel.localBytes,
+                           .privateBytes = privateMemorySize(*kernel.function)};
+    ContextLayout context(code.maxWorkGroupSize);
+    layOutPrivateMemory(*kernel.function, context, decisions);
+    if (code.privateBytes) optimiser.run(*kernel.function, "instcombine<no-verify-fixpoint>,early-cse,adce");
+
+    VectorChooser chooser(unit, options.optimise ? options.width : 1, optimiser, decisions);
+    RowLayout rows = chooser.chooseRows(kernel);
+    Regions regions = splitBarriers(*kernel.function, context, optimiser, decisions);
+    std::vector<RegionBodies> bodies;
+    for (const Region& region : regions.regions) {
+      for (unsigned parameter : kernel.restricted)
+        region.function->addParamAttr(parameter, Attribute::NoAlias);
+      for (Param own : {Param::Context, Param::StateIn, Param::StateOut})
+        paramOf(*region.function, own)->addAttr(Attribute::NoAlias);
+      check(*region.function);
+      if (regions.regions.size() > 1) optimiser.run(*region.function, simplifyRegion);
+      bodies.push_back(chooser.buildBodies(region, bodies.size()));
+      for (Function* body : {bodies.back().main, bodies.back().masked})
+        if (body && body != region.function) check(*body), optimiser.run(*body, simplifyBody);
+      code.vectorWidth = std::max(code.vectorWidth, bodies.back().mainWidth);
+    }
+
+    Function& entry = *buildEntryPoint(kernel, regions, bodies, rows);
+    finish(entry,
+           any_of(bodies, [](const RegionBodies& region) { return !region.masked && !region.runsOnce; }));
+    code.workspaceBytes = moveLargeVariables(entry, context.size());
+    code.vectorDimension = rows.dimension;
+    code.fusesGroups = rows.fusesGroups;
+    code.fusesInVariant = !rows.fusesGroups && !kernel.localSize[0] && options.optimise && options.width != 1;
+    return code;
+  }
+
+private:
+  /// LLVM's passes take broken IR on trust, and could turn it into a wrong result.
+  static void check(const Function& function) {
+    if (verifyFunction(function, &errs()))
+      reportFatalInternalError("Weft made invalid code for " + function.getName());
+  }
+
+  void prepare(ItemKernel& kernel) {
+    Function& function = *kernel.function;
+    optimiser.run(function, options.optimise ? simplifyKernel : afterInlining);
+    if (options.optimise) {
+      preferGlobalIds(kernel);
+      for (unsigned round = 0; round < unrollingRounds; ++round) {
+        if (!markPrivateArrayLoops(function, optimiser.analyses()) && round > 0) break;
+        optimiser.run(function, unrollLoops);
+      }
+      optimiser.run(function, finishKernel);
+    }
+    normalise(function, optimiser);
+  }
+
+  void finish(Function& entry, bool hasScalarRegions) {
+    lowerLocalAtomics(entry);
+    optimiser.run(entry, options.optimise ? simplifyEntry : afterInlining);
+    if (options.optimise && hasScalarRegions && options.width != 1) optimiser.run(entry, finishScalarCode);
+    if (unit.hasMaskRegisters) return;
+    widenMasks(entry);
+    optimiser.run(entry, "adce");
+  }
+
+  const VectorUnit& unit;
+  const CpuOptions& options;
+  Optimiser& optimiser;
+  Decisions& decisions;
+};
+
+} // namespace
+
+Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMachine& machine,
+                  const CpuOptions& options, image::NativeCode& code, Decisions& decisions) {
+  Optimiser optimiser(machine);
+  VectorUnit unit = vectorUnitOf(machine);
+  for (Function& function : module) guardDivision(function);
+  auto sources = to_vector(
+      map_range(kernels, [&](const image::KernelInfo& info) { return module.getFunction(info.name); }));
+  if (Error error = inlineCalls(sources, [&](Function& function) { optimiser.run(function, afterInlining); }))
+    return error;
+
+  for (auto [source, info] : zip(sources, kernels)) {
+    setTargetAttributes(*source, machine, unit);
+    Expected<image::KernelCode> kernel =
+        KernelPipeline(unit, options, optimiser, decisions).run(*source, info);
+    if (!kernel) return kernel.takeError();
+    code.kernels.push_back(std::move(*kernel));
+  }
+  for (GlobalValue& value : module.global_values())
+    if (!value.isDeclaration() && !value.getName().starts_with(abi::entryPrefix) &&
+        !value.getName().starts_with("llvm."))
+      value.setLinkage(GlobalValue::InternalLinkage);
+  optimiser.run(module, "globaldce");
+  for (Function& function : module) {
+    function.setCallingConv(CallingConv::C);
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallInst>(&instruction)) call->setCallingConv(CallingConv::C);
+  }
+  code.imports = importMath(module, unit.registerBits);
+  return Error::success();
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,180 @@
+#include "compiler/transform/choose_vectors.h"
+
+#include "compiler/analysis/spin_loops.h"
+#include "compiler/transform/normalise.h"
+#include "compiler/transform/vectorise/vectorise.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// A wider vector means more code and longer tails, so it has to be at least this much faster.
+constexpr double worthWidening = 0.9;
+/// Another dimension than the first may turn out short, so its accesses have to be this much cheaper.
+constexpr double worthTurning = 0.75;
+constexpr unsigned mostRegistersPerValue = 8;
+/// Bodies are kept to about this many machine instructions by giving each value fewer registers.
+constexpr unsigned largestBody = 1500;
+/// A larger region has a masked body only: a second copy would double its build time and gain little.
+constexpr unsigned largestCopiedRegion = 1500;
+/// The rows that groups of unknown size are expected to have, in kernels of one dimension and of more.
+constexpr unsigned usualRow = 32;
+constexpr unsigned usualTileRow = 16;
+
+bool hasShortVectors(Function& function) {
+  return any_of(instructions(function), [](Instruction& value) { return value.getType()->isVectorTy(); });
+}
+
+/// Whether the region does nothing but advance the group's state.
+bool isSameForAll(const Function& region) {
+  if (any_of(seq(dimensionCount), [&](unsigned dimension) { return usesDimension(region, dimension); }))
+    return false;
+  return paramOf(region, Param::Item)->use_empty() &&
+         all_of(instructions(region), [&](const Instruction& instruction) {
+           const auto* store = dyn_cast<StoreInst>(&instruction);
+           return store ? getUnderlyingObject(store->getPointerOperand()) == paramOf(region, Param::StateOut)
+                        : !instruction.mayHaveSideEffects();
+         });
+}
+
+} // namespace
+
+RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
+  normalise(*kernel.function, optimiser);
+  Function& function = *kernel.function;
+  rows.dimension = forcedWidth == 1 ? 0 : chooseDimension(kernel);
+  rows.fusesGroups =
+      !hasBarriers(function) && !usesLocalMemory(function) && !usesGroups(function, rows.dimension);
+  bool isTiled = count_if(seq(dimensionCount),
+                          [&](unsigned dimension) { return usesDimension(function, dimension); }) > 1;
+  uint32_t knownRow = kernel.localSize[rows.dimension];
+  widestRow = rows.fusesGroups ? maxLanes
+              : knownRow       ? std::min(bit_floor(knownRow), maxLanes)
+              : isTiled        ? usualTileRow
+                               : usualRow;
+  decisions.record("rows", {},
+                   formatv("along dimension {0}, {1}", rows.dimension,
+                           rows.fusesGroups ? "through neighbouring work-groups" : "within one work-group"));
+  if (forcedWidth != 1 && hasShortVectors(function)) chooseShortVectorForm(kernel);
+  return rows;
+}
+
+unsigned VectorChooser::chooseDimension(const ItemKernel& kernel) {
+  Function& function = *kernel.function;
+  bool sharesNothing = !hasBarriers(function) && !usesLocalMemory(function);
+  auto candidates = to_vector(make_filter_range(seq(dimensionCount), [&](unsigned dimension) {
+    return usesDimension(function, dimension) && (sharesNothing || kernel.localSize[dimension] != 1);
+  }));
+  if (candidates.size() < 2) return candidates.empty() ? 0 : candidates.front();
+  unsigned best = 0;
+  double least = std::numeric_limits<double>::max();
+  for (unsigned dimension : candidates) {
+    ShapeAnalysis shapes(function, {dimension, true});
+    double cost = CostModel(shapes, unit, optimiser.analyses()).memory(unit.registerBits / 32);
+    // Groups are often one work-item deep, which leaves a vector empty unless they can be fused.
+    bool mayBeShort = !kernel.localSize[dimension] && dimension != candidates.front() &&
+                      (!sharesNothing || usesGroups(function, dimension));
+    if (mayBeShort || cost >= worthTurning * least) continue;
+    best = dimension;
+    least = cost;
+  }
+  return best;
+}
+
+void VectorChooser::chooseShortVectorForm(ItemKernel& kernel) {
+  ValueToValueMapTy clones;
+  Function* apart = CloneFunction(kernel.function, clones);
+  optimiser.run(*apart, "scalarizer,instsimplify,early-cse,adce");
+  normalise(*apart, optimiser);
+  Choice whole = chooseWidth(ShapeAnalysis(*kernel.function, {rows.dimension, true}));
+  Choice split = chooseWidth(ShapeAnalysis(*apart, {rows.dimension, true}));
+  bool isHinted = kernel.hintedVectorBits >= unit.registerBits;
+  bool splits = split.width > 1 && split.cost < whole.cost && !isHinted;
+  decisions.record("short vectors", {},
+                   formatv("{0} ({1:f1} cycles for a work-item if kept whole, {2:f1} if taken apart{3})",
+                           splits ? "taken apart into components" : "kept whole", whole.cost, split.cost,
+                           isHinted ? "; vec_type_hint fills a register" : ""));
+  if (splits) std::swap(kernel.function, apart);
+  apart->eraseFromParent();
+}
+
+VectorChooser::Choice VectorChooser::chooseWidth(const ShapeAnalysis& shapes) {
+  CostModel costs(shapes, unit, optimiser.analyses());
+  unsigned native = std::clamp(costs.nativeWidth(), 2U, std::max(widestRow, 2U));
+  Choice choice{1, native, costs.total(1), costs.total(1)};
+  if (forcedWidth)
+    return {forcedWidth, std::min(native, forcedWidth), costs.total(forcedWidth), choice.scalarCost};
+  unsigned registers =
+      std::clamp<unsigned>(largestBody / shapes.function().getInstructionCount(), 1, mostRegistersPerValue);
+  for (unsigned width = native; width <= std::min(widestRow, registers * native); width *= 2) {
+    double cost = costs.total(width);
+    if (cost < worthWidening * choice.cost) choice.width = width, choice.cost = cost;
+  }
+  return choice;
+}
+
+RegionBodies VectorChooser::buildBodies(const Region& region, unsigned number) {
+  Function& function = *region.function;
+  auto record = [&](const Twine& text) {
+    decisions.record("region " + std::to_string(number), region.start, text);
+  };
+  RegionBodies scalar{.main = &function, .runsOnce = !rows.fusesGroups && isSameForAll(function)};
+  if (scalar.runsOnce || forcedWidth == 1) {
+    record(scalar.runsOnce ? "runs once for the group" : "scalar, as vectorisation is turned off");
+    return scalar;
+  }
+  normalise(function, optimiser);
+  bool isLarge = function.getInstructionCount() > largestCopiedRegion;
+  ShapeAnalysis shapes(function, {rows.dimension, !isLarge});
+  if (const Instruction* wait = findSpinWait(shapes.loops())) {
+    record(formatv("scalar, as a loop may wait for another work-item (line {0})",
+                   wait->getDebugLoc() ? wait->getDebugLoc().getLine() : 0));
+    return scalar;
+  }
+  Choice choice = chooseWidth(shapes);
+  if (choice.width == 1) {
+    record(formatv("scalar, by cost: {0:f1} cycles for a work-item, against {1:f1} at {2} lanes",
+                   choice.scalarCost, CostModel(shapes, unit, optimiser.analyses()).total(choice.nativeWidth),
+                   choice.nativeWidth));
+    return scalar;
+  }
+  record(formatv("vectorised, {0} lanes: {1:f1} cycles for a work-item, against {2:f1} in scalar code",
+                 choice.width, choice.cost, choice.scalarCost));
+  describeControlAndAccesses(shapes);
+
+  RegionBodies bodies{.mainWidth = choice.width, .maskedWidth = isLarge ? choice.width : choice.nativeWidth};
+  if (isLarge) {
+    bodies.masked = vectorise(shapes, unit, {bodies.maskedWidth, true});
+    return bodies;
+  }
+  bodies.main = vectorise(shapes, unit, {bodies.mainWidth, false});
+  bodies.masked =
+      vectorise(ShapeAnalysis(function, {rows.dimension, false}), unit, {bodies.maskedWidth, true});
+  return bodies;
+}
+
+void VectorChooser::describeControlAndAccesses(const ShapeAnalysis& shapes) {
+  const ControlPlan& plan = shapes.control();
+  for (const ControlPlan::Step& step : plan.steps()) {
+    if (step.endOf && plan.diverges(step.endOf))
+      decisions.record("loop", step.endOf->getStartLoc(), "runs until the last lane leaves");
+    if (!step.block) continue;
+    for (const Instruction& access : *step.block)
+      if (isa<LoadInst, StoreInst>(access) && getLoadStoreAddressSpace(&access) != PrivateSpace)
+        decisions.record(access.getOpcodeName(), access.getDebugLoc(),
+                         describe(classifyAccess(access, shapes)));
+    const Value* condition = branchCondition(*step.block);
+    if (condition && !shapes(condition).isUniform())
+      decisions.record("branch", step.block->getTerminator()->getDebugLoc(),
+                       plan.diverges(step.block) ? "diverges, and runs under a mask"
+                                                 : "a guard, tested once for each vector");
+  }
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,80 @@
+#include "compiler/transform/import_math.h"
+
+#include "compiler/analysis/item_function.h"
+#include "compiler/transform/vectorise/lane_builder.h"
+#include "image/abi.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+constexpr unsigned narrowestRegister = 128;
+
+/// The number of lanes in each imported call that `call` becomes.
+unsigned importedLanes(const CallInst& call, unsigned registerBits) {
+  unsigned bits = call.getType()->getScalarSizeInBits();
+  if (!call.getType()->isVectorTy()) return 1;
+  return std::clamp(componentCount(call.getType()), narrowestRegister / bits, registerBits / bits);
+}
+
+std::string importName(const CallInst& call, unsigned lanes) {
+  StringRef name = call.getCalledFunction()->getName().drop_front(importedMathPrefix.size()).split('.').first;
+  auto [function, type] = name.rsplit('_');
+  return formatv("{0}.{1}.{2}", function, type, lanes);
+}
+
+void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned lanes) {
+  IRBuilder<> builder(&call);
+  LoadInst* callee = builder.CreateLoad(
+      builder.getPtrTy(), builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), &table, index));
+  callee->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(call.getContext(), {}));
+  Type* type = lanes == 1 ? call.getType() : FixedVectorType::get(call.getType()->getScalarType(), lanes);
+  auto* signature = FunctionType::get(type, SmallVector<Type*>(call.arg_size(), type), false);
+  unsigned total = componentCount(call.getType());
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < total; first += lanes) {
+    auto picks = to_vector(
+        map_range(seq(lanes), [&](unsigned lane) { return static_cast<int>((first + lane) % total); }));
+    auto arguments = to_vector(map_range(call.args(), [&](Value* argument) {
+      return lanes == 1 ? argument : builder.CreateShuffleVector(argument, picks);
+    }));
+    CallInst* part = builder.CreateCall(signature, callee, arguments);
+    part->setDoesNotAccessMemory();
+    part->setDoesNotThrow();
+    results.push_back(part);
+  }
+  Value* result = results.size() > 1 ? concatenateVectors(builder, results) : results.front();
+  if (total < lanes) result = builder.CreateShuffleVector(result, createSequentialMask(0, total, 0));
+  call.replaceAllUsesWith(result);
+  call.eraseFromParent();
+}
+
+} // namespace
+
+std::vector<std::string> importMath(Module& module, unsigned registerBits) {
+  std::vector<std::string> names;
+  SmallVector<std::pair<CallInst*, size_t>> calls;
+  for (Function& function : module) {
+    for (Instruction& instruction : make_filter_range(instructions(function), isImportedMath)) {
+      auto& call = cast<CallInst>(instruction);
+      std::string name = importName(call, importedLanes(call, registerBits));
+      calls.emplace_back(&call, find(names, name) - names.begin());
+      if (calls.back().second == names.size()) names.push_back(name);
+    }
+  }
+  if (names.empty()) return names;
+  auto* type = ArrayType::get(PointerType::getUnqual(module.getContext()), names.size());
+  auto* table = new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage,
+                                   Constant::getNullValue(type), abi::importTable);
+  table->setExternallyInitialized(true);
+  table->setVisibility(GlobalValue::ProtectedVisibility);
+  for (auto [call, index] : calls) callThrough(*call, *table, index, importedLanes(*call, registerBits));
+  return names;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/IR/Function.h>
+#include <llvm/Support/Error.h>
+
+namespace weft::compiler {
+
+/// Inlines every call that the kernels make, callees first, and runs `simplify` once on each function that
+/// they reach, after inlining into it. Fails on recursion, which OpenCL forbids.
+/// Ensures: the kernels call only declarations.
+llvm::Error inlineCalls(llvm::ArrayRef<llvm::Function*> kernels,
+                        llvm::function_ref<void(llvm::Function&)> simplify);
+
+} // namespace weft::compiler

@@ -1,0 +1,41 @@
+#include "compiler/transform/normalise.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+bool isHint(const Instruction& instruction) {
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return intrinsic && intrinsic->use_empty() &&
+         (intrinsic->isAssumeLikeIntrinsic() || intrinsic->getIntrinsicID() == Intrinsic::prefetch);
+}
+
+} // namespace
+
+void normalise(Function& function, Optimiser& optimiser) {
+  EliminateUnreachableBlocks(function);
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+    if (isa<UnreachableInst>(instruction)) IRBuilder<>(&instruction).CreateRetVoid();
+    if (isa<UnreachableInst>(instruction) || isHint(instruction)) instruction.eraseFromParent();
+  }
+  ReversePostOrderTraversal<const Function*> order(&function);
+  if (containsIrreducibleCFG<const BasicBlock*>(order,
+                                                optimiser.analyses().getResult<LoopAnalysis>(function))) {
+    optimiser.run(function, "lower-switch,fix-irreducible");
+    EliminateUnreachableBlocks(function);
+  }
+  optimiser.run(function, "loop-simplify,lcssa");
+}
+
+} // namespace weft::compiler

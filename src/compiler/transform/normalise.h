@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/transform/optimiser.h"
+
+namespace weft::compiler {
+
+/// Brings an item function to the form that shape analysis needs.
+/// Ensures: it is reducible, in loop-simplify and LCSSA form, and every block is reachable. No `unreachable`
+/// remains, nor any hint that would be wrong or useless once work-items share a vector.
+void normalise(llvm::Function& function, Optimiser& optimiser);
+
+} // namespace weft::compiler

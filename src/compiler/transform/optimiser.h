@@ -1,0 +1,27 @@
+// Runs LLVM's own passes, named as `opt -passes` names them.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+
+namespace weft::compiler {
+
+class Optimiser {
+public:
+  explicit Optimiser(llvm::TargetMachine& machine);
+  ~Optimiser();
+
+  void run(llvm::Function& function, llvm::StringRef passes);
+  void run(llvm::Module& module, llvm::StringRef passes);
+
+  /// Starts empty, and holds results only until the next call to this object.
+  llvm::FunctionAnalysisManager& analyses();
+
+private:
+  struct Managers;
+  std::unique_ptr<Managers> managers;
+};
+
+} // namespace weft::compiler
