@@ -1,7 +1,3 @@
-if(NOT TARGET weft_cpu_pipeline)
-  return()
-endif()
-
 add_executable(weftc command_line.cpp main.cpp worker.cpp)
 target_link_libraries(weftc PRIVATE weft_compiler)
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working

@@ -1,7 +1,3 @@
-if(NOT TARGET weft_cpu_pipeline)
-  return()
-endif()
-
 add_executable(compiler_tests native_code_test.cpp options_test.cpp worker.cpp worker_test.cpp)
 target_link_libraries(compiler_tests PRIVATE weft_frontend weft_image GTest::gtest_main ${CMAKE_DL_LIBS})
 target_compile_definitions(compiler_tests PRIVATE "WEFTC_PATH=\"$<TARGET_FILE:weftc>\"")

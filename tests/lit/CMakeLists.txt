@@ -1,7 +1,3 @@
-if(NOT TARGET weft_cpu_pipeline)
-  return()
-endif()
-
 find_program(LIT_PROGRAM NAMES lit llvm-lit lit.py
   HINTS "${LLVM_TOOLS_BINARY_DIR}" "${LLVM_INSTALL_PREFIX}/build/utils/lit" REQUIRED)
 

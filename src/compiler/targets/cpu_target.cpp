@@ -49,12 +49,14 @@ Expected<CpuTarget> createTarget(StringRef name, bool optimise) {
   const Target* backEnd = TargetRegistry::lookupTarget(triple, error);
   if (!backEnd) return createStringError(error);
 
+  // Never empty, so that a pipeline can append to it.
+  std::string features = isHost ? hostFeatureString() : "+sse2";
   TargetOptions options;
   options.MCOptions.AsmVerbose = true;
   CpuTarget target;
   target.machine.reset(backEnd->createTargetMachine(
-      triple, isHost ? hostCpu() : name, isHost ? hostFeatureString() : "", options, Reloc::PIC_,
-      CodeModel::Small, optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+      triple, isHost ? hostCpu() : name, features, options, Reloc::PIC_, CodeModel::Small,
+      optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
   for (std::string& feature : image::detectableFeatures())
     if (target.machine->getMCSubtargetInfo()->checkFeatures("+" + feature))
       target.features.push_back(std::move(feature));
