@@ -1,0 +1,10 @@
+find_package(OpenCL REQUIRED)
+
+add_executable(bem_sphere bem_sphere.cpp sphere.cpp)
+target_link_libraries(bem_sphere PRIVATE OpenCL::OpenCL)
+target_compile_definitions(bem_sphere PRIVATE KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/single_layer.cl")
+
+if(BUILD_TESTING)
+  include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
+  weft_add_client_test(examples.bem_sphere bem_sphere 2)
+endif()
