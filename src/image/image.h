@@ -60,7 +60,7 @@ struct KernelCode {
   /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along
   /// `vectorDimension`.
   bool fusesGroups = false;
-  /// Groups are fused only in a variant with a local size: worth building for groups narrower than a vector.
+  /// A variant with a local size can fuse groups, or choose another dimension, where they are narrow.
   bool fusesInVariant = false;
   uint64_t localBytes = 0;
   uint64_t workspaceBytes = 0;

@@ -12,6 +12,17 @@ namespace {
 /// Wide loads pay while at least this share of what they read is used.
 constexpr int64_t sparsestInterleave = 4;
 
+/// Whether lanes differ only in which work-item's storage they address, and not in where they are within it.
+bool variesByPlaceOnly(const Value* value, const ShapeAnalysis& shapes) {
+  if (shapes(value).isUniform()) return true;
+  if (isa<Argument>(value))
+    return value == paramOf(shapes.function(), Param::Lane) ||
+           value == paramOf(shapes.function(), Param::Item);
+  return !isa<PHINode>(value) && all_of(cast<User>(value)->operands(), [&](const Value* operand) {
+    return variesByPlaceOnly(operand, shapes);
+  });
+}
+
 } // namespace
 
 Access classifyAccess(const Instruction& access, const ShapeAnalysis& shapes) {
@@ -44,9 +55,10 @@ std::string describe(Access access) {
          (access.guessed ? ", after a run-time test" : "");
 }
 
-bool isOwnPaddedMemory(const Value* address, const Function& function) {
+bool isOwnPaddedMemory(const Value* address, const ShapeAnalysis& shapes) {
   const Value* object = getUnderlyingObject(address);
-  return isa<AllocaInst>(object) || object == paramOf(function, Param::Context);
+  return (isa<AllocaInst>(object) || object == paramOf(shapes.function(), Param::Context)) &&
+         variesByPlaceOnly(address, shapes);
 }
 
 } // namespace weft::compiler

@@ -34,6 +34,6 @@ std::string describe(Access access);
 
 /// Whether the memory around the access is this thread's own and padded, so that idle lanes may read it and
 /// write it back.
-bool isOwnPaddedMemory(const llvm::Value* address, const llvm::Function& function);
+bool isOwnPaddedMemory(const llvm::Value* address, const ShapeAnalysis& shapes);
 
 } // namespace weft::compiler

@@ -3,7 +3,7 @@
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/Utils/Local.h>
-#include <llvm/Analysis/ValueTracking.h>
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -97,11 +97,19 @@ void BarrierValues::findLiveValues(ArrayRef<BasicBlock*> resumes) {
 }
 
 void BarrierValues::findRecomputable() {
+  // Each region has its own stack and its own width, so what follows from those cannot be kept.
+  DenseSet<const Value*> regional{paramOf(group.function(), Param::Lane),
+                                  paramOf(group.function(), Param::LaneCount)};
   for (const ControlPlan::Step& step : group.control().steps()) {
     if (!step.block) continue;
     for (Instruction& instruction : *step.block) {
-      // What is left on the stack is not used across a barrier, so each region may have its own.
-      if (isa<AllocaInst>(instruction)) recomputable[&instruction] = 0;
+      auto isRegional = [&](const Value* operand) { return regional.contains(operand); };
+      if (isa<AllocaInst>(instruction) ||
+          (isIndexArithmetic(instruction) && any_of(instruction.operands(), isRegional))) {
+        regional.insert(&instruction);
+        recomputable[&instruction] = 0;
+        continue;
+      }
       bool isShared = group(&instruction).isUniform();
       if (!isIndexArithmetic(instruction) || (isShared && instruction.isIntDivRem())) continue;
       unsigned length = 1;
@@ -112,10 +120,7 @@ void BarrierValues::findRecomputable() {
         else if (source && (isShared || !group(source).isUniform()))
           length += longestRecomputation;
       }
-      // The address of a variable on the stack means nothing in another region.
-      bool isOnStack =
-          instruction.getType()->isPointerTy() && isa<AllocaInst>(getUnderlyingObject(&instruction, 0));
-      if (length <= longestRecomputation || isOnStack) recomputable[&instruction] = length;
+      if (length <= longestRecomputation) recomputable[&instruction] = length;
     }
   }
 }

@@ -97,7 +97,7 @@ bool LaneMemory::canMaskSpan(const Instruction& access, AccessPattern pattern) c
   if (pattern == AccessPattern::Interleaved) return false;
   return pattern == AccessPattern::Uniform || unit.hasMaskRegisters ||
          (unit.hasMaskedAccess && elementBits(access) >= 32) ||
-         isOwnPaddedMemory(getLoadStorePointerOperand(&access), shapes.function());
+         isOwnPaddedMemory(getLoadStorePointerOperand(&access), shapes);
 }
 
 Value* LaneMemory::spanStart(Value* pointer, AccessPattern pattern) {
@@ -118,7 +118,7 @@ Value* LaneMemory::loadSpan(LoadInst& load, AccessPattern pattern, Value* mask) 
   Value* start = spanStart(load.getPointerOperand(), pattern);
   if (pattern == AccessPattern::Uniform) return builder.splat(values.copy(load, {start}));
   Type* type = builder.wideType(load.getType());
-  if (!mask || isOwnPaddedMemory(load.getPointerOperand(), shapes.function()))
+  if (!mask || isOwnPaddedMemory(load.getPointerOperand(), shapes))
     return inMemoryOrder(builder.CreateAlignedLoad(type, start, spanAlignment(load)), pattern);
   Value* elements = builder.repeat(inMemoryOrder(mask, pattern), componentCount(load.getType()));
   return inMemoryOrder(builder.CreateMaskedLoad(type, start, spanAlignment(load), elements), pattern);
@@ -154,7 +154,7 @@ void LaneMemory::storeSpan(StoreInst& store, AccessPattern pattern, Value* mask)
     return;
   }
   mask = inMemoryOrder(mask, pattern);
-  if (isOwnPaddedMemory(store.getPointerOperand(), shapes.function())) {
+  if (isOwnPaddedMemory(store.getPointerOperand(), shapes)) {
     storeAll(builder.blend(
         mask, wide, builder.CreateFreeze(builder.CreateAlignedLoad(wide->getType(), start, alignment))));
     return;
