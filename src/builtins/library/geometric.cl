@@ -28,9 +28,10 @@ HELPER bool is_safe(S squares) {
   return AS(UNSIGNED(S), squares) - low < high - low;
 }
 
-// A power of two that makes safe any finite vector but zero, given its unsafe sum of squares.
+// A power of two that makes safe any finite vector but zero, given its unsafe sum of squares. It scales
+// down no further than it must, so that small elements keep their bits.
 #define SCALE_UP BY_PRECISION(0, 0x1p90, 0x1p600)
-#define SCALE_DOWN BY_PRECISION(0, 0x1p-90, 0x1p-600)
+#define SCALE_DOWN BY_PRECISION(0, 0x1p-66, 0x1p-514)
 HELPER S safe_scale(S squares) { return squares < 1 ? SCALE_UP : SCALE_DOWN; }
 #else
 BUILTIN S dot(T p, T q) {
@@ -44,7 +45,7 @@ BUILTIN S length(T p) {
   S result = sqrt(squares);
   if (RARELY(!is_safe(squares))) {
     p *= safe_scale(squares);
-    result = sqrt(dot(p, p)) * (squares < 1 ? SCALE_DOWN : SCALE_UP);
+    result = sqrt(dot(p, p)) * (squares < 1 ? 1 / SCALE_UP : 1 / SCALE_DOWN);
   }
   return result;
 }

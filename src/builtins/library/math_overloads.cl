@@ -46,7 +46,7 @@ UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1)
 UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(logb)
 UNARY(cbrt) UNARY(erf) UNARY(erfc) UNARY(lgamma) UNARY(tgamma)
 BINARY(atan2) BINARY(atan2pi) BINARY(fmod) BINARY(remainder) BINARY(hypot) BINARY(pow) BINARY(powr)
-WITH_INTEGER(ldexp) WITH_INTEGER(pown) WITH_INTEGER(rootn)
+WITH_INTEGER(ldexp) WITH_INTEGER(pown) WITH_INTEGER(rootn);
 // clang-format on
 #undef UNARY
 #undef BINARY
@@ -58,7 +58,7 @@ WITH_INTEGER(ldexp) WITH_INTEGER(pown) WITH_INTEGER(rootn)
     *cosine = cos(x);                                                                                        \
     return sin(x);                                                                                           \
   }
-                        EACH_WRITABLE_SPACE(SINCOS)
+EACH_WRITABLE_SPACE(SINCOS)
 
 #define THROUGH_PRIVATE(name, ...)                                                                           \
   VEC(int) copy;                                                                                             \
@@ -69,6 +69,8 @@ WITH_INTEGER(ldexp) WITH_INTEGER(pown) WITH_INTEGER(rootn)
   BUILTIN T frexp(T x, space VEC(int) * output) { THROUGH_PRIVATE(frexp, x); }                               \
   BUILTIN T lgamma_r(T x, space VEC(int) * output) { THROUGH_PRIVATE(lgamma_r, x); }                         \
   BUILTIN T remquo(T x, T y, space VEC(int) * output) { THROUGH_PRIVATE(remquo, x, y); }
-                            OUTPUTS_IN(__local) OUTPUTS_IN(__global) OUTPUTS_IN(__generic)
+OUTPUTS_IN(__local)
+OUTPUTS_IN(__global)
+OUTPUTS_IN(__generic)
 
 #endif
