@@ -6,6 +6,7 @@ weft_add_compiler_library(weft_transform
   inline_calls.cpp
   local_atomics.cpp
   make_item_function.cpp
+  merge_accesses.cpp
   normalise.cpp
   optimiser.cpp
   private_layout.cpp

@@ -1,6 +1,7 @@
 #include "compiler/transform/choose_vectors.h"
 
 #include "compiler/analysis/spin_loops.h"
+#include "compiler/transform/merge_accesses.h"
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/vectorise/vectorise.h"
 
@@ -61,7 +62,9 @@ RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
   decisions.record("rows", {},
                    formatv("along dimension {0}, {1}", rows.dimension,
                            rows.fusesGroups ? "through neighbouring work-groups" : "within one work-group"));
-  if (forcedWidth != 1 && hasShortVectors(function)) chooseShortVectorForm(kernel);
+  if (forcedWidth == 1) return rows;
+  if (hasShortVectors(function)) chooseShortVectorForm(kernel);
+  mergeAccesses(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses());
   return rows;
 }
 

@@ -32,3 +32,11 @@ kernel void cuda_style(global int* out) {
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void single(global int* out) {
   out[get_group_id(0)] = 1; // CHECK: :[[#@LINE]]: single: store: consecutive{{$}}
 }
+
+// Fields that are strided one by one are consecutive together.
+kernel void fields(global float* out, global const float* in) {
+  int i = get_global_id(0);
+  float x = in[3 * i], y = in[3 * i + 1], z = in[3 * i + 2]; // CHECK: :[[#@LINE]]: fields: load: consecutive
+  out[2 * i] = x * y;
+  out[2 * i + 1] = y * z; // CHECK: :[[#@LINE]]: fields: store: consecutive{{$}}
+}

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/item_function.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstVisitor.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -43,6 +44,37 @@ public:
         builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, dividend->getType());
     if (is_contained({Instruction::SDiv, Instruction::UDiv}, operation.getOpcode())) return quotient;
     return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+  }
+
+  Value* visitICmpInst(ICmpInst& comparison) {
+    // Ids are 64 bits wide but small, and compare twice as fast in 32.
+    Value* left = comparison.getOperand(0);
+    Value* right = comparison.getOperand(1);
+    constexpr uint64_t smallLimit = std::numeric_limits<int32_t>::max();
+    auto isSmall = [&](Value* side) {
+      return computeConstantRange(side, false).getUnsignedMax().ult(smallLimit);
+    };
+    if (!left->getType()->isIntegerTy(64) || !all_of(comparison.operands(), [&](Value* side) {
+          return shapes(side).isUniform() || isSmall(side);
+        }))
+      return visitInstruction(comparison);
+    auto narrowed = [&](Value* side) -> Value* {
+      Type* type = builder.getInt32Ty();
+      Shape shape = shapes(side);
+      if (shape.needsVector()) return builder.CreateTrunc(values.wide(side), builder.wideType(type));
+      Value* first = values.scalar(side);
+      if (shape.isAffine())
+        return builder.CreateAdd(builder.splat(builder.CreateTrunc(first, type)),
+                                 builder.steps(type, shape.stride));
+      // Any value beyond the small ones compares like the nearest such value.
+      Value* clamped = comparison.isSigned()
+                           ? builder.CreateBinaryIntrinsic(Intrinsic::smax, first, builder.getInt64(-1))
+                           : first;
+      clamped = builder.CreateBinaryIntrinsic(comparison.isSigned() ? Intrinsic::smin : Intrinsic::umin,
+                                              clamped, builder.getInt64(smallLimit));
+      return builder.splat(builder.CreateTrunc(clamped, type));
+    };
+    return builder.CreateICmp(comparison.getSignedPredicate(), narrowed(left), narrowed(right));
   }
 
   Value* visitSelectInst(SelectInst& select) {

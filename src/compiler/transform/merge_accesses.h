@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/analysis/shape_analysis.h"
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft::compiler {
+
+/// Merges the loads, or the stores, that one work-item makes to neighbouring elements, such as the fields of
+/// a struct, into one access to a short vector. Alone each would be strided or a gather; together they are
+/// often consecutive. Invalidates `shapes`.
+void mergeAccesses(const ShapeAnalysis& shapes, llvm::FunctionAnalysisManager& analyses);
+
+} // namespace weft::compiler
