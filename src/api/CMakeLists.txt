@@ -1,0 +1,32 @@
+add_library(weft SHARED
+  buffer.cpp
+  context.cpp
+  device.cpp
+  dispatch.cpp
+  event.cpp
+  kernel.cpp
+  launch.cpp
+  platform.cpp
+  program.cpp
+  queue.cpp
+  transfer.cpp)
+target_link_libraries(weft PRIVATE weft_cpu weft_runtime)
+target_precompile_headers(weft REUSE_FROM weft_runtime)
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(weft PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS "${exports}")
+# -Bsymbolic: the loader exports the same names. nodelete: the pool's threads outlive any dlclose.
+target_link_options(weft PRIVATE
+  -static-libstdc++ -static-libgcc
+  "LINKER:--version-script=${exports}" LINKER:-Bsymbolic LINKER:--gc-sections LINKER:-z,nodelete)
+
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/weft.icd" CONTENT "$<TARGET_FILE:weft>\n")
+
+install(TARGETS weft LIBRARY DESTINATION lib)
+# Loaders want an absolute path, which is known only at installation. Nothing else names the prefix.
+install(CODE [[
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+  set(icd "${prefix}/etc/OpenCL/vendors/weft.icd")
+  message(STATUS "Installing: $ENV{DESTDIR}${icd}")
+  file(WRITE "$ENV{DESTDIR}${icd}" "${prefix}/lib/$<TARGET_FILE_NAME:weft>\n")
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")
+]])

@@ -1,0 +1,25 @@
+find_package(Threads REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
+
+add_library(weft_runtime STATIC
+  buffer.cpp
+  build_cache.cpp
+  compiler.cpp
+  compiler_process.cpp
+  event.cpp
+  host_memory.cpp
+  kernel.cpp
+  program.cpp
+  queue.cpp
+  sync.cpp
+  system.cpp)
+target_include_directories(weft_runtime SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
+target_link_libraries(weft_runtime PUBLIC weft_image Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(weft_runtime PUBLIC
+  CL_TARGET_OPENCL_VERSION=300
+  CL_USE_DEPRECATED_OPENCL_1_0_APIS
+  CL_USE_DEPRECATED_OPENCL_1_1_APIS
+  CL_USE_DEPRECATED_OPENCL_1_2_APIS
+  CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+target_precompile_headers(weft_runtime PRIVATE
+  <algorithm> <array> <atomic> <memory> <mutex> <optional> <span> <stdexcept> <string> <vector>)

@@ -1,0 +1,13 @@
+add_library(weft_cpu STATIC
+  cpu_device.cpp
+  cpu_program.cpp
+  host.cpp
+  imports.cpp
+  launch.cpp
+  native_library.cpp
+  partition.cpp
+  thread_pool.cpp
+  thread_state.cpp
+  transfer.cpp)
+target_link_libraries(weft_cpu PUBLIC weft_runtime)
+target_precompile_headers(weft_cpu REUSE_FROM weft_runtime)

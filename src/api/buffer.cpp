@@ -1,0 +1,108 @@
+#include "runtime/buffer.h"
+#include "api/entry.h"
+#include "runtime/device.h"
+
+#include <bit>
+
+namespace weft {
+namespace {
+
+constexpr cl_mem_flags kernelAccess = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+constexpr cl_mem_flags hostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+constexpr cl_mem_flags placement = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+void checkFlags(cl_mem_flags flags, cl_mem_flags allowed) {
+  require(!(flags & ~allowed), CL_INVALID_VALUE);
+  require(std::popcount(flags & kernelAccess) <= 1 && std::popcount(flags & hostAccess) <= 1,
+          CL_INVALID_VALUE);
+  require(!(flags & CL_MEM_USE_HOST_PTR) || (flags & placement) == CL_MEM_USE_HOST_PTR, CL_INVALID_VALUE);
+}
+
+/// A sub-buffer may narrow its parent's access, and inherits whatever it does not mention.
+cl_mem_flags subBufferFlags(cl_mem_flags parent, cl_mem_flags flags) {
+  checkFlags(flags, kernelAccess | hostAccess);
+  if (!(flags & kernelAccess)) flags |= parent & kernelAccess;
+  if (!(flags & hostAccess)) flags |= parent & hostAccess;
+  if (parent & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
+    require(flags & parent & kernelAccess, CL_INVALID_VALUE);
+  if (parent & hostAccess) require(flags & ((parent & hostAccess) | CL_MEM_HOST_NO_ACCESS), CL_INVALID_VALUE);
+  return flags | (parent & placement);
+}
+
+void queryBuffer(Buffer& buffer, cl_mem_info name, InfoWriter out) {
+  switch (name) {
+  case CL_MEM_TYPE: return out.write<cl_mem_object_type>(CL_MEM_OBJECT_BUFFER);
+  case CL_MEM_FLAGS: return out.write<cl_mem_flags>(buffer.flags());
+  case CL_MEM_SIZE: return out.write<size_t>(buffer.size());
+  case CL_MEM_HOST_PTR:
+    return out.write<void*>(buffer.flags() & CL_MEM_USE_HOST_PTR ? buffer.data() : nullptr);
+  case CL_MEM_MAP_COUNT: return out.write<cl_uint>(buffer.mapCount());
+  case CL_MEM_REFERENCE_COUNT: return out.write<cl_uint>(buffer.referenceCount());
+  case CL_MEM_CONTEXT: return out.write<cl_context>(&buffer.context());
+  case CL_MEM_ASSOCIATED_MEMOBJECT: return out.write<cl_mem>(buffer.parent());
+  case CL_MEM_OFFSET: return out.write<size_t>(buffer.offset());
+  case CL_MEM_USES_SVM_POINTER: return out.write<cl_bool>(CL_FALSE);
+  case CL_MEM_PROPERTIES: return out.writeArray<cl_mem_properties>(buffer.properties());
+  default: throw Error(CL_INVALID_VALUE);
+  }
+}
+
+} // namespace
+} // namespace weft
+
+using namespace weft;
+
+cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context handle, const cl_mem_properties* list,
+                                                cl_mem_flags flags, size_t size, void* host,
+                                                cl_int* errcode) {
+  return createGuard(errcode, [&] {
+    auto& context = checked<Context>(handle);
+    require(!list || *list == 0, CL_INVALID_PROPERTY);
+    checkFlags(flags, kernelAccess | hostAccess | placement);
+    auto fits = [&](const Device* device) { return size <= device->limits().maxAllocationBytes; };
+    require(size != 0 && std::ranges::any_of(context.devices(), fits), CL_INVALID_BUFFER_SIZE);
+    bool needsHost = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    require(needsHost == (host != nullptr), CL_INVALID_HOST_PTR);
+    return toHandle(makeRef<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, size, host,
+                                    copyProperties(list, CL_INVALID_PROPERTY)));
+  });
+}
+
+cl_mem CL_API_CALL clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
+                                  cl_int* errcode) {
+  return clCreateBufferWithProperties(context, nullptr, flags, size, host, errcode);
+}
+
+cl_mem CL_API_CALL clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
+                                     const void* info, cl_int* errcode) {
+  return createGuard(errcode, [&] {
+    auto& parent = checked<Buffer>(handle);
+    require(!parent.parent(), CL_INVALID_MEM_OBJECT);
+    cl_mem_flags inherited = subBufferFlags(parent.flags(), flags);
+    require(type == CL_BUFFER_CREATE_TYPE_REGION && info, CL_INVALID_VALUE);
+    auto [origin, size] = *static_cast<const cl_buffer_region*>(info);
+    require(size != 0, CL_INVALID_BUFFER_SIZE);
+    require(parent.contains(origin, size), CL_INVALID_VALUE);
+    require(origin % abi::maxAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    return toHandle(makeRef<Buffer>(parent, inherited, origin, size));
+  });
+}
+
+cl_int CL_API_CALL clRetainMemObject(cl_mem buffer) { return retainHandle<Buffer>(buffer); }
+
+cl_int CL_API_CALL clReleaseMemObject(cl_mem buffer) { return releaseHandle<Buffer>(buffer); }
+
+cl_int CL_API_CALL clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t size, void* value,
+                                      size_t* sizeOut) {
+  return guard([&] { queryBuffer(checked<Buffer>(buffer), name, {size, value, sizeOut}); });
+}
+
+cl_int CL_API_CALL clSetMemObjectDestructorCallback(cl_mem handle,
+                                                    DestructorCallbacks<cl_mem>::Function callback,
+                                                    void* userData) {
+  return guard([&] {
+    auto& buffer = checked<Buffer>(handle);
+    require(callback != nullptr, CL_INVALID_VALUE);
+    buffer.destructorCallbacks().add(callback, userData);
+  });
+}

@@ -1,0 +1,218 @@
+#include "api/platform.h"
+#include "image/features.h"
+#include "runtime/compiler.h"
+#include "runtime/queue.h"
+
+namespace weft {
+namespace {
+
+constexpr cl_device_fp_config ieeeArithmetic = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
+                                               CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+
+std::vector<cl_name_version> languageVersions() {
+  return {
+      nameVersion("OpenCL C", CL_MAKE_VERSION(1, 0, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
+      nameVersion("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(3, 0, 0))};
+}
+
+std::vector<cl_name_version> languageFeatures() {
+  std::vector<cl_name_version> list;
+  list.reserve(image::languageFeatures.size());
+  for (const image::Feature& feature : image::languageFeatures)
+    list.push_back(nameVersion(feature.name, feature.version));
+  return list;
+}
+
+/// Some clients have code only for widths of 1, 4, 8 and 16.
+cl_uint nativeWidth(const Device& device, cl_uint elementBytes) {
+  cl_uint lanes = std::min(device.description().vectorBytes / elementBytes, 16U);
+  return lanes < 4 ? 1 : lanes;
+}
+
+/// What the device says about the optional features that it lacks.
+void queryAbsentFeature(cl_device_info name, InfoWriter out) {
+  switch (name) {
+  case CL_DEVICE_IMAGE_SUPPORT:
+  case CL_DEVICE_PIPE_SUPPORT:
+  case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
+  case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
+  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+  case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return out.write<cl_bool>(CL_FALSE);
+  case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+  case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_SAMPLERS:
+  case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
+  case CL_DEVICE_MAX_PIPE_ARGS:
+  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+  case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+  case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+  case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return out.write<cl_uint>(0);
+  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+  case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
+  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(0);
+  case CL_DEVICE_SVM_CAPABILITIES:
+  case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+  case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return out.write<cl_bitfield>(0);
+  case CL_DEVICE_IL_VERSION:
+  case CL_DEVICE_BUILT_IN_KERNELS: return out.writeString("");
+  case CL_DEVICE_ILS_WITH_VERSION:
+  case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return out.writeArray<cl_name_version>({});
+  case CL_DEVICE_PARENT_DEVICE: return out.write<cl_device_id>(nullptr);
+  case CL_DEVICE_PARTITION_PROPERTIES: return out.write<cl_device_partition_property>(0);
+  case CL_DEVICE_PARTITION_TYPE: return out.writeArray<cl_device_partition_property>({});
+  default: throw Error(CL_INVALID_VALUE);
+  }
+}
+
+void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
+  const DeviceLimits& limits = device.limits();
+  switch (name) {
+  // Identity.
+  case CL_DEVICE_TYPE: return out.write<cl_device_type>(device.type());
+  case CL_DEVICE_NAME: return out.writeString(device.description().name);
+  case CL_DEVICE_VENDOR: return out.writeString(device.description().vendor);
+  case CL_DEVICE_VENDOR_ID: return out.write<cl_uint>(device.description().vendorId);
+  case CL_DEVICE_PLATFORM: return out.write<cl_platform_id>(platform());
+  case CL_DEVICE_PROFILE: return out.writeString("FULL_PROFILE");
+  case CL_DEVICE_VERSION: return out.writeString(openClVersion());
+  case CL_DEVICE_NUMERIC_VERSION: return out.write<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+  case CL_DRIVER_VERSION: return out.writeString(driverVersion());
+  // The form is prescribed; the date says that no run of the suite has been submitted.
+  case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return out.writeString("v0000-01-01-00");
+  case CL_DEVICE_EXTENSIONS: return out.writeString(extensionNames());
+  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return out.writeArray<cl_name_version>(extensions());
+  case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(1);
+  case CL_DEVICE_AVAILABLE: return out.write<cl_bool>(CL_TRUE);
+
+  // The language.
+  case CL_DEVICE_COMPILER_AVAILABLE:
+  case CL_DEVICE_LINKER_AVAILABLE: return out.write<cl_bool>(compilerIsAvailable());
+  case CL_DEVICE_OPENCL_C_VERSION: return out.writeString("OpenCL C 1.2 Weft");
+  case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return out.writeArray<cl_name_version>(languageVersions());
+  case CL_DEVICE_OPENCL_C_FEATURES: return out.writeArray<cl_name_version>(languageFeatures());
+  case CL_DEVICE_SINGLE_FP_CONFIG:
+    return out.write<cl_device_fp_config>(ieeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+  case CL_DEVICE_HALF_FP_CONFIG:
+  case CL_DEVICE_DOUBLE_FP_CONFIG: return out.write<cl_device_fp_config>(ieeeArithmetic);
+  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+    return out.write<cl_device_atomic_capabilities>(CL_DEVICE_ATOMIC_ORDER_RELAXED |
+                                                    CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
+  case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+    return out.write<cl_device_atomic_capabilities>(
+        CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
+  case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(size_t{1} << 20);
+  case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(4096);
+
+  // Execution.
+  case CL_DEVICE_MAX_COMPUTE_UNITS: return out.write<cl_uint>(limits.computeUnits);
+  case CL_DEVICE_MAX_CLOCK_FREQUENCY: return out.write<cl_uint>(device.description().clockMegahertz);
+  case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return out.write<cl_uint>(3);
+  case CL_DEVICE_MAX_WORK_GROUP_SIZE: return out.write<size_t>(limits.maxWorkGroupSize);
+  case CL_DEVICE_MAX_WORK_ITEM_SIZES: return out.writeArray<size_t>(std::vector(3, limits.maxWorkGroupSize));
+  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.write<size_t>(nativeWidth(device, 4));
+  case CL_DEVICE_EXECUTION_CAPABILITIES: return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
+  case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+    return out.write<cl_command_queue_properties>(Queue::supportedFlags);
+  case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return out.write<size_t>(timerResolution());
+  case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return out.write<cl_bool>(CL_TRUE);
+
+  // Scalar source is preferred, since the compiler fills the lanes with work-items.
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(1);
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return out.write<cl_uint>(nativeWidth(device, 1));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return out.write<cl_uint>(nativeWidth(device, 2));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return out.write<cl_uint>(nativeWidth(device, 4));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(nativeWidth(device, 8));
+
+  // Memory.
+  case CL_DEVICE_ADDRESS_BITS: return out.write<cl_uint>(64);
+  case CL_DEVICE_ENDIAN_LITTLE: return out.write<cl_bool>(CL_TRUE);
+  case CL_DEVICE_HOST_UNIFIED_MEMORY: return out.write<cl_bool>(device.description().sharesHostMemory);
+  case CL_DEVICE_GLOBAL_MEM_SIZE: return out.write<cl_ulong>(limits.globalMemoryBytes);
+  case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return out.write<cl_ulong>(limits.maxAllocationBytes);
+  case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return out.write<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
+  case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return out.write<cl_ulong>(device.description().cacheBytes);
+  case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return out.write<cl_uint>(device.description().cacheLineBytes);
+  case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return out.write<cl_uint>(abi::maxAlignment * 8);
+  case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return out.write<cl_uint>(abi::maxAlignment);
+  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return out.write<cl_ulong>(cl_ulong{1} << 20);
+  case CL_DEVICE_MAX_CONSTANT_ARGS: return out.write<cl_uint>(64);
+  case CL_DEVICE_LOCAL_MEM_TYPE:
+    return out.write<cl_device_local_mem_type>(device.description().localMemoryType);
+  case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(limits.localMemoryBytes);
+  // Zero stands for the type's natural alignment.
+  case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+  case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+  case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return out.write<cl_uint>(0);
+  default: return queryAbsentFeature(name, out);
+  }
+}
+
+} // namespace
+} // namespace weft
+
+using namespace weft;
+
+cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id handle, cl_device_type type, cl_uint capacity,
+                                  cl_device_id* devices, cl_uint* count) {
+  return guard([&] {
+    checkPlatform(handle);
+    require(devices ? capacity != 0 : count != nullptr, CL_INVALID_VALUE);
+    if (count) *count = 0;
+    std::vector<Device*> found = devicesOfType(type);
+    if (devices) std::copy_n(found.begin(), std::min<size_t>(capacity, found.size()), devices);
+    if (count) *count = found.size();
+  });
+}
+
+cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value,
+                                   size_t* sizeOut) {
+  return guard([&] { queryDevice(checked<Device>(device), name, {size, value, sizeOut}); });
+}
+
+// Root devices are not counted.
+cl_int CL_API_CALL clRetainDevice(cl_device_id device) {
+  return guard([&] { checkHandle(device); });
+}
+
+cl_int CL_API_CALL clReleaseDevice(cl_device_id device) {
+  return guard([&] { checkHandle(device); });
+}
+
+cl_int CL_API_CALL clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
+  return guard([&] {
+    checkHandle(device);
+    require(hostTime != nullptr, CL_INVALID_VALUE);
+    *hostTime = monotonicTime();
+  });
+}
+
+cl_int CL_API_CALL clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* deviceTime, cl_ulong* hostTime) {
+  return guard([&] {
+    checkHandle(device);
+    require(deviceTime && hostTime, CL_INVALID_VALUE);
+    *deviceTime = *hostTime = monotonicTime();
+  });
+}

@@ -1,0 +1,210 @@
+// The table through which the ICD loader calls. No entry is null.
+#include "api/platform.h"
+
+#include <tuple>
+
+namespace weft {
+namespace {
+
+/// Makes `entry` fail with `Code`, or with the usual code if its first argument is a bad handle.
+template <cl_int Code = CL_INVALID_OPERATION, class Result, class First, class... Rest>
+void refuse(Result(CL_API_CALL*& entry)(First, Rest...)) {
+  entry = [](First first, [[maybe_unused]] Rest... rest) -> Result {
+    cl_int code = Code;
+    if constexpr (requires { first->hasValidTag(); })
+      if (!first || !first->hasValidTag()) code = std::remove_pointer_t<First>::invalidCode;
+    if constexpr (std::is_pointer_v<Result>) {
+      if (cl_int* errcode = std::get<sizeof...(Rest) - 1>(std::tie(rest...))) *errcode = code;
+      return nullptr;
+    } else {
+      return code;
+    }
+  };
+}
+
+void refuse(void*& entry) {
+  entry = reinterpret_cast<void*>(+[]() -> cl_int { return CL_INVALID_OPERATION; });
+}
+
+cl_int CL_API_CALL getSupportedImageFormats(cl_context context, cl_mem_flags, cl_mem_object_type,
+                                            cl_uint capacity, cl_image_format* formats, cl_uint* count) {
+  return guard([&] {
+    checkHandle(context);
+    require(!formats || capacity != 0, CL_INVALID_VALUE);
+    if (count) *count = 0;
+  });
+}
+
+void addImplemented(cl_icd_dispatch& table) {
+  table.clGetPlatformIDs = clGetPlatformIDs;
+  table.clGetPlatformInfo = clGetPlatformInfo;
+  table.clGetDeviceIDs = clGetDeviceIDs;
+  table.clGetDeviceInfo = clGetDeviceInfo;
+  table.clCreateContext = clCreateContext;
+  table.clCreateContextFromType = clCreateContextFromType;
+  table.clRetainContext = clRetainContext;
+  table.clReleaseContext = clReleaseContext;
+  table.clGetContextInfo = clGetContextInfo;
+  table.clCreateCommandQueue = clCreateCommandQueue;
+  table.clRetainCommandQueue = clRetainCommandQueue;
+  table.clReleaseCommandQueue = clReleaseCommandQueue;
+  table.clGetCommandQueueInfo = clGetCommandQueueInfo;
+  table.clCreateBuffer = clCreateBuffer;
+  table.clRetainMemObject = clRetainMemObject;
+  table.clReleaseMemObject = clReleaseMemObject;
+  table.clGetMemObjectInfo = clGetMemObjectInfo;
+  table.clCreateProgramWithSource = clCreateProgramWithSource;
+  table.clCreateProgramWithBinary = clCreateProgramWithBinary;
+  table.clRetainProgram = clRetainProgram;
+  table.clReleaseProgram = clReleaseProgram;
+  table.clBuildProgram = clBuildProgram;
+  table.clUnloadCompiler = clUnloadCompiler;
+  table.clGetProgramInfo = clGetProgramInfo;
+  table.clGetProgramBuildInfo = clGetProgramBuildInfo;
+  table.clCreateKernel = clCreateKernel;
+  table.clCreateKernelsInProgram = clCreateKernelsInProgram;
+  table.clRetainKernel = clRetainKernel;
+  table.clReleaseKernel = clReleaseKernel;
+  table.clSetKernelArg = clSetKernelArg;
+  table.clGetKernelInfo = clGetKernelInfo;
+  table.clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo;
+  table.clWaitForEvents = clWaitForEvents;
+  table.clGetEventInfo = clGetEventInfo;
+  table.clRetainEvent = clRetainEvent;
+  table.clReleaseEvent = clReleaseEvent;
+  table.clGetEventProfilingInfo = clGetEventProfilingInfo;
+  table.clFlush = clFlush;
+  table.clFinish = clFinish;
+  table.clEnqueueReadBuffer = clEnqueueReadBuffer;
+  table.clEnqueueWriteBuffer = clEnqueueWriteBuffer;
+  table.clEnqueueCopyBuffer = clEnqueueCopyBuffer;
+  table.clEnqueueMapBuffer = clEnqueueMapBuffer;
+  table.clEnqueueUnmapMemObject = clEnqueueUnmapMemObject;
+  table.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
+  table.clEnqueueTask = clEnqueueTask;
+  table.clEnqueueMarker = clEnqueueMarker;
+  table.clEnqueueWaitForEvents = clEnqueueWaitForEvents;
+  table.clEnqueueBarrier = clEnqueueBarrier;
+  table.clGetExtensionFunctionAddress = clGetExtensionFunctionAddress;
+  table.clSetEventCallback = clSetEventCallback;
+  table.clCreateSubBuffer = clCreateSubBuffer;
+  table.clSetMemObjectDestructorCallback = clSetMemObjectDestructorCallback;
+  table.clCreateUserEvent = clCreateUserEvent;
+  table.clSetUserEventStatus = clSetUserEventStatus;
+  table.clEnqueueReadBufferRect = clEnqueueReadBufferRect;
+  table.clEnqueueWriteBufferRect = clEnqueueWriteBufferRect;
+  table.clEnqueueCopyBufferRect = clEnqueueCopyBufferRect;
+  table.clRetainDevice = clRetainDevice;
+  table.clReleaseDevice = clReleaseDevice;
+  table.clCreateProgramWithBuiltInKernels = clCreateProgramWithBuiltInKernels;
+  table.clCompileProgram = clCompileProgram;
+  table.clLinkProgram = clLinkProgram;
+  table.clUnloadPlatformCompiler = clUnloadPlatformCompiler;
+  table.clGetKernelArgInfo = clGetKernelArgInfo;
+  table.clEnqueueFillBuffer = clEnqueueFillBuffer;
+  table.clEnqueueMigrateMemObjects = clEnqueueMigrateMemObjects;
+  table.clEnqueueMarkerWithWaitList = clEnqueueMarkerWithWaitList;
+  table.clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList;
+  table.clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform;
+  table.clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties;
+  table.clCloneKernel = clCloneKernel;
+  table.clGetDeviceAndHostTimer = clGetDeviceAndHostTimer;
+  table.clGetHostTimer = clGetHostTimer;
+  table.clCreateBufferWithProperties = clCreateBufferWithProperties;
+  table.clSetContextDestructorCallback = clSetContextDestructorCallback;
+  table.clRetainDeviceEXT = clRetainDevice;
+  table.clReleaseDeviceEXT = clReleaseDevice;
+}
+
+/// The optional features that no device advertises.
+void addRefused(cl_icd_dispatch& table) {
+  // Images and samplers.
+  refuse(table.clCreateImage2D);
+  refuse(table.clCreateImage3D);
+  refuse(table.clGetImageInfo);
+  refuse(table.clCreateSampler);
+  refuse(table.clRetainSampler);
+  refuse(table.clReleaseSampler);
+  refuse(table.clGetSamplerInfo);
+  refuse(table.clEnqueueReadImage);
+  refuse(table.clEnqueueWriteImage);
+  refuse(table.clEnqueueCopyImage);
+  refuse(table.clEnqueueCopyImageToBuffer);
+  refuse(table.clEnqueueCopyBufferToImage);
+  refuse(table.clEnqueueMapImage);
+  refuse(table.clCreateImage);
+  refuse(table.clEnqueueFillImage);
+  refuse(table.clCreateSamplerWithProperties);
+  refuse(table.clCreateImageWithProperties);
+  table.clGetSupportedImageFormats = getSupportedImageFormats;
+
+  // Shared virtual memory.
+  refuse(table.clEnqueueSVMFree);
+  refuse(table.clEnqueueSVMMemcpy);
+  refuse(table.clEnqueueSVMMemFill);
+  refuse(table.clEnqueueSVMMap);
+  refuse(table.clEnqueueSVMUnmap);
+  refuse(table.clSetKernelArgSVMPointer);
+  refuse(table.clSetKernelExecInfo);
+  refuse(table.clEnqueueSVMMigrateMem);
+  table.clSVMAlloc = [](cl_context, cl_svm_mem_flags, size_t, cl_uint) -> void* { return nullptr; };
+  table.clSVMFree = [](cl_context, void*) {};
+
+  // Pipes, sub-devices, sub-groups, IL, native kernels, device queues, and what later versions withdrew.
+  refuse(table.clSetCommandQueueProperty);
+  refuse(table.clEnqueueNativeKernel);
+  refuse<CL_INVALID_VALUE>(table.clCreateSubDevicesEXT);
+  refuse<CL_INVALID_VALUE>(table.clCreateSubDevices);
+  refuse(table.clCreatePipe);
+  refuse(table.clGetPipeInfo);
+  refuse(table.clGetKernelSubGroupInfoKHR);
+  refuse(table.clCreateProgramWithIL);
+  refuse(table.clGetKernelSubGroupInfo);
+  refuse(table.clSetDefaultDeviceCommandQueue);
+  refuse(table.clSetProgramReleaseCallback);
+  refuse(table.clSetProgramSpecializationConstant);
+
+  // Sharing with OpenGL and EGL.
+  refuse<CL_INVALID_CONTEXT>(table.clCreateFromGLBuffer);
+  refuse<CL_INVALID_CONTEXT>(table.clCreateFromGLTexture2D);
+  refuse<CL_INVALID_CONTEXT>(table.clCreateFromGLTexture3D);
+  refuse<CL_INVALID_CONTEXT>(table.clCreateFromGLRenderbuffer);
+  refuse<CL_INVALID_GL_OBJECT>(table.clGetGLObjectInfo);
+  refuse<CL_INVALID_GL_OBJECT>(table.clGetGLTextureInfo);
+  refuse<CL_INVALID_CONTEXT>(table.clEnqueueAcquireGLObjects);
+  refuse<CL_INVALID_CONTEXT>(table.clEnqueueReleaseGLObjects);
+  refuse(table.clGetGLContextInfoKHR);
+  refuse<CL_INVALID_CONTEXT>(table.clCreateEventFromGLsyncKHR);
+  refuse<CL_INVALID_CONTEXT>(table.clCreateFromGLTexture);
+  refuse(table.clCreateFromEGLImageKHR);
+  refuse(table.clEnqueueAcquireEGLObjectsKHR);
+  refuse(table.clEnqueueReleaseEGLObjectsKHR);
+  refuse(table.clCreateEventFromEGLSyncKHR);
+
+  // Direct3D and DirectX, whose entries have no type outside Windows.
+  refuse(table.clGetDeviceIDsFromD3D10KHR);
+  refuse(table.clCreateFromD3D10BufferKHR);
+  refuse(table.clCreateFromD3D10Texture2DKHR);
+  refuse(table.clCreateFromD3D10Texture3DKHR);
+  refuse(table.clEnqueueAcquireD3D10ObjectsKHR);
+  refuse(table.clEnqueueReleaseD3D10ObjectsKHR);
+  refuse(table.clGetDeviceIDsFromD3D11KHR);
+  refuse(table.clCreateFromD3D11BufferKHR);
+  refuse(table.clCreateFromD3D11Texture2DKHR);
+  refuse(table.clCreateFromD3D11Texture3DKHR);
+  refuse(table.clCreateFromDX9MediaSurfaceKHR);
+  refuse(table.clEnqueueAcquireD3D11ObjectsKHR);
+  refuse(table.clEnqueueReleaseD3D11ObjectsKHR);
+  refuse(table.clGetDeviceIDsFromDX9MediaAdapterKHR);
+  refuse(table.clEnqueueAcquireDX9MediaSurfacesKHR);
+  refuse(table.clEnqueueReleaseDX9MediaSurfacesKHR);
+}
+
+} // namespace
+
+void fillDispatchTable() {
+  addImplemented(dispatchTable);
+  addRefused(dispatchTable);
+}
+
+} // namespace weft

@@ -1,0 +1,78 @@
+// The commands that run kernels.
+#include "api/command.h"
+#include "runtime/kernel.h"
+
+namespace weft {
+namespace {
+
+/// Leaves the local size open. Without `sizes` the range is empty.
+NdRange checkedRange(cl_uint dimensions, const size_t* offsets, const size_t* sizes) {
+  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION);
+  NdRange range;
+  range.dimensions = dimensions;
+  uint64_t items = 1;
+  for (cl_uint i = 0; i < dimensions; ++i) {
+    range.globalSize[i] = sizes ? sizes[i] : 0;
+    range.offset[i] = offsets ? offsets[i] : 0;
+    require(!__builtin_mul_overflow(items, range.globalSize[i], &items), CL_INVALID_GLOBAL_WORK_SIZE);
+    require(range.offset[i] <= SIZE_MAX - range.globalSize[i], CL_INVALID_GLOBAL_OFFSET);
+  }
+  return range;
+}
+
+void checkLocalSize(const NdRange& range, const image::KernelCode& code, const Device& device) {
+  const Extent& size = range.localSize;
+  require(std::ranges::max(size) <= device.limits().maxWorkGroupSize, CL_INVALID_WORK_ITEM_SIZE);
+  uint64_t items = size[0] * size[1] * size[2];
+  require(items != 0 && items <= code.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE);
+  for (size_t i = 0; i < 3; ++i) require(range.globalSize[i] % size[i] == 0, CL_INVALID_WORK_GROUP_SIZE);
+}
+
+void launch(const Command& command, cl_command_type type, const Kernel& kernel, NdRange range,
+            const size_t* localSize) {
+  command.checkContext(kernel.context());
+  Device& device = command.device();
+  DeviceKernel& target = kernel.on(device);
+  require(std::ranges::all_of(kernel.arguments(), &Kernel::Argument::isSet), CL_INVALID_KERNEL_ARGS);
+  if (std::ranges::min(range.globalSize) == 0) return command.enqueue(type);
+
+  const auto& required = kernel.info().requiredLocalSize;
+  if (localSize) {
+    std::copy_n(localSize, range.dimensions, range.localSize.begin());
+    require(required[0] == 0 || std::ranges::equal(required, range.localSize), CL_INVALID_WORK_GROUP_SIZE);
+  } else if (required[0] != 0) {
+    std::ranges::copy(required, range.localSize.begin());
+  } else {
+    range.localSize = target.chooseLocalSize(range);
+  }
+  checkLocalSize(range, target.code(), device);
+  require(kernel.localBytes(device) <= device.limits().localMemoryBytes, CL_OUT_OF_RESOURCES);
+  command.enqueue(type,
+                  withCauseReported(kernel.context(), [&] { return target.prepareLaunch(kernel, range); }));
+}
+
+} // namespace
+} // namespace weft
+
+using namespace weft;
+
+cl_int CL_API_CALL clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
+                                          const size_t* offset, const size_t* globalSize,
+                                          const size_t* localSize, cl_uint waitCount,
+                                          const cl_event* waitList, cl_event* event) {
+  return guard([&] {
+    Command command(queue, waitCount, waitList, event);
+    auto& kernel = checked<Kernel>(handle);
+    launch(command, CL_COMMAND_NDRANGE_KERNEL, kernel, checkedRange(dimensions, offset, globalSize),
+           localSize);
+  });
+}
+
+cl_int CL_API_CALL clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount,
+                                 const cl_event* waitList, cl_event* event) {
+  return guard([&] {
+    Command command(queue, waitCount, waitList, event);
+    const size_t one = 1;
+    launch(command, CL_COMMAND_TASK, checked<Kernel>(kernel), {}, &one);
+  });
+}

@@ -1,0 +1,129 @@
+#include "api/platform.h"
+
+#include "devices/cpu/cpu_device.h"
+#include "image/build_id.h"
+#include "image/features.h"
+#include "runtime/compiler.h"
+
+namespace weft {
+
+cl_platform_id platform() {
+  static cl_platform_id handle = [] {
+    fillDispatchTable();
+    return new _cl_platform_id;
+  }();
+  return handle;
+}
+
+void checkPlatform(cl_platform_id handle) { require(!handle || handle == platform(), CL_INVALID_PLATFORM); }
+
+std::vector<Device*> devicesOfType(cl_device_type type) {
+  constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                   CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && !(type & ~known)), CL_INVALID_DEVICE_TYPE);
+  // The first is the default device.
+  const std::array all{&cpu::device()};
+  std::vector<Device*> devices;
+  for (Device* device : all)
+    if (type & device->type() || (type & CL_DEVICE_TYPE_DEFAULT && device == all.front()))
+      devices.push_back(device);
+  require(!devices.empty(), CL_DEVICE_NOT_FOUND);
+  return devices;
+}
+
+std::vector<Device*> checkedDevices(std::span<const cl_device_id> handles) {
+  std::vector<Device*> devices;
+  for (cl_device_id handle : handles)
+    if (Device* device = &checked<Device>(handle); std::ranges::count(devices, device) == 0)
+      devices.push_back(device);
+  return devices;
+}
+
+std::string driverVersion() {
+  return std::string(image::releaseVersion()) + '+' + std::string(image::buildId());
+}
+
+std::string openClVersion() { return "OpenCL 3.0 Weft " + driverVersion(); }
+
+cl_name_version nameVersion(std::string_view name, cl_version version) {
+  cl_name_version entry{.version = version, .name = {}};
+  name.copy(entry.name, sizeof entry.name - 1);
+  return entry;
+}
+
+std::vector<cl_name_version> extensions() {
+  std::vector<cl_name_version> list{nameVersion("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
+  for (const image::Feature& extension : image::extensions)
+    list.push_back(nameVersion(extension.name, extension.version));
+  return list;
+}
+
+std::string extensionNames() {
+  std::string names;
+  for (const cl_name_version& extension : extensions())
+    names.append(names.empty() ? "" : " ") += extension.name;
+  return names;
+}
+
+namespace {
+
+void queryPlatform(cl_platform_info name, InfoWriter out) {
+  switch (name) {
+  case CL_PLATFORM_PROFILE: return out.writeString("FULL_PROFILE");
+  case CL_PLATFORM_VERSION: return out.writeString(openClVersion());
+  case CL_PLATFORM_NUMERIC_VERSION: return out.write<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+  case CL_PLATFORM_NAME: return out.writeString("Weft");
+  case CL_PLATFORM_VENDOR: return out.writeString("The Weft project");
+  case CL_PLATFORM_EXTENSIONS: return out.writeString(extensionNames());
+  case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return out.writeArray<cl_name_version>(extensions());
+  case CL_PLATFORM_HOST_TIMER_RESOLUTION: return out.write<cl_ulong>(timerResolution());
+  case CL_PLATFORM_ICD_SUFFIX_KHR: return out.writeString("WEFT");
+  default: throw Error(CL_INVALID_VALUE);
+  }
+}
+
+} // namespace
+} // namespace weft
+
+using namespace weft;
+
+cl_int CL_API_CALL clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  return guard([&] {
+    require(platforms ? capacity != 0 : count != nullptr, CL_INVALID_VALUE);
+    if (platforms) *platforms = platform();
+    if (count) *count = 1;
+  });
+}
+
+[[gnu::visibility("default")]] cl_int CL_API_CALL clIcdGetPlatformIDsKHR(cl_uint capacity,
+                                                                         cl_platform_id* platforms,
+                                                                         cl_uint* count) {
+  return clGetPlatformIDs(capacity, platforms, count);
+}
+
+[[gnu::visibility("default")]] cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id handle,
+                                                                    cl_platform_info name, size_t size,
+                                                                    void* value, size_t* sizeOut) {
+  return guard([&] {
+    checkPlatform(handle);
+    queryPlatform(name, {size, value, sizeOut});
+  });
+}
+
+[[gnu::visibility("default")]] void* CL_API_CALL clGetExtensionFunctionAddress(const char* name) {
+  if (name && std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0)
+    return reinterpret_cast<void*>(&clIcdGetPlatformIDsKHR);
+  // Loaders ask for this one by name before they have a dispatch table.
+  if (name && std::strcmp(name, "clGetPlatformInfo") == 0) return reinterpret_cast<void*>(&clGetPlatformInfo);
+  return nullptr;
+}
+
+void* CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id handle, const char* name) {
+  return handle == platform() ? clGetExtensionFunctionAddress(name) : nullptr;
+}
+
+cl_int CL_API_CALL clUnloadCompiler() { return guard(unloadCompiler); }
+
+cl_int CL_API_CALL clUnloadPlatformCompiler(cl_platform_id handle) {
+  return handle == platform() ? clUnloadCompiler() : CL_INVALID_PLATFORM;
+}

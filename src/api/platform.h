@@ -1,0 +1,29 @@
+#pragma once
+
+#include "api/entry.h"
+#include "runtime/device.h"
+
+namespace weft {
+
+/// The one platform.
+cl_platform_id platform();
+/// The ICD loader lets a null platform stand for the default one.
+void checkPlatform(cl_platform_id handle);
+/// Throws CL_INVALID_DEVICE_TYPE or CL_DEVICE_NOT_FOUND.
+std::vector<Device*> devicesOfType(cl_device_type type);
+/// Checks the handles, and drops repeats.
+std::vector<Device*> checkedDevices(std::span<const cl_device_id> handles);
+
+/// The release and the build id.
+std::string driverVersion();
+/// The text of CL_PLATFORM_VERSION and CL_DEVICE_VERSION.
+std::string openClVersion();
+
+cl_name_version nameVersion(std::string_view name, cl_version version);
+/// Those that the platform and all devices have.
+std::vector<cl_name_version> extensions();
+std::string extensionNames();
+
+void fillDispatchTable();
+
+} // namespace weft

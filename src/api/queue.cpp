@@ -1,0 +1,119 @@
+#include "api/command.h"
+
+namespace weft {
+namespace {
+
+constexpr cl_command_queue_properties deviceQueueFlags = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+
+cl_command_queue_properties flagsIn(const std::vector<cl_queue_properties>& properties) {
+  cl_command_queue_properties flags = 0;
+  bool hasSize = false;
+  for (size_t i = 0; i + 1 < properties.size(); i += 2) {
+    require(properties[i] == CL_QUEUE_PROPERTIES || properties[i] == CL_QUEUE_SIZE, CL_INVALID_VALUE);
+    if (properties[i] == CL_QUEUE_PROPERTIES) flags = properties[i + 1];
+    hasSize |= properties[i] == CL_QUEUE_SIZE;
+  }
+  require(!(flags & ~(Queue::supportedFlags | deviceQueueFlags)), CL_INVALID_VALUE);
+  if (flags & CL_QUEUE_ON_DEVICE)
+    throw Error(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? CL_INVALID_QUEUE_PROPERTIES
+                                                               : CL_INVALID_VALUE);
+  require(!hasSize && !(flags & CL_QUEUE_ON_DEVICE_DEFAULT), CL_INVALID_VALUE);
+  return flags;
+}
+
+Device& deviceOf(const Context& context, cl_device_id handle) {
+  auto& device = checked<Device>(handle);
+  require(context.has(device), CL_INVALID_DEVICE);
+  return device;
+}
+
+void queryQueue(const Queue& queue, cl_command_queue_info name, InfoWriter out) {
+  switch (name) {
+  case CL_QUEUE_CONTEXT: return out.write<cl_context>(&queue.context());
+  case CL_QUEUE_DEVICE: return out.write<cl_device_id>(&queue.device());
+  case CL_QUEUE_REFERENCE_COUNT: return out.write<cl_uint>(queue.referenceCount());
+  case CL_QUEUE_PROPERTIES: return out.write<cl_command_queue_properties>(queue.flags());
+  case CL_QUEUE_PROPERTIES_ARRAY: return out.writeArray<cl_queue_properties>(queue.properties());
+  case CL_QUEUE_DEVICE_DEFAULT: return out.write<cl_command_queue>(nullptr);
+  case CL_QUEUE_SIZE: throw Error(CL_INVALID_COMMAND_QUEUE);
+  default: throw Error(CL_INVALID_VALUE);
+  }
+}
+
+} // namespace
+} // namespace weft
+
+using namespace weft;
+
+cl_command_queue CL_API_CALL clCreateCommandQueue(cl_context contextHandle, cl_device_id deviceHandle,
+                                                  cl_command_queue_properties flags, cl_int* errcode) {
+  return createGuard(errcode, [&] {
+    auto& context = checked<Context>(contextHandle);
+    Device& device = deviceOf(context, deviceHandle);
+    require(!(flags & ~Queue::supportedFlags), CL_INVALID_VALUE);
+    return toHandle(makeRef<Queue>(context, device, flags, std::vector<cl_queue_properties>()));
+  });
+}
+
+cl_command_queue CL_API_CALL clCreateCommandQueueWithProperties(cl_context contextHandle,
+                                                                cl_device_id deviceHandle,
+                                                                const cl_queue_properties* list,
+                                                                cl_int* errcode) {
+  return createGuard(errcode, [&] {
+    auto& context = checked<Context>(contextHandle);
+    Device& device = deviceOf(context, deviceHandle);
+    std::vector<cl_queue_properties> properties = copyProperties(list, CL_INVALID_VALUE);
+    return toHandle(makeRef<Queue>(context, device, flagsIn(properties), properties));
+  });
+}
+
+cl_int CL_API_CALL clRetainCommandQueue(cl_command_queue queue) { return retainHandle<Queue>(queue); }
+
+cl_int CL_API_CALL clReleaseCommandQueue(cl_command_queue queue) {
+  cl_int code = clFlush(queue);
+  return code == CL_SUCCESS ? releaseHandle<Queue>(queue) : code;
+}
+
+cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t size,
+                                         void* value, size_t* sizeOut) {
+  return guard([&] { queryQueue(checked<Queue>(queue), name, {size, value, sizeOut}); });
+}
+
+cl_int CL_API_CALL clFlush(cl_command_queue queue) {
+  return guard([&] { checked<Queue>(queue).device().flush(); });
+}
+
+cl_int CL_API_CALL clFinish(cl_command_queue queue) {
+  return guard([&] { checked<Queue>(queue).finish(); });
+}
+
+cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount,
+                                               const cl_event* waitList, cl_event* event) {
+  return guard([&] { Command(queue, waitCount, waitList, event).enqueue(CL_COMMAND_MARKER); });
+}
+
+cl_int CL_API_CALL clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waitCount,
+                                                const cl_event* waitList, cl_event* event) {
+  return guard([&] { Command(queue, waitCount, waitList, event).enqueue(CL_COMMAND_BARRIER); });
+}
+
+cl_int CL_API_CALL clEnqueueMarker(cl_command_queue queue, cl_event* event) {
+  return guard([&] {
+    Command command(queue, 0, nullptr, event);
+    require(event != nullptr, CL_INVALID_VALUE);
+    command.enqueue(CL_COMMAND_MARKER);
+  });
+}
+
+cl_int CL_API_CALL clEnqueueBarrier(cl_command_queue queue) {
+  return clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr);
+}
+
+cl_int CL_API_CALL clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event* events) {
+  return guard([&] {
+    checkHandle(queue);
+    require(count != 0 && events, CL_INVALID_VALUE);
+    for (cl_event event : std::span(events, count)) checkHandle(event);
+    Command(queue, count, events, nullptr).enqueue(CL_COMMAND_BARRIER);
+  });
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace weft::cpu {
+
+/// The device that runs kernels on the host's own cores.
+Device& device();
+
+} // namespace weft::cpu

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace weft::cpu {
+
+/// The address for an entry of `abi::importTable`. Throws an `Error` with the cause if there is none.
+void* resolveImport(const std::string& name);
+
+} // namespace weft::cpu

@@ -1,0 +1,117 @@
+#include "devices/cpu/launch.h"
+
+#include "devices/cpu/partition.h"
+#include "devices/cpu/thread_pool.h"
+#include "devices/cpu/thread_state.h"
+#include "runtime/event.h"
+#include "runtime/kernel.h"
+
+#include <cstring>
+#include <memory_resource>
+
+namespace weft::cpu {
+namespace {
+
+/// A launch shorter than this is over before a sleeping thread could help.
+constexpr uint64_t smallNanoseconds = 20'000;
+/// Handing out a box costs a cache miss, so boxes should last at least this long.
+constexpr uint64_t boxNanoseconds = 5'000;
+/// The last box to finish keeps the other threads idle for half of its time on average.
+constexpr uint64_t boxesPerThread = 64;
+
+abi::Launch describe(const NdRange& range) {
+  abi::Launch launch{range.offset, range.globalSize, {}, range.localSize, range.dimensions, nullptr};
+  for (size_t i = 0; i < 3; ++i) launch.groupCount[i] = range.globalSize[i] / range.localSize[i];
+  return launch;
+}
+
+uint64_t itemCount(const Extent& size) { return size[0] * size[1] * size[2]; }
+
+/// Even a launch that is expected to be small gets a box for each thread, in case the estimate is wrong.
+uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
+  if (threads == 1) return 1;
+  uint64_t most = threads * boxesPerThread;
+  uint64_t boxes = expectedNanoseconds == 0 ? most : std::min(expectedNanoseconds / boxNanoseconds, most);
+  return roundUp(std::max<uint64_t>(boxes, 1), threads);
+}
+
+class LaunchTask final : public Task {
+public:
+  LaunchTask(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
+             const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads)
+      : owner_(&owner), loaded_(loaded), cost_(cost), launch_(describe(range)),
+        partition_(launch_.groupCount, range.localSize, loaded.code,
+                   wantedBoxes(expectedNanoseconds, threads), threads) {
+    copyArguments(kernel);
+    setShape(partition_.size(), expectedNanoseconds != 0 && expectedNanoseconds < smallNanoseconds);
+  }
+
+private:
+  void copyArguments(const Kernel& kernel) {
+    std::span<const std::byte> values = kernel.values();
+    arguments_ = static_cast<std::byte*>(memory_.allocate(values.size() + 1, abi::maxAlignment));
+    std::ranges::copy(values, arguments_);
+    buffers_.reserve(kernel.arguments().size());
+    localBytes_ = roundUp(loaded_.code.localBytes, abi::maxAlignment);
+    for (size_t i = 0; i < kernel.arguments().size(); ++i) {
+      const Kernel::Argument& argument = kernel.arguments()[i];
+      uint64_t word = 0;
+      if (argument.buffer) {
+        word = reinterpret_cast<uintptr_t>(buffers_.emplace_back(argument.buffer)->data());
+      } else if (argument.localBytes != 0) {
+        word = localBytes_;
+        localBytes_ += roundUp(argument.localBytes, abi::maxAlignment);
+      } else {
+        continue;
+      }
+      std::memcpy(arguments_ + kernel.info().arguments[i].offset, &word, sizeof word);
+    }
+  }
+
+  void work() override {
+    std::byte* arena = threadArena(localBytes_ + loaded_.code.workspaceBytes);
+    if (!arena) return;
+    DefaultFloatMode mode;
+    uint64_t start = monotonicTime();
+    uint64_t boxes = partition_.size();
+    for (uint64_t index = 0; (index = nextBox_.fetch_add(1, std::memory_order_relaxed)) < boxes;) {
+      abi::GroupRange box = partition_.box(index);
+      loaded_.entry(arguments_, &launch_, &box, arena, arena + localBytes_);
+    }
+    busyNanoseconds_.fetch_add(monotonicTime() - start, std::memory_order_relaxed);
+  }
+
+  cl_int conclude() override {
+    if (nextBox_ < partition_.size()) {
+      event().context().reportError("no thread could get the local and private memory that a kernel needs");
+      return CL_OUT_OF_RESOURCES;
+    }
+    cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
+    return CL_COMPLETE;
+  }
+
+  Ref<DeviceProgram> owner_;
+  const LoadedKernel& loaded_;
+  CostEstimate& cost_;
+  abi::Launch launch_;
+  Partition partition_;
+  /// Holds the arguments of most kernels, so that they need no allocation of their own.
+  std::array<std::byte, 448> inlineMemory_;
+  std::pmr::monotonic_buffer_resource memory_{inlineMemory_.data(), inlineMemory_.size()};
+  std::pmr::vector<Ref<Buffer>> buffers_{&memory_};
+  std::byte* arguments_ = nullptr;
+  uint64_t localBytes_ = 0;
+  std::atomic<uint64_t> nextBox_ = 0;
+  std::atomic<uint64_t> busyNanoseconds_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,
+                                const Kernel& kernel, const NdRange& range) {
+  uint64_t expected = cost.nanosecondsFor(itemCount(range.globalSize));
+  return std::make_unique<LaunchTask>(owner, loaded, cost, kernel, range, expected,
+                                      ThreadPool::instance().size());
+}
+
+} // namespace weft::cpu

@@ -1,0 +1,47 @@
+#include "devices/cpu/native_library.h"
+
+#include "devices/cpu/imports.h"
+#include "runtime/error.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+namespace weft::cpu {
+namespace {
+
+[[noreturn]] void fail(const std::string& cause) {
+  throw Error(CL_BUILD_PROGRAM_FAILURE, "cannot load the program's native code: " + cause);
+}
+
+} // namespace
+
+NativeLibrary::NativeLibrary(const image::NativeCode& native)
+    : file_(memfd_create("weft-program", MFD_CLOEXEC)), kernels_(native.kernels) {
+  if (!file_ || !writeAll(file_, native.library)) fail(std::strerror(errno));
+  handle_.reset(dlopen(("/proc/self/fd/" + std::to_string(file_.get())).c_str(), RTLD_NOW | RTLD_LOCAL));
+  if (!handle_) fail(dlerror());
+  if (!native.imports.empty())
+    std::ranges::transform(native.imports, static_cast<void**>(symbol(abi::importTable)), resolveImport);
+}
+
+void NativeLibrary::Close::operator()(void* handle) const { dlclose(handle); }
+
+void* NativeLibrary::symbol(const std::string& name) const {
+  void* address = dlsym(handle_.get(), name.c_str());
+  if (!address) fail("it lacks '" + name + "'");
+  return address;
+}
+
+LoadedKernel NativeLibrary::kernel(const std::string& name) const {
+  auto code = std::ranges::find(kernels_, name, &image::KernelCode::name);
+  if (code == kernels_.end() || code->vectorDimension > 2 || code->vectorWidth == 0 ||
+      code->maxWorkGroupSize == 0)
+    fail("it does not describe the kernel '" + name + "'");
+  return {reinterpret_cast<abi::KernelEntry>(symbol(abi::entryPrefix + name)), *code};
+}
+
+} // namespace weft::cpu

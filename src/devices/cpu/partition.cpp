@@ -1,0 +1,73 @@
+#include "devices/cpu/partition.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace weft::cpu {
+namespace {
+
+/// Also the most that kernels written for GPUs expect when they leave the choice open.
+constexpr uint64_t largestDefaultGroup = 256;
+/// In work-items. Shorter rows spend a visible share of their time on entering the kernel.
+constexpr uint64_t longRow = 256;
+constexpr uint64_t groupsPerThread = 32;
+constexpr uint64_t leastBoxesPerThread = 8;
+
+/// The largest multiple of `step` up to `limit` that divides `number`; zero if there is none.
+uint64_t largestDivisor(uint64_t number, uint64_t limit, uint64_t step) {
+  if (number % step != 0) return 0;
+  uint64_t candidate = std::min(limit, number) / step * step;
+  while (candidate != 0 && number % candidate != 0) candidate -= step;
+  return candidate;
+}
+
+} // namespace
+
+Extent defaultLocalSize(const Extent& globalSize, const image::KernelCode& code, uint32_t threads) {
+  uint64_t length = globalSize[code.vectorDimension];
+  uint64_t share = globalSize[0] * globalSize[1] * globalSize[2] / (threads * groupsPerThread);
+  uint64_t ceiling = std::min<uint64_t>(largestDefaultGroup, code.maxWorkGroupSize);
+  uint64_t limit = std::min(std::max<uint64_t>(share, code.vectorWidth), ceiling);
+
+  Extent localSize{1, 1, 1};
+  uint64_t& size = localSize[code.vectorDimension];
+  size = largestDivisor(length, limit, code.vectorWidth);
+  // Every group then ends in a partial vector, unless groups are fused; a long group wastes least.
+  if (size == 0) size = largestDivisor(length, code.fusesGroups ? limit : std::min(4 * limit, ceiling), 1);
+  return localSize;
+}
+
+Partition::Partition(const Extent& groupCount, const Extent& localSize, const image::KernelCode& code,
+                     uint64_t wantedBoxes, uint32_t threads)
+    : groupCount_(groupCount), localSize_(localSize), step_(groupCount) {
+  auto stepFor = [&](size_t dimension, uint64_t boxes) {
+    return std::max<uint64_t>(groupCount[dimension] / divideUp(boxes, size()), 1);
+  };
+  auto cut = [&](size_t dimension, uint64_t step) {
+    step_[dimension] = step;
+    boxCount_[dimension] = divideUp(groupCount[dimension], step);
+  };
+  size_t row = code.vectorDimension;
+  for (size_t dimension : {2, 1, 0})
+    if (!code.fusesGroups || dimension != row) cut(dimension, stepFor(dimension, wantedBoxes));
+  if (!code.fusesGroups) return;
+
+  uint64_t longStep =
+      std::min(divideUp(longRow, localSize[row]), stepFor(row, threads * leastBoxesPerThread));
+  uint64_t wholeVectors = code.vectorWidth / std::gcd<uint64_t>(code.vectorWidth, localSize[row]);
+  cut(row, roundUp(std::max(stepFor(row, wantedBoxes), longStep), wholeVectors));
+}
+
+abi::GroupRange Partition::box(uint64_t index) const {
+  abi::GroupRange range{.begin = {}, .end = groupCount_, .localSize = localSize_};
+  for (size_t dimension = 0; dimension < 3; ++dimension) {
+    if (boxCount_[dimension] == 1) continue;
+    uint64_t begin = index % boxCount_[dimension] * step_[dimension];
+    index /= boxCount_[dimension];
+    range.begin[dimension] = begin;
+    range.end[dimension] = begin + std::min(step_[dimension], groupCount_[dimension] - begin);
+  }
+  return range;
+}
+
+} // namespace weft::cpu

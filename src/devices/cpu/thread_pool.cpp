@@ -1,0 +1,247 @@
+#include "devices/cpu/thread_pool.h"
+
+#include "devices/cpu/host.h"
+#include "runtime/event.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <csignal>
+#include <ctime>
+
+namespace weft::cpu {
+namespace {
+
+constexpr uint64_t spinNanoseconds = 100'000;
+constexpr timespec tick{.tv_sec = 0, .tv_nsec = 1'000'000};
+constexpr int quietTicksBeforeSleep = 4;
+constexpr size_t stackBytes = size_t{16} << 20;
+
+/// Starts a thread that takes none of the application's signals, and lives as long as the process.
+bool startThread(const char* name, void* (*body)(void*)) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  pthread_attr_setstacksize(&attributes, stackBytes);
+  sigset_t blocked;
+  sigfillset(&blocked);
+  // A fault in a kernel must still reach the application's crash handler.
+  for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  sigset_t previous;
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  pthread_t thread{};
+  bool started = pthread_create(&thread, &attributes, body, nullptr) == 0;
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  pthread_attr_destroy(&attributes);
+  if (started) {
+    pthread_setname_np(thread, name);
+    pthread_detach(thread);
+  }
+  return started;
+}
+
+} // namespace
+
+void Task::start(Event& event) {
+  event_ = &event;
+  ThreadPool::instance().submit(*this);
+}
+
+void Task::setShape(uint64_t width, bool isSmall) {
+  width_ = std::clamp<uint64_t>(width, 1, ThreadPool::instance().size());
+  wanted_ = isSmall ? 0 : width_;
+}
+
+ThreadPool& ThreadPool::instance() {
+  // Never destroyed: its threads may still be at work when the process exits.
+  static auto* pool = new ThreadPool;
+  return *pool;
+}
+
+ThreadPool::ThreadPool() : size_(usableThreads()) {
+  pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                 [] { instance().resetInChild(); });
+}
+
+void ThreadPool::submit(Task& task) {
+  Lock lock(mutex_);
+  *std::exchange(end_, &task.next_) = &task;
+  submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (!hasTimer_)
+    hasTimer_ = startThread("weft-timer", [](void*) -> void* {
+      instance().runTimer();
+      return nullptr;
+    });
+  if (!hasTimer_) return flushAndUnlock(lock);
+  bool wakeTimer = !std::exchange(timerIsTicking_, true);
+  recruitAndUnlock(lock, 1);
+  if (wakeTimer) timerAlarm_.post(1);
+}
+
+void ThreadPool::flush() {
+  Lock lock(mutex_);
+  flushAndUnlock(lock);
+}
+
+void ThreadPool::helpUntilEnded(const Event& event) {
+  // Other tasks might keep this thread long after its event has ended.
+  auto leadsToEvent = [&](const Task& task) {
+    return task.participants_ < std::max(task.wanted_, 1U) && task.event_->queue() == event.queue() &&
+           task.event_->sequence() <= event.sequence();
+  };
+  Lock lock(mutex_);
+  while (!event.hasEnded()) {
+    if (Task* task = find(leadsToEvent)) {
+      participate(*task, lock);
+    } else if (find([](const Task& other) { return other.participants_ + other.wanted_ == 0; })) {
+      // The event may depend on a small task of another queue.
+      flushAndUnlock(lock);
+      lock.lock();
+    } else if (!spinForWork(lock, &event)) {
+      break;
+    }
+  }
+  flushAndUnlock(lock);
+}
+
+template <class Predicate>
+Task* ThreadPool::find(Predicate accepts) const {
+  if (computing_ == size_) return nullptr;
+  for (Task* task = first_; task; task = task->next_)
+    if (!task->isDrained_ && accepts(*task)) return task;
+  return nullptr;
+}
+
+void ThreadPool::participate(Task& task, Lock& lock) {
+  ++computing_;
+  ++task.participants_;
+  bool isFirst = !std::exchange(task.hasStarted_, true);
+  lock.unlock();
+  if (isFirst) task.event_->markRunning();
+  if (!task.isLost_) task.work();
+  lock.lock();
+  --computing_;
+  task.isDrained_ = true;
+  if (--task.participants_ != 0) return;
+  unlink(task);
+  lock.unlock();
+  task.event_->end(task.isLost_ ? CL_OUT_OF_RESOURCES : task.conclude());
+  lock.lock();
+}
+
+void ThreadPool::unlink(Task& task) {
+  Task** link = &first_;
+  while (*link != &task) link = &(*link)->next_;
+  *link = task.next_;
+  if (!task.next_) end_ = link;
+}
+
+/// Whether a task came, or `awaited` ended, before the time was up. Takes only a core that is free.
+bool ThreadPool::spinForWork(Lock& lock, const Event* awaited) {
+  if (computing_ + searching_ >= size_ + (awaited && size_ > 1)) return false;
+  uint64_t seen = submissions_.load(std::memory_order_relaxed);
+  auto hasNews = [&] {
+    return submissions_.load(std::memory_order_relaxed) != seen || (awaited && awaited->hasEnded());
+  };
+  ++searching_;
+  lock.unlock();
+  for (uint64_t deadline = monotonicTime() + spinNanoseconds; !hasNews() && monotonicTime() < deadline;)
+    for (int i = 0; i < 8; ++i) relaxCpu();
+  lock.lock();
+  --searching_;
+  return hasNews();
+}
+
+void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t placesKept) {
+  uint32_t freePlaces = size_ - computing_;
+  uint32_t demand = 0;
+  for (Task* task = first_; task && demand < freePlaces; task = task->next_)
+    if (!task->isDrained_ && task->wanted_ > task->participants_)
+      demand += task->wanted_ - task->participants_;
+  demand = std::min(demand, freePlaces);
+  demand -= std::min(demand, searching_ + placesKept);
+
+  uint32_t woken = std::min(demand, sleeping_);
+  uint32_t started = std::min(demand - woken, size_ - workers_);
+  sleeping_ -= woken;
+  workers_ += started;
+  searching_ += woken + started;
+  lock.unlock();
+
+  if (woken) workerAlarm_.post(static_cast<int32_t>(woken));
+  for (uint32_t i = 0; i < started; ++i) {
+    auto body = [](void*) -> void* {
+      instance().runWorker();
+      return nullptr;
+    };
+    if (startThread("weft-worker", body)) continue;
+    std::lock_guard undo(mutex_);
+    --workers_;
+    --searching_;
+  }
+}
+
+void ThreadPool::flushAndUnlock(Lock& lock) {
+  for (Task* task = first_; task; task = task->next_) task->wanted_ = std::max(task->wanted_, 1U);
+  recruitAndUnlock(lock, 0);
+}
+
+void ThreadPool::runWorker() {
+  Lock lock(mutex_);
+  for (;;) {
+    --searching_;
+    // Right after a task, a small one is most likely its successor, and so this thread's to run.
+    uint32_t leastWanted = 0;
+    bool spins = false;
+    for (;;) {
+      if (Task* task =
+              find([&](const Task& t) { return t.participants_ < std::max(t.wanted_, leastWanted); })) {
+        spins = task->wanted_ > 1;
+        participate(*task, lock);
+        leastWanted = 1;
+      } else if (std::exchange(spins, false)) {
+        spinForWork(lock, nullptr);
+        leastWanted = 0;
+      } else {
+        break;
+      }
+    }
+    ++sleeping_;
+    lock.unlock();
+    workerAlarm_.wait();
+    lock.lock();
+  }
+}
+
+void ThreadPool::runTimer() {
+  for (;;) {
+    timerAlarm_.wait();
+    uint64_t seen = 0;
+    for (int quietTicks = 0; quietTicks < quietTicksBeforeSleep;) {
+      nanosleep(&tick, nullptr);
+      Lock lock(mutex_);
+      // A task that spans two ticks is not small, whatever was expected.
+      for (Task* task = first_; task; task = task->next_)
+        if (std::exchange(task->sawTick_, true)) task->wanted_ = task->width_;
+      uint64_t submissions = submissions_.load(std::memory_order_relaxed);
+      quietTicks = std::exchange(seen, submissions) == submissions ? quietTicks + 1 : 0;
+      timerIsTicking_ = quietTicks < quietTicksBeforeSleep;
+      flushAndUnlock(lock);
+    }
+  }
+}
+
+/// The child has none of the threads. It starts its own if it ever submits or waits.
+void ThreadPool::resetInChild() {
+  workers_ = sleeping_ = searching_ = computing_ = 0;
+  hasTimer_ = timerIsTicking_ = false;
+  workerAlarm_.reset();
+  timerAlarm_.reset();
+  for (Task* task = first_; task; task = task->next_) {
+    task->isLost_ = task->hasStarted_;
+    task->isDrained_ = false;
+    task->participants_ = 0;
+  }
+  mutex_.unlock();
+}
+
+} // namespace weft::cpu

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/sync.h"
+
+#include <mutex>
+
+namespace weft::cpu {
+
+/// A job that any number of threads can share.
+class Task : public Job {
+public:
+  void start(Event& event) final;
+
+protected:
+  /// `width` is how many threads the task can keep busy. A small task is expected to be over before a
+  /// sleeping thread could wake.
+  void setShape(uint64_t width, bool isSmall);
+  /// Takes pieces of the work until none is left. Runs on several threads at once.
+  virtual void work() = 0;
+  /// Called once, after all threads have left. Returns the command's final status.
+  virtual cl_int conclude() { return CL_COMPLETE; }
+  Event& event() const { return *event_; }
+
+private:
+  friend class ThreadPool;
+
+  Event* event_ = nullptr;
+  Task* next_ = nullptr;
+  uint32_t width_ = 1;
+  /// How many threads are worth waking.
+  uint32_t wanted_ = 0;
+  uint32_t participants_ = 0;
+  bool hasStarted_ = false;
+  bool isDrained_ = false;
+  bool sawTick_ = false;
+  /// It was running when the process forked, and this is the child.
+  bool isLost_ = false;
+};
+
+/// Runs tasks on at most `size()` threads at a time, counting application threads that wait.
+///
+/// Whoever submits a task is likely to wait for it next, so one place is left for that thread, and for a
+/// small task nobody is woken at all. A timer thread, which ticks only while tasks keep coming, hands out
+/// whatever has been left lying.
+class ThreadPool {
+public:
+  static ThreadPool& instance();
+
+  uint32_t size() const { return size_; }
+  void submit(Task& task);
+  /// Wakes threads for all tasks, leaving no place for the caller.
+  void flush();
+  /// Runs the tasks that precede `event` in its queue, and its own. Returns when it has ended, or when there
+  /// has been nothing to do for a moment.
+  void helpUntilEnded(const Event& event);
+
+private:
+  using Lock = std::unique_lock<Mutex>;
+
+  ThreadPool();
+
+  template <class Predicate>
+  Task* find(Predicate accepts) const;
+  void participate(Task& task, Lock& lock);
+  void unlink(Task& task);
+  bool spinForWork(Lock& lock, const Event* awaited);
+  void recruitAndUnlock(Lock& lock, uint32_t placesKept);
+  void flushAndUnlock(Lock& lock);
+  void runWorker();
+  void runTimer();
+  void resetInChild();
+
+  const uint32_t size_;
+  Mutex mutex_;
+  /// Submitted tasks that have not concluded, oldest first.
+  Task* first_ = nullptr;
+  Task** end_ = &first_;
+  uint32_t workers_ = 0;
+  uint32_t sleeping_ = 0;
+  /// Threads that spin, or have been woken, and are about to look for a task.
+  uint32_t searching_ = 0;
+  uint32_t computing_ = 0;
+  Semaphore workerAlarm_;
+  bool hasTimer_ = false;
+  bool timerIsTicking_ = false;
+  Semaphore timerAlarm_;
+  /// On a cache line of its own, since spinning threads read it all the time.
+  alignas(64) std::atomic<uint64_t> submissions_ = 0;
+};
+
+} // namespace weft::cpu

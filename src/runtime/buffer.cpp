@@ -1,0 +1,40 @@
+#include "runtime/buffer.h"
+
+#include <cstring>
+#include <mutex>
+
+namespace weft {
+
+Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer,
+               std::vector<cl_mem_properties> properties)
+    : context_(&context), flags_(flags), size_(size), properties_(std::move(properties)),
+      data_(static_cast<std::byte*>(hostPointer)) {
+  if (flags & CL_MEM_USE_HOST_PTR) return;
+  storage_ = HostMemory(size);
+  data_ = storage_.data();
+  if (flags & CL_MEM_COPY_HOST_PTR) std::memcpy(data_, hostPointer, size);
+}
+
+Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size)
+    : context_(parent.context_), parent_(&parent), flags_(flags), offset_(offset), size_(size),
+      data_(parent.data_ + offset) {}
+
+void Buffer::addMapping(void* address) {
+  std::lock_guard lock(mutex_);
+  mappings_.push_back(address);
+}
+
+bool Buffer::removeMapping(void* address) {
+  std::lock_guard lock(mutex_);
+  auto found = std::ranges::find(mappings_, address);
+  if (found == mappings_.end()) return false;
+  mappings_.erase(found);
+  return true;
+}
+
+cl_uint Buffer::mapCount() {
+  std::lock_guard lock(mutex_);
+  return mappings_.size();
+}
+
+} // namespace weft

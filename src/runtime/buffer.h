@@ -1,0 +1,52 @@
+#pragma once
+
+#include "runtime/context.h"
+#include "runtime/host_memory.h"
+#include "runtime/sync.h"
+
+#include <vector>
+
+namespace weft {
+
+/// A buffer or sub-buffer. Its contents are in host memory: the application's own with CL_MEM_USE_HOST_PTR.
+class Buffer final : public _cl_mem, public Counted {
+public:
+  Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer,
+         std::vector<cl_mem_properties> properties);
+  Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size);
+  ~Buffer() override { destructorCallbacks_.run(this); }
+
+  Context& context() const { return *context_; }
+  cl_mem_flags flags() const { return flags_; }
+  size_t size() const { return size_; }
+  std::byte* data() const { return data_; }
+  bool contains(size_t offset, size_t size) const { return offset <= size_ && size <= size_ - offset; }
+  const std::vector<cl_mem_properties>& properties() const { return properties_; }
+  DestructorCallbacks<cl_mem>& destructorCallbacks() { return destructorCallbacks_; }
+
+  /// Null, and an offset of zero, unless this is a sub-buffer.
+  Buffer* parent() const { return parent_.get(); }
+  size_t offset() const { return offset_; }
+  /// The buffer that owns the storage.
+  const Buffer& root() const { return parent_ ? *parent_ : *this; }
+
+  void addMapping(void* address);
+  /// False if `address` is not mapped.
+  bool removeMapping(void* address);
+  cl_uint mapCount();
+
+private:
+  Ref<Context> context_;
+  Ref<Buffer> parent_;
+  cl_mem_flags flags_;
+  size_t offset_ = 0;
+  size_t size_;
+  std::vector<cl_mem_properties> properties_;
+  HostMemory storage_;
+  std::byte* data_;
+  DestructorCallbacks<cl_mem> destructorCallbacks_;
+  Mutex mutex_;
+  std::vector<void*> mappings_;
+};
+
+} // namespace weft

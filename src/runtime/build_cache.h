@@ -1,0 +1,30 @@
+#pragma once
+
+#include "image/protocol.h"
+
+#include <optional>
+#include <string>
+
+namespace weft {
+
+/// The place in the disk cache for the response to one request.
+///
+/// A file appears whole or not at all, so processes need no lock. Every fault, from a missing home to a
+/// damaged file, just means a miss.
+class CacheEntry {
+public:
+  /// `compilerIdentity` differs between any two compilers.
+  CacheEntry(const image::Request& request, std::string_view compilerIdentity);
+
+  /// The stored response, if the files that its build consulted are still as they were.
+  std::optional<image::Response> load() const;
+  void store(const image::Response& response) const;
+
+private:
+  std::string checksumOf(std::string_view payload) const;
+
+  std::string folder_;
+  std::string name_;
+};
+
+} // namespace weft

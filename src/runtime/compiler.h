@@ -1,0 +1,18 @@
+// The runtime's way to the compiler: the disk cache first, then a warm worker.
+#pragma once
+
+#include "image/protocol.h"
+
+namespace weft {
+
+/// WEFT_COMPILER, or else the `weftc` that was installed with this library. It need not exist.
+std::string compilerPath();
+bool compilerIsAvailable();
+
+/// Fills in the working directory. Whatever befalls the compiler comes back as a failure with a log.
+image::Response compile(image::Request request);
+
+/// Ends the workers that are idle.
+void unloadCompiler();
+
+} // namespace weft

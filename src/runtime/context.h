@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/object.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+class Device;
+
+class Context final : public _cl_context, public Counted {
+public:
+  using ErrorCallback = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
+
+  Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties, ErrorCallback onError,
+          void* userData)
+      : devices_(std::move(devices)), properties_(std::move(properties)), onError_(onError),
+        userData_(userData) {}
+  ~Context() override { destructorCallbacks_.run(this); }
+
+  const std::vector<Device*>& devices() const { return devices_; }
+  bool has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
+  /// As the application gave them, with the final zero.
+  const std::vector<cl_context_properties>& properties() const { return properties_; }
+  DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
+
+  /// Tells the application the cause of an error, if it asked to be told.
+  void reportError(const char* cause) const {
+    if (onError_) onError_(cause, nullptr, 0, userData_);
+  }
+
+private:
+  std::vector<Device*> devices_;
+  std::vector<cl_context_properties> properties_;
+  ErrorCallback onError_;
+  void* userData_;
+  DestructorCallbacks<cl_context> destructorCallbacks_;
+};
+
+} // namespace weft

@@ -1,0 +1,109 @@
+// All that the runtime asks of a device.
+#pragma once
+
+#include "image/abi.h"
+#include "image/image.h"
+#include "runtime/buffer.h"
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+class Event;
+class Kernel;
+using abi::Extent;
+
+/// What one command does on its device. It holds everything that it needs.
+class Job {
+public:
+  virtual ~Job() = default;
+  /// Called once, when nothing holds the command back, and must neither block nor throw. The device then
+  /// calls `markRunning` and `end` on `event`.
+  virtual void start(Event& event) = 0;
+};
+
+/// One end of a copy: rows and slices within a buffer or, without one, within the application's memory.
+struct Place {
+  Ref<Buffer> buffer;
+  void* host = nullptr;
+  size_t offset = 0;
+  size_t rowPitch = 0;
+  size_t slicePitch = 0;
+};
+
+constexpr size_t maxFillPatternBytes = 128;
+
+/// Unused dimensions have offset 0 and sizes of 1. The local size divides the global size.
+struct NdRange {
+  uint32_t dimensions = 1;
+  Extent offset{0, 0, 0};
+  Extent globalSize{1, 1, 1};
+  Extent localSize{1, 1, 1};
+};
+
+/// One kernel, ready to run on one device. It lives as long as its `DeviceProgram`.
+class DeviceKernel {
+public:
+  virtual ~DeviceKernel() = default;
+  virtual const image::KernelCode& code() const = 0;
+  /// For a launch that leaves the choice open.
+  virtual Extent chooseLocalSize(const NdRange& range) const = 0;
+  /// Copies the present arguments of `kernel`. The range is not empty.
+  virtual std::unique_ptr<Job> prepareLaunch(const Kernel& kernel, const NdRange& range) = 0;
+};
+
+class DeviceProgram : public Counted {
+public:
+  /// Requires a kernel of the image that was loaded.
+  virtual DeviceKernel& kernel(std::string_view name) = 0;
+};
+
+struct DeviceLimits {
+  cl_uint computeUnits;
+  size_t maxWorkGroupSize;
+  cl_ulong globalMemoryBytes;
+  cl_ulong maxAllocationBytes;
+  cl_ulong localMemoryBytes;
+};
+
+/// What only queries need, and so may take time to find out.
+struct DeviceDescription {
+  std::string name;
+  std::string vendor;
+  cl_uint vendorId = 0;
+  cl_uint clockMegahertz = 0;
+  cl_uint cacheLineBytes = 0;
+  cl_ulong cacheBytes = 0;
+  cl_uint vectorBytes = 0;
+  cl_device_local_mem_type localMemoryType = CL_GLOBAL;
+  bool sharesHostMemory = false;
+};
+
+/// Devices live as long as the process.
+class Device : public _cl_device_id {
+public:
+  virtual ~Device() = default;
+
+  virtual cl_device_type type() const = 0;
+  virtual const DeviceLimits& limits() const = 0;
+  virtual const DeviceDescription& description() const = 0;
+
+  /// Makes an executable image ready to run; `binary` is its serialised form. Throws an `Error` whose cause
+  /// belongs in the build log.
+  virtual Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) = 0;
+
+  /// `region` counts bytes, rows and slices.
+  virtual std::unique_ptr<Job> prepareCopy(Place target, Place source, const Extent& region) = 0;
+  virtual std::unique_ptr<Job> prepareFill(Buffer& buffer, size_t offset, size_t size,
+                                           std::span<const std::byte> pattern) = 0;
+
+  /// Started jobs make progress in any case. This says that nobody is about to wait for them.
+  virtual void flush() = 0;
+  /// Lends the calling thread, which waits for `event`, to the device. May return before the event has ended.
+  virtual void helpUntilEnded(const Event& event) = 0;
+};
+
+} // namespace weft

@@ -1,0 +1,158 @@
+#include "runtime/event.h"
+
+#include "runtime/device.h"
+#include "runtime/queue.h"
+
+#include <pthread.h>
+
+#include <mutex>
+
+namespace weft {
+
+Mutex& graphMutex() {
+  static Mutex mutex;
+  [[maybe_unused]] static int forkHandlers =
+      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  return mutex;
+}
+
+/// Commands whose last blocker has ended, oldest first. Long chains of markers need no recursion this way.
+class Event::ReadyList {
+public:
+  void unblock(Event& event) {
+    if (--event.blockers_ != 0) return;
+    (first_ ? last_->nextReady_ : first_) = &event;
+    last_ = &event;
+  }
+  Event* take() { return first_ ? std::exchange(first_, first_->nextReady_) : nullptr; }
+
+private:
+  Event* first_ = nullptr;
+  Event* last_ = nullptr;
+};
+
+Event::Event(Context& context) : userContext_(&context), type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
+
+Event::Event(Queue& queue, cl_command_type type, std::unique_ptr<Job> job)
+    : queue_(&queue), job_(std::move(job)), type_(type), isProfiled_(queue.isProfiling()),
+      status_(CL_QUEUED) {
+  if (isProfiled_) times_[CL_QUEUED] = monotonicTime();
+}
+
+Event::~Event() = default;
+
+Context& Event::context() const { return queue_ ? queue_->context() : *userContext_; }
+
+void Event::addCallback(cl_int trigger, Callback callback, void* userData) {
+  {
+    std::lock_guard lock(graphMutex());
+    listeners_.push_back({trigger, callback, userData});
+    hasListeners_ = true;
+  }
+  runCallbacks();
+}
+
+cl_int Event::wait() {
+  if (queue_ && !hasEnded()) queue_->device().helpUntilEnded(*this);
+  if (!hasEnded()) {
+    hasSleepers_ = true;
+    for (cl_int seen = status(); seen > CL_COMPLETE; seen = status()) futexWait(status_, seen);
+  }
+  return status();
+}
+
+bool Event::setUserStatus(cl_int status) {
+  if (userStatusIsSet_.exchange(true)) return false;
+  Ref<Event> keepAlive(this);
+  end(status);
+  for (Device* device : context().devices()) device->flush();
+  return true;
+}
+
+void Event::reserveEdges(size_t count) {
+  if (!hasEnded() && dependents_.capacity() - dependents_.size() < count)
+    dependents_.reserve(2 * dependents_.size() + count);
+}
+
+void Event::dependOn(Event& earlier, bool passesFailure) {
+  if (earlier.hasEnded()) {
+    dependencyFailed_ |= passesFailure && earlier.status() < 0;
+    return;
+  }
+  earlier.dependents_.push_back({this, passesFailure});
+  ++blockers_;
+}
+
+cl_int Event::inheritedStatus() const {
+  return dependencyFailed_ ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
+}
+
+void Event::start() {
+  if (!submitJob()) end(inheritedStatus());
+}
+
+/// False if there is nothing to run. Otherwise the command may have ended, and be gone, on return.
+bool Event::submitJob() {
+  if (dependencyFailed_) return false;
+  advance(CL_SUBMITTED);
+  if (!job_) {
+    markRunning();
+    return false;
+  }
+  job_->start(*this);
+  return true;
+}
+
+void Event::end(cl_int status) {
+  ReadyList ready;
+  endAlone(status, ready);
+  while (Event* event = ready.take())
+    if (!event->submitJob()) event->endAlone(event->inheritedStatus(), ready);
+}
+
+void Event::endAlone(cl_int status, ReadyList& ready) {
+  Ref<Event> keepAlive = std::move(self_);
+  // Whoever sees the final status may count on the command holding no buffer any more.
+  job_.reset();
+  {
+    std::lock_guard lock(graphMutex());
+    setStatus(status);
+    for (Edge edge : dependents_) {
+      edge.dependent->dependencyFailed_ |= edge.passesFailure && status < 0;
+      ready.unblock(*edge.dependent);
+    }
+    dependents_.clear();
+    if (queue_) {
+      if (next_ && queue_->isInOrder()) ready.unblock(*next_);
+      queue_->remove(*this);
+    }
+  }
+  if (hasListeners_) runCallbacks();
+  if (hasSleepers_) futexWake(status_);
+}
+
+void Event::advance(cl_int status) {
+  setStatus(status);
+  if (hasListeners_) runCallbacks();
+}
+
+void Event::setStatus(cl_int status) {
+  if (isProfiled_ && status >= 0) times_[status] = monotonicTime();
+  status_ = status;
+}
+
+void Event::runCallbacks() {
+  Ref<Event> keepAlive(this);
+  for (;;) {
+    std::unique_lock lock(graphMutex());
+    cl_int reached = status();
+    auto due = std::ranges::max_element(listeners_, {}, &Listener::trigger);
+    if (due == listeners_.end() || due->trigger < reached) return;
+    Listener listener = *due;
+    listeners_.erase(due);
+    lock.unlock();
+    listener.callback(this, reached < 0 ? reached : listener.trigger, listener.userData);
+  }
+}
+
+} // namespace weft

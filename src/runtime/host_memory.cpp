@@ -1,0 +1,42 @@
+#include "runtime/host_memory.h"
+
+#include "image/abi.h"
+#include "runtime/error.h"
+
+#include <sys/mman.h>
+
+#include <atomic>
+
+namespace weft {
+namespace {
+
+constexpr size_t hugePageSize = size_t{2} << 20;
+/// Below this size the heap's own placement varies enough.
+constexpr size_t staggeredSize = size_t{64} << 10;
+
+/// An odd number of alignment units, so that 32 buffers in a row all differ within a 4 KiB page.
+size_t nextStagger() {
+  static std::atomic<size_t> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed) % 32 * 9 * abi::maxAlignment;
+}
+
+} // namespace
+
+HostMemory::HostMemory(size_t size) {
+  size_t stagger = size >= staggeredSize ? nextStagger() : 0;
+  size_t extent = roundUp(size + stagger, abi::maxAlignment);
+  if (size < hugePageSize) {
+    block_.reset(static_cast<std::byte*>(std::aligned_alloc(abi::maxAlignment, extent)));
+    require(block_ != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    data_ = block_.get() + stagger;
+    return;
+  }
+  pages_ = Pages(extent + hugePageSize, 0);
+  require(pages_.data() != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  auto* start =
+      reinterpret_cast<std::byte*>(roundUp(reinterpret_cast<uintptr_t>(pages_.data()), hugePageSize));
+  madvise(start, extent, MADV_HUGEPAGE);
+  data_ = start + stagger;
+}
+
+} // namespace weft

@@ -1,0 +1,60 @@
+#include "runtime/kernel.h"
+
+#include "runtime/error.h"
+
+#include <cstring>
+
+namespace weft {
+
+Kernel::Kernel(Program& program, std::string_view name)
+    : program_(&program), binary_(program.executableBinary()) {
+  auto found = std::ranges::find(binary_->image.kernels, name, &image::KernelInfo::name);
+  require(found != binary_->image.kernels.end(), CL_INVALID_KERNEL_NAME);
+  info_ = &*found;
+  for (Device* device : program.devices()) {
+    Build build = program.buildFor(*device);
+    if (!build.executable) continue;
+    const auto& kernels = build.binary->image.kernels;
+    require(std::ranges::find(kernels, *info_) != kernels.end(), CL_INVALID_KERNEL_DEFINITION);
+    targets_.push_back({device, build.executable, &build.executable->kernel(name)});
+  }
+  arguments_.resize(info_->arguments.size());
+  values_.resize(info_->argumentBytes);
+  program.attachKernel();
+}
+
+Ref<Kernel> Kernel::clone() const {
+  auto copy = makeRef<Kernel>(*program_, info_->name);
+  copy->arguments_ = arguments_;
+  copy->values_ = values_;
+  return copy;
+}
+
+DeviceKernel& Kernel::on(const Device& device) const {
+  auto found = std::ranges::find(targets_, &device, &Target::device);
+  require(found != targets_.end(), CL_INVALID_PROGRAM_EXECUTABLE);
+  return *found->kernel;
+}
+
+void Kernel::setValue(size_t index, const void* value) {
+  const image::KernelArgument& argument = info_->arguments[index];
+  std::memcpy(values_.data() + argument.offset, value, argument.size);
+  arguments_[index].isSet = true;
+}
+
+void Kernel::setBuffer(size_t index, Buffer* buffer) {
+  arguments_[index] = {.isSet = true, .buffer = buffer};
+}
+
+void Kernel::setLocalBytes(size_t index, size_t bytes) {
+  arguments_[index] = {.isSet = true, .localBytes = bytes};
+}
+
+cl_ulong Kernel::localBytes(const Device& device) const {
+  cl_ulong total = on(device).code().localBytes;
+  for (const Argument& argument : arguments_)
+    if (__builtin_add_overflow(total, argument.localBytes, &total)) return CL_ULONG_MAX;
+  return total;
+}
+
+} // namespace weft

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "runtime/program.h"
+
+namespace weft {
+
+/// A kernel of a program, and the arguments set so far.
+class Kernel final : public _cl_kernel, public Counted {
+public:
+  struct Argument {
+    bool isSet = false;
+    /// Not held: as the specification says, only a command keeps its buffers alive.
+    Buffer* buffer = nullptr;
+    size_t localBytes = 0;
+  };
+
+  Kernel(Program& program, std::string_view name);
+  ~Kernel() override { program_->detachKernel(); }
+  Ref<Kernel> clone() const;
+
+  Program& program() const { return *program_; }
+  Context& context() const { return program_->context(); }
+  const image::KernelInfo& info() const { return *info_; }
+  /// Throws CL_INVALID_PROGRAM_EXECUTABLE if the program was not built for `device`.
+  DeviceKernel& on(const Device& device) const;
+
+  /// Each requires an argument of the matching kind.
+  void setValue(size_t index, const void* value);
+  void setBuffer(size_t index, Buffer* buffer);
+  void setLocalBytes(size_t index, size_t bytes);
+
+  const std::vector<Argument>& arguments() const { return arguments_; }
+  /// The argument block, with only the arguments passed by value filled in.
+  std::span<const std::byte> values() const { return values_; }
+  /// The kernel's own local memory and that of its arguments.
+  cl_ulong localBytes(const Device& device) const;
+
+private:
+  struct Target {
+    const Device* device;
+    Ref<DeviceProgram> program;
+    DeviceKernel* kernel;
+  };
+
+  Ref<Program> program_;
+  std::shared_ptr<const Binary> binary_;
+  const image::KernelInfo* info_ = nullptr;
+  std::vector<Target> targets_;
+  std::vector<Argument> arguments_;
+  std::vector<std::byte> values_;
+};
+
+} // namespace weft

@@ -1,0 +1,149 @@
+#include "runtime/program.h"
+
+#include "image/serialise.h"
+#include "runtime/compiler.h"
+#include "runtime/error.h"
+
+#include <mutex>
+
+namespace weft {
+namespace {
+
+image::Request sourceRequest(image::Action action, const std::string& source, const std::string& options) {
+  image::Request request;
+  request.action = action;
+  request.source = source;
+  request.options = options;
+  if (std::string extra = environmentVariable("WEFT_BUILD_OPTIONS"); !extra.empty())
+    request.options += ' ' + extra;
+  return request;
+}
+
+image::Request linkRequest(std::vector<std::string> images, const std::string& options) {
+  image::Request request;
+  request.action = image::Action::Link;
+  request.images = std::move(images);
+  request.options = options;
+  return request;
+}
+
+BuildResult adopt(Build& build, std::shared_ptr<const Binary> binary) {
+  if (binary->image.kind == image::ImageKind::Executable)
+    build.executable = build.device->load(binary->image, binary->bytes);
+  build.binary = std::move(binary);
+  return BuildResult::Success;
+}
+
+BuildResult runCompiler(Build& build, image::Request request) {
+  image::Response response = compile(std::move(request));
+  build.log = std::move(response.log);
+  switch (response.status) {
+  case image::Status::Success: return adopt(build, Binary::parse(std::move(response.image)));
+  case image::Status::InvalidOptions: return BuildResult::InvalidOptions;
+  default: return BuildResult::Failure;
+  }
+}
+
+} // namespace
+
+std::shared_ptr<const Binary> Binary::parse(std::string bytes) {
+  std::string cause;
+  std::optional<image::Image> image = image::deserialise(bytes, &cause);
+  if (!image) throw Error(CL_INVALID_BINARY, cause);
+  return std::make_shared<const Binary>(Binary{std::move(bytes), std::move(*image)});
+}
+
+Program::Program(Context& context, std::vector<Build> builds, std::optional<std::string> source,
+                 bool isLinked)
+    : context_(&context), source_(std::move(source)), isLinked_(isLinked), builds_(std::move(builds)) {
+  for (const Build& build : builds_) devices_.push_back(build.device);
+}
+
+size_t Program::indexOf(const Device& device) const {
+  auto found = std::ranges::find(devices_, &device);
+  require(found != devices_.end(), CL_INVALID_DEVICE);
+  return found - devices_.begin();
+}
+
+Build Program::buildFor(const Device& device) const {
+  std::lock_guard lock(mutex_);
+  return builds_[indexOf(device)];
+}
+
+std::shared_ptr<const Binary> Program::executableBinary() const {
+  std::lock_guard lock(mutex_);
+  for (const Build& build : builds_)
+    if (build.executable) return build.binary;
+  throw Error(CL_INVALID_PROGRAM_EXECUTABLE);
+}
+
+/// Runs `step` on a fresh `Build` for each device, without the lock, so that queries stay quick.
+template <class Step>
+BuildResult Program::rebuild(std::span<Device* const> devices, const std::string& options, Step step) {
+  std::vector<Build> results(devices.size());
+  {
+    std::lock_guard lock(mutex_);
+    require(kernelCount_ == 0, CL_INVALID_OPERATION);
+    for (size_t i = 0; i < devices.size(); ++i) {
+      const Build& previous = builds_[indexOf(*devices[i])];
+      require(previous.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
+      results[i].device = devices[i];
+      results[i].options = options;
+      if (!source_) results[i].binary = previous.binary;
+    }
+    for (Device* device : devices) {
+      builds_[indexOf(*device)].status = CL_BUILD_IN_PROGRESS;
+      builds_[indexOf(*device)].executable = {};
+    }
+  }
+  BuildResult overall = BuildResult::Success;
+  for (Build& build : results) {
+    BuildResult result = BuildResult::Failure;
+    try {
+      result = step(build);
+    } catch (const std::exception& error) {
+      build.log += std::string("error: ") + error.what() + '\n';
+    }
+    build.status = result == BuildResult::Success ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+    if (overall == BuildResult::Success) overall = result;
+    std::lock_guard lock(mutex_);
+    std::swap(builds_[indexOf(*build.device)], build);
+  }
+  return overall;
+}
+
+BuildResult Program::build(std::span<Device* const> devices, const std::string& options) {
+  require(!isLinked_, CL_INVALID_OPERATION);
+  return rebuild(devices, options, [&](Build& build) {
+    if (source_) return runCompiler(build, sourceRequest(image::Action::Build, *source_, options));
+    if (build.binary->image.kind == image::ImageKind::Executable) return adopt(build, build.binary);
+    return runCompiler(build, linkRequest({build.binary->bytes}, {}));
+  });
+}
+
+BuildResult Program::compile(std::span<Device* const> devices, const std::string& options,
+                             const std::vector<image::Header>& headers) {
+  require(source_.has_value(), CL_INVALID_OPERATION);
+  return rebuild(devices, options, [&](Build& build) {
+    image::Request request = sourceRequest(image::Action::Compile, *source_, options);
+    request.headers = headers;
+    return runCompiler(build, std::move(request));
+  });
+}
+
+BuildResult Program::link(Device& device, const std::string& options, std::vector<std::string> images) {
+  return rebuild(std::array{&device}, options,
+                 [&](Build& build) { return runCompiler(build, linkRequest(std::move(images), options)); });
+}
+
+void Program::attachKernel() {
+  std::lock_guard lock(mutex_);
+  ++kernelCount_;
+}
+
+void Program::detachKernel() {
+  std::lock_guard lock(mutex_);
+  --kernelCount_;
+}
+
+} // namespace weft

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "image/protocol.h"
+#include "runtime/context.h"
+#include "runtime/device.h"
+
+#include <optional>
+
+namespace weft {
+
+/// An image together with its serialised form.
+struct Binary {
+  std::string bytes;
+  image::Image image;
+
+  /// Throws CL_INVALID_BINARY with the cause.
+  static std::shared_ptr<const Binary> parse(std::string bytes);
+};
+
+/// The state of a program on one device.
+struct Build {
+  Device* device = nullptr;
+  cl_build_status status = CL_BUILD_NONE;
+  std::string options;
+  std::string log;
+  std::shared_ptr<const Binary> binary;
+  /// Set once an executable has been built.
+  Ref<DeviceProgram> executable;
+};
+
+enum class BuildResult { Success, InvalidOptions, Failure };
+
+class Program final : public _cl_program, public Counted {
+public:
+  /// Without source, the program comes from the binaries in `builds` or is about to be linked.
+  Program(Context& context, std::vector<Build> builds, std::optional<std::string> source, bool isLinked);
+
+  Context& context() const { return *context_; }
+  const std::vector<Device*>& devices() const { return devices_; }
+  const std::optional<std::string>& source() const { return source_; }
+  /// Throws CL_INVALID_DEVICE for a device that is not the program's.
+  Build buildFor(const Device& device) const;
+  /// A binary that lists the kernels. Throws CL_INVALID_PROGRAM_EXECUTABLE if no device has an executable.
+  std::shared_ptr<const Binary> executableBinary() const;
+
+  /// These throw CL_INVALID_OPERATION while the program has kernels or is being built.
+  BuildResult build(std::span<Device* const> devices, const std::string& options);
+  BuildResult compile(std::span<Device* const> devices, const std::string& options,
+                      const std::vector<image::Header>& headers);
+  BuildResult link(Device& device, const std::string& options, std::vector<std::string> images);
+
+  /// While a kernel is attached, the builds stay as they are.
+  void attachKernel();
+  void detachKernel();
+
+private:
+  size_t indexOf(const Device& device) const;
+  template <class Step>
+  BuildResult rebuild(std::span<Device* const> devices, const std::string& options, Step step);
+
+  Ref<Context> context_;
+  std::vector<Device*> devices_;
+  std::optional<std::string> source_;
+  bool isLinked_;
+  mutable Mutex mutex_;
+  std::vector<Build> builds_;
+  size_t kernelCount_ = 0;
+};
+
+} // namespace weft

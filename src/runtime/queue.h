@@ -1,0 +1,50 @@
+#pragma once
+
+#include "runtime/event.h"
+
+namespace weft {
+
+class Queue final : public _cl_command_queue, public Counted {
+public:
+  static constexpr cl_command_queue_properties supportedFlags =
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+  Queue(Context& context, Device& device, cl_command_queue_properties flags,
+        std::vector<cl_queue_properties> properties)
+      : context_(&context), device_(device), flags_(flags), properties_(std::move(properties)) {}
+
+  Context& context() const { return *context_; }
+  Device& device() const { return device_; }
+  cl_command_queue_properties flags() const { return flags_; }
+  /// As the application gave them, with the final zero.
+  const std::vector<cl_queue_properties>& properties() const { return properties_; }
+  bool isInOrder() const { return !(flags_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+  bool isProfiling() const { return flags_ & CL_QUEUE_PROFILING_ENABLE; }
+
+  /// Adds a command. A marker or barrier with an empty wait list waits for all earlier commands, and a
+  /// barrier holds back all later ones.
+  Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Job> job, std::span<const cl_event> waitList);
+  /// Waits for every command enqueued so far.
+  void finish();
+
+private:
+  friend class Event;
+
+  /// These require `graphMutex`.
+  void addEdges(Event& command, std::span<const cl_event> waitList);
+  void append(Event& command);
+  void remove(Event& command);
+
+  Ref<Context> context_;
+  Device& device_;
+  cl_command_queue_properties flags_;
+  std::vector<cl_queue_properties> properties_;
+
+  uint64_t commandCount_ = 0;
+  /// The newest unfinished command, from which the others are linked.
+  Event* newest_ = nullptr;
+  /// The newest unfinished barrier of an out-of-order queue.
+  Event* barrier_ = nullptr;
+};
+
+} // namespace weft

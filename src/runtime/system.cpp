@@ -1,0 +1,59 @@
+#include "runtime/system.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+namespace weft {
+
+std::string environmentVariable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value ? value : "";
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::optional<std::string> readFile(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return std::nullopt;
+  std::string bytes;
+  std::array<char, 16384> block;
+  for (;;) {
+    ssize_t count = read(file.get(), block.data(), block.size());
+    if (count == 0) return bytes;
+    if (count > 0)
+      bytes.append(block.data(), count);
+    else if (errno != EINTR)
+      return std::nullopt;
+  }
+}
+
+bool writeAll(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    if (count > 0)
+      bytes.remove_prefix(count);
+    else if (count == 0 || errno != EINTR)
+      return false;
+  }
+  return true;
+}
+
+Pages::Pages(size_t size, int flags) {
+  void* address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  if (address == MAP_FAILED) return;
+  data_ = static_cast<std::byte*>(address);
+  size_ = size;
+}
+
+Pages::~Pages() {
+  if (data_) munmap(data_, size_);
+}
+
+} // namespace weft
