@@ -141,7 +141,7 @@ private:
   }
 
   Error makeNativeCode(image::NativeCode& code) {
-    Expected<CpuTarget&> target = findCpuTarget(settings.target, options.optimise);
+    Expected<CpuTarget&> target = findCpuTarget(options.target.empty() ? settings.target : options.target, options.optimise);
     if (!target) return target.takeError();
     TargetMachine& machine = *target->machine;
     code.triple = machine.getTargetTriple().str();

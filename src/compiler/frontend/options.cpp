@@ -87,7 +87,9 @@ Error parseNext(ArrayRef<const char*>& words, OptionSet set, BuildOptions& optio
     if (is_contained({"-D", "-U", "-I"}, option.take_front(2)))
       return parsePreprocessorOption(option, words, options);
   }
-  if (option == "-g")
+  if (option.consume_front("--target="))
+    options.target = option;
+  else if (option == "-g")
     options.debugInfo = true;
   else if (option == "-cl-opt-disable")
     options.optimise = false;

@@ -21,6 +21,8 @@ struct BuildOptions {
   bool debugInfo = false;
   /// As `CpuOptions::width`.
   unsigned width = 0;
+  /// The value of `--target=`. It holds for this build alone, so that an image can be rebuilt for any CPU.
+  std::string target;
 
   /// The options that act after the front end, as text that is valid in either `OptionSet`.
   std::string codeOptions() const;
