@@ -122,9 +122,7 @@ bool compilerIsAvailable() { return access(compilerPath().c_str(), X_OK) == 0; }
 image::Response compile(image::Request request) {
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
-  // A dump is a side effect of really compiling.
-  if (environmentVariable("WEFT_DUMP").empty())
-    if (std::optional<image::Response> cached = entry.load()) return std::move(*cached);
+  if (std::optional<image::Response> cached = entry.load()) return std::move(*cached);
 
   request.workingDirectory = workingDirectory();
   image::Response response;

@@ -1,0 +1,25 @@
+include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
+find_package(OpenCL REQUIRED)
+
+set(parts buffer compiler event launch partition platform program)
+list(TRANSFORM parts APPEND _test.cpp OUTPUT_VARIABLE sources)
+add_executable(runtime_tests ${sources})
+target_include_directories(runtime_tests PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(runtime_tests PRIVATE weft_cpu OpenCL::OpenCL GTest::gtest_main)
+target_precompile_headers(runtime_tests PRIVATE <gtest/gtest.h>)
+set_target_properties(runtime_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+# A process for each file rather than each test, so that tests share a warm compiler.
+foreach(part IN LISTS parts)
+  string(SUBSTRING ${part} 0 1 initial)
+  string(SUBSTRING ${part} 1 -1 rest)
+  string(TOUPPER ${initial} initial)
+  weft_add_client_test(runtime.${part} runtime_tests --gtest_filter=${initial}${rest}Test.*)
+  set_tests_properties(runtime.${part} PROPERTIES TIMEOUT 120 FAIL_REGULAR_EXPRESSION "Running 0 tests")
+endforeach()
+
+# The pool takes different paths with no worker to spare, and with more workers than cores.
+foreach(threads 1 7)
+  weft_add_client_test(runtime.threads${threads} runtime_tests --gtest_filter=EventTest.*:LaunchTest.*)
+  set_tests_properties(runtime.threads${threads} PROPERTIES TIMEOUT 120 ENVIRONMENT WEFT_THREADS=${threads})
+endforeach()

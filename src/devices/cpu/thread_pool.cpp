@@ -135,19 +135,22 @@ void ThreadPool::unlink(Task& task) {
   if (!task.next_) end_ = link;
 }
 
-/// Whether a task came, or `awaited` ended, before the time was up. Takes only a core that is free.
+/// Whether a task came, or `awaited` ended, before the time was up.
 bool ThreadPool::spinForWork(Lock& lock, const Event* awaited) {
-  if (computing_ + searching_ >= size_ + (awaited && size_ > 1)) return false;
+  // Only a free core is spun on, and spinning workers leave one for the application.
+  if (computing_ == size_ || (!awaited && spinningWorkers_ + 1 >= size_)) return false;
   uint64_t seen = submissions_.load(std::memory_order_relaxed);
   auto hasNews = [&] {
     return submissions_.load(std::memory_order_relaxed) != seen || (awaited && awaited->hasEnded());
   };
   ++searching_;
+  spinningWorkers_ += !awaited;
   lock.unlock();
   for (uint64_t deadline = monotonicTime() + spinNanoseconds; !hasNews() && monotonicTime() < deadline;)
     for (int i = 0; i < 8; ++i) relaxCpu();
   lock.lock();
   --searching_;
+  spinningWorkers_ -= !awaited;
   return hasNews();
 }
 
@@ -232,7 +235,7 @@ void ThreadPool::runTimer() {
 
 /// The child has none of the threads. It starts its own if it ever submits or waits.
 void ThreadPool::resetInChild() {
-  workers_ = sleeping_ = searching_ = computing_ = 0;
+  workers_ = sleeping_ = searching_ = spinningWorkers_ = computing_ = 0;
   hasTimer_ = timerIsTicking_ = false;
   workerAlarm_.reset();
   timerAlarm_.reset();

@@ -80,6 +80,7 @@ private:
   uint32_t sleeping_ = 0;
   /// Threads that spin, or have been woken, and are about to look for a task.
   uint32_t searching_ = 0;
+  uint32_t spinningWorkers_ = 0;
   uint32_t computing_ = 0;
   Semaphore workerAlarm_;
   bool hasTimer_ = false;

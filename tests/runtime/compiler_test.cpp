@@ -1,0 +1,165 @@
+// The runtime's use of the compiler: its workers and the disk cache.
+#include "support/opencl_fixture.h"
+#include "support/scoped_variable.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+namespace weft::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The children of this process.
+std::vector<pid_t> workers() {
+  std::vector<pid_t> children;
+  for (const fs::path& process : fs::directory_iterator("/proc")) {
+    std::string status;
+    std::getline(std::ifstream(process / "status"), status, '\0');
+    if (status.find("PPid:\t" + std::to_string(getpid()) + '\n') != std::string::npos)
+      children.push_back(std::stoi(process.filename()));
+  }
+  return children;
+}
+
+fs::path temporaryFolder() {
+  std::string path = testing::TempDir() + "weft-XXXXXX";
+  if (!mkdtemp(path.data())) throw std::runtime_error("cannot make " + path);
+  return path;
+}
+
+class CompilerTest : public OpenClTest {
+protected:
+  CompilerTest() { dismissWorkers(); }
+  ~CompilerTest() override {
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+  }
+
+  void dismissWorkers() { check(clUnloadPlatformCompiler(platform)); }
+
+  /// Builds and runs a kernel that stores `N`.
+  int valueOfN(const std::string& options, const std::string& prefix = {}) {
+    return run<int>(makeKernel(prefix + "kernel void k(global int* out) { *out = N; }", options), {{1}},
+                    1)[0];
+  }
+
+  std::vector<fs::path> entries() const { return {fs::directory_iterator(cache), fs::directory_iterator()}; }
+
+  fs::path folder = temporaryFolder();
+  fs::path cache = folder / "deep" / "cache";
+  ScopedVariable cacheVariable{"WEFT_CACHE_DIR", cache};
+};
+
+TEST_F(CompilerTest, OneWorkerServesSuccessiveBuildsAndAHitNeedsNone) {
+  EXPECT_EQ(valueOfN("-DN=1"), 1);
+  std::vector<pid_t> first = workers();
+  EXPECT_EQ(first.size(), 1U);
+  EXPECT_EQ(valueOfN("-DN=2"), 2);
+  EXPECT_EQ(workers(), first);
+  dismissWorkers();
+  EXPECT_EQ(valueOfN("-DN=1"), 1);
+  EXPECT_TRUE(workers().empty());
+  EXPECT_EQ(fs::status(cache).permissions(), fs::perms::owner_all);
+}
+
+TEST_F(CompilerTest, OptionsFromTheEnvironmentArePartOfTheKey) {
+  for (int n : {1, 2}) {
+    ScopedVariable options("WEFT_BUILD_OPTIONS", "-DN=" + std::to_string(n));
+    EXPECT_EQ(valueOfN(""), n);
+  }
+}
+
+TEST_F(CompilerTest, AChangedOrShadowedHeaderIsNoticed) {
+  fs::create_directory(folder / "first");
+  fs::create_directory(folder / "second");
+  auto valueWith = [&](const char* directory, int n) {
+    std::ofstream(folder / directory / "n.h") << "#define N " << n << '\n';
+    return valueOfN("-I " + (folder / "first").string() + " -I " + (folder / "second").string(),
+                    "#include <n.h>\n");
+  };
+  EXPECT_EQ(valueWith("second", 1), 1);
+  EXPECT_EQ(valueWith("second", 2), 2);
+  EXPECT_EQ(valueWith("first", 3), 3);
+}
+
+TEST_F(CompilerTest, ADamagedEntryIsRebuilt) {
+  valueOfN("-DN=5");
+  fs::path entry = entries().at(0);
+  uintmax_t size = fs::file_size(entry);
+  for (uintmax_t kept : {size / 2, uintmax_t{0}}) {
+    fs::resize_file(entry, kept);
+    if (kept != 0) fs::resize_file(entry, size);
+    dismissWorkers();
+    EXPECT_EQ(valueOfN("-DN=5"), 5);
+    EXPECT_EQ(workers().size(), 1U);
+  }
+  dismissWorkers();
+  EXPECT_EQ(valueOfN("-DN=5"), 5);
+  EXPECT_TRUE(workers().empty());
+}
+
+TEST_F(CompilerTest, AnUnusableOrSharedFolderMeansNoCache) {
+  fs::create_directories(cache);
+  fs::permissions(cache, fs::perms::all);
+  EXPECT_EQ(valueOfN("-DN=1"), 1);
+  EXPECT_TRUE(entries().empty());
+  ScopedVariable unusable("WEFT_CACHE_DIR", "/dev/null/cache");
+  EXPECT_EQ(valueOfN("-DN=1"), 1);
+}
+
+TEST_F(CompilerTest, VariantsAreBuiltOnDemandAndCached) {
+  const char* source = "kernel void k(global ulong* out) { *out = get_global_id(0); }";
+  const Range far{.global = {1}, .offset = {size_t{1} << 33}};
+  Owned kernel = makeKernel(source);
+  EXPECT_EQ(entries().size(), 1U);
+  EXPECT_EQ(run<cl_ulong>(kernel, far, 1)[0], far.offset[0]);
+  EXPECT_EQ(entries().size(), 2U);
+  dismissWorkers();
+  EXPECT_EQ(run<cl_ulong>(makeKernel(source), far, 1)[0], far.offset[0]);
+  EXPECT_TRUE(workers().empty());
+}
+
+TEST_F(CompilerTest, WithoutACompilerOnlyARequiredVariantIsMissed) {
+  Owned kernel = makeKernel("kernel void k(global int* out) { out[get_global_id(0)] = get_group_id(0); }");
+  ScopedVariable compiler("WEFT_COMPILER", folder / "absent");
+  EXPECT_EQ(run<int>(kernel, {{60'000}, {2}}, 60'000).back(), 29'999);
+  setArguments(kernel, nullptr);
+  EXPECT_EQ(enqueue(kernel, {.global = {1}, .offset = {size_t{1} << 33}}), CL_OUT_OF_RESOURCES);
+}
+
+TEST_F(CompilerTest, AWorkerKilledInABuildGivesALog) {
+  fs::path script = folder / "weftc";
+  std::ofstream(script) << "#!/bin/sh\nhead -c 1 >/dev/null\necho last words >&2\nkill -KILL $$\n";
+  fs::permissions(script, fs::perms::owner_all);
+  Owned program = fromSource("kernel void k() {}");
+  {
+    ScopedVariable compiler("WEFT_COMPILER", script);
+    EXPECT_EQ(build(program), CL_BUILD_PROGRAM_FAILURE);
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "signal 9", buildLog(program));
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "last words", buildLog(program));
+  }
+  EXPECT_EQ(build(program), CL_SUCCESS);
+}
+
+TEST_F(CompilerTest, AWorkerKilledWhileIdleIsReplaced) {
+  valueOfN("-DN=1");
+  pid_t worker = workers().at(0);
+  kill(worker, SIGKILL);
+  ASSERT_EQ(waitpid(worker, nullptr, 0), worker);
+  EXPECT_EQ(valueOfN("-DN=2"), 2);
+}
+
+TEST_F(CompilerTest, ThreadsBuildAtOnce) {
+  std::vector<std::jthread> threads(3);
+  for (int n = 0; n < 3; ++n)
+    threads[n] = std::jthread([this, n] { EXPECT_EQ(valueOfN("-DN=" + std::to_string(n)), n); });
+}
+
+} // namespace
+} // namespace weft::test

@@ -1,0 +1,76 @@
+#include "support/opencl_fixture.h"
+
+#include <CL/cl_icd.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::test {
+namespace {
+
+using PlatformTest = OpenClTest;
+
+TEST_F(PlatformTest, NoDispatchEntryIsNull) {
+  const auto* table = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
+  auto entries = std::bit_cast<std::array<uintptr_t, sizeof *table / sizeof(uintptr_t)>>(*table);
+  EXPECT_EQ(std::ranges::count(entries, 0), 0);
+}
+
+TEST_F(PlatformTest, QueriesKeepToTheCallersSpace) {
+  std::array<char, 5> name{'?'};
+  EXPECT_EQ(clGetPlatformInfo(platform, CL_PLATFORM_NAME, 4, name.data(), nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(name[0], '?');
+  EXPECT_EQ(clGetPlatformInfo(platform, CL_PLATFORM_NAME, 5, name.data(), nullptr), CL_SUCCESS);
+  EXPECT_STREQ(name.data(), "Weft");
+  EXPECT_EQ(clGetDeviceInfo(device, CL_PLATFORM_NAME, 0, nullptr, nullptr), CL_INVALID_VALUE);
+}
+
+TEST_F(PlatformTest, DevicesAreFoundByType) {
+  cl_uint count = 0;
+  EXPECT_EQ(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 0, nullptr, &count), CL_SUCCESS);
+  EXPECT_EQ(count, 1U);
+  EXPECT_EQ(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 0, nullptr, &count), CL_DEVICE_NOT_FOUND);
+  EXPECT_EQ(clGetDeviceIDs(platform, 1 << 20, 0, nullptr, &count), CL_INVALID_DEVICE_TYPE);
+}
+
+TEST_F(PlatformTest, AHandleOfAnotherTypeIsRefused) {
+  EXPECT_EQ(clFinish(reinterpret_cast<cl_command_queue>(context.get())), CL_INVALID_COMMAND_QUEUE);
+  EXPECT_EQ(clRetainContext(reinterpret_cast<cl_context>(queue.get())), CL_INVALID_CONTEXT);
+  EXPECT_EQ(clReleaseMemObject(reinterpret_cast<cl_mem>(device)), CL_INVALID_MEM_OBJECT);
+}
+
+TEST_F(PlatformTest, AbsentFeaturesGiveTheSpecifiedErrors) {
+  EXPECT_FALSE(query<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT));
+  cl_int code = CL_SUCCESS;
+  EXPECT_EQ(clCreateSamplerWithProperties(context, nullptr, &code), nullptr);
+  EXPECT_EQ(code, CL_INVALID_OPERATION);
+  EXPECT_EQ(creationCode(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
+  EXPECT_EQ(creationCode(clCreateProgramWithIL, context, "IL", 2), CL_INVALID_OPERATION);
+  EXPECT_EQ(clSVMAlloc(context, 0, 64, 0), nullptr);
+}
+
+TEST_F(PlatformTest, PropertiesAreChecked) {
+  auto id = reinterpret_cast<cl_context_properties>(platform);
+  const std::array<cl_context_properties, 5> twice{CL_CONTEXT_PLATFORM, id, CL_CONTEXT_PLATFORM, id, 0};
+  EXPECT_EQ(creationCode(clCreateContext, twice.data(), 1, &device, nullptr, nullptr), CL_INVALID_PROPERTY);
+  const std::array<cl_queue_properties, 3> onDevice{
+      CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+  EXPECT_EQ(creationCode(clCreateCommandQueueWithProperties, context, device, onDevice.data()),
+            CL_INVALID_QUEUE_PROPERTIES);
+}
+
+TEST_F(PlatformTest, AContextLivesAsLongAsItsQueue) {
+  std::string calls;
+  check(clSetContextDestructorCallback(
+      context, [](cl_context, void* text) { *static_cast<std::string*>(text) += 'a'; }, &calls));
+  check(clSetContextDestructorCallback(
+      context, [](cl_context, void* text) { *static_cast<std::string*>(text) += 'b'; }, &calls));
+  EXPECT_EQ(query<cl_uint>(clGetContextInfo, context, CL_CONTEXT_REFERENCE_COUNT), 1U);
+  context.reset();
+  EXPECT_EQ(calls, "");
+  queue.reset();
+  EXPECT_EQ(calls, "ba");
+}
+
+} // namespace
+} // namespace weft::test
