@@ -29,6 +29,9 @@ cl_uint nativeWidth(const Device& device, cl_uint elementBytes) {
   return lanes < 4 ? 1 : lanes;
 }
 
+// Types such as `cl_bool` and `cl_uint` are one to the compiler, but each case names its own.
+// NOLINTBEGIN(bugprone-branch-clone)
+
 /// What the device says about the optional features that it lacks.
 void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   switch (name) {
@@ -169,6 +172,8 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   default: return queryAbsentFeature(name, out);
   }
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 } // namespace
 } // namespace weft
