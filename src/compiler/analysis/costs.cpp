@@ -148,7 +148,7 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   default: break;
   }
   bool isMasked = !shapes.control().stepOf(access.getParent()).hasAllLanes;
-  return width * (single + (isMasked && !isLoad && !unit.hasScatter ? 1.5 : 0.6) + newLine);
+  return width * (single + (isMasked && !unit.hasMaskRegisters ? 2 : 0.6) + newLine);
 }
 
 double CostModel::instructionCost(const Instruction& instruction, unsigned width) const {
@@ -294,7 +294,9 @@ double CostModel::memory(unsigned width) const {
   for (auto [step, frequency] : zip(shapes.control().steps(), frequencies))
     if (step.block)
       for (const Instruction& instruction : *step.block)
-        if (isa<LoadInst, StoreInst>(instruction)) sum += frequency * accessCost(instruction, width);
+        if (isa<LoadInst, StoreInst>(instruction) &&
+            !shapes(getLoadStorePointerOperand(&instruction)).isUniform())
+          sum += frequency * accessCost(instruction, width);
   return sum / width;
 }
 

@@ -27,7 +27,7 @@ public:
 
   /// A width of 1 means scalar code.
   double total(unsigned width) const;
-  /// The part of `total` that goes to loads and stores.
+  /// The part of `total` that goes to loads and stores whose addresses differ between lanes.
   double memory(unsigned width) const;
   /// The width at which the values that matter most fill one register.
   unsigned nativeWidth() const;

@@ -101,7 +101,9 @@ bool ShapeAnalysis::markDivergentBranches() {
     const Value* condition = branchCondition(block);
     if (!condition || (*this)(condition).isUniform()) continue;
     const Instruction* branch = block.getTerminator();
-    bool isAssumed = mayAssume.contains(&block) && isa<BranchInst>(branch) &&
+    // Under a mask, other lanes may already have had effects on a path of their own.
+    bool isAssumed = mayAssume.contains(&block) && plan.stepOf(&block).hasAllLanes &&
+                     isa<BranchInst>(branch) &&
                      (branch->hasMetadata(coherentBranchTag) || isGuard(condition, *this));
     if (!isAssumed) changed |= plan.markDivergent(&block);
   }

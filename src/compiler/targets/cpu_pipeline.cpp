@@ -7,6 +7,7 @@
 #include "compiler/transform/local_atomics.h"
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/private_layout.h"
+#include "compiler/transform/relax_alignment.h"
 #include "compiler/transform/unroll_private.h"
 #include "compiler/transform/widen_masks.h"
 #include "image/abi.h"
@@ -152,6 +153,7 @@ private:
     lowerLocalAtomics(entry);
     optimiser.run(entry, options.optimise ? simplifyEntry : afterInlining);
     if (options.optimise && hasScalarRegions && options.width != 1) optimiser.run(entry, finishScalarCode);
+    relaxAlignment(entry);
     if (unit.hasMaskRegisters) return;
     widenMasks(entry);
     optimiser.run(entry, "adce");

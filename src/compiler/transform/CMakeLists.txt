@@ -10,6 +10,7 @@ weft_add_compiler_library(weft_transform
   normalise.cpp
   optimiser.cpp
   private_layout.cpp
+  relax_alignment.cpp
   split_barriers.cpp
   unroll_private.cpp
   vectorise/lane_builder.cpp

@@ -237,7 +237,7 @@ private:
     if (shapes(condition).isUniform()) return values.scalar(condition);
     Agreement agreement{};
     if (isGuard(condition, shapes)) {
-      agreement = values.agreement(condition, step.hasAllLanes);
+      agreement = values.agreement(condition, true);
     } else {
       Value* wide = values.wide(condition);
       agreement.value = builder.any(wide);
