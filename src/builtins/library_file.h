@@ -33,11 +33,12 @@ struct Piece {
 };
 
 /// Splits a mangled name into the function's name in the source, and its parameters: `_Z3powff` gives `pow`
-/// and `ff`. Both are empty for any other kind of name.
+/// and `ff`. Any other kind of name has no parameters.
 inline std::pair<llvm::StringRef, llvm::StringRef> splitMangledName(llvm::StringRef mangled) {
   size_t length = 0;
+  llvm::StringRef whole = mangled;
   if (!mangled.consume_front("_Z") || mangled.consumeInteger(10, length) || length > mangled.size())
-    return {};
+    return {whole, {}};
   return {mangled.take_front(length), mangled.drop_front(length)};
 }
 

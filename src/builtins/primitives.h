@@ -14,6 +14,13 @@ WEFT_PURE size_t __weft_enqueued_local_size(uint dimension);
 WEFT_PURE size_t __weft_group_count(uint dimension);
 WEFT_PURE uint __weft_work_dim(void);
 
+// abi::Launch::host, for functions of the runtime. Those are declared as __weft_import_NAME, are called
+// through abi::importTable under NAME, and run lane by lane in vector code.
+WEFT_PURE void* __weft_host(void);
+
+// Images, samplers, pipes, events and reserve ids are pointers to global memory by the time that the library
+// is linked. A declared function with __weft_reinterpret in its name converts one to the other.
+
 // Waits for the whole work-group, and orders its accesses to all memory.
 __attribute__((convergent, nothrow)) void __weft_barrier(void);
 

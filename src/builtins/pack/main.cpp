@@ -1,5 +1,6 @@
 // weft_pack_builtins OUTPUT LIBCLC BITCODE...
 #include "builtins/pack/pack.h"
+#include "compiler/frontend/opaque_types.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -66,6 +67,7 @@ void pack(const char* output, const char* libclc, ArrayRef<char*> inputs) {
   for (const char* input : inputs)
     if (linker.linkInModule(check(load(input, context)))) check(createStringError("cannot link %s", input));
 
+  compiler::lowerOpaqueTypes(library);
   freezeConversions(library);
   check(importLibclc(library, check(load(libclc, context))));
   for (Function& function : library) makeNeutral(function);

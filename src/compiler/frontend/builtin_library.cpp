@@ -1,6 +1,7 @@
 #include "compiler/frontend/builtin_library.h"
 
 #include "builtins/library_file.h"
+#include "compiler/frontend/opaque_types.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -99,6 +100,7 @@ Error linkBuiltins(Module& module) {
   static const Library library;
   if (Error error = library.check()) return error;
 
+  lowerOpaqueTypes(module);
   MapVector<const Piece*, std::vector<std::string>> requests;
   for (const Function& function : module)
     if (function.isDeclaration())

@@ -2,7 +2,7 @@
 
 #include "compiler/transform/choose_vectors.h"
 #include "compiler/transform/guard_division.h"
-#include "compiler/transform/import_math.h"
+#include "compiler/transform/import_functions.h"
 #include "compiler/transform/inline_calls.h"
 #include "compiler/transform/local_atomics.h"
 #include "compiler/transform/normalise.h"
@@ -194,7 +194,7 @@ Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
     for (Instruction& instruction : instructions(function))
       if (auto* call = dyn_cast<CallInst>(&instruction)) call->setCallingConv(CallingConv::C);
   }
-  code.imports = importMath(module, unit.registerBits);
+  code.imports = importFunctions(module, unit.registerBits);
   return Error::success();
 }
 

@@ -2,7 +2,7 @@ weft_add_compiler_library(weft_transform
   barrier_values.cpp
   choose_vectors.cpp
   guard_division.cpp
-  import_math.cpp
+  import_functions.cpp
   inline_calls.cpp
   local_atomics.cpp
   make_item_function.cpp

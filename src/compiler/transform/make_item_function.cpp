@@ -110,6 +110,8 @@ void lowerQueries(const ItemKernel& kernel) {
         result =
             builder.CreateSelect(builder.CreateICmpEQ(call->getArgOperand(0), builder.getInt32(dimension)),
                                  answer(query->param, dimension), result);
+    } else if (name == "host") {
+      result = builder.CreatePointerBitCastOrAddrSpaceCast(paramOf(function, Param::Host), call->getType());
     } else if (name == "work_dim") {
       result = builder.CreateTrunc(paramOf(function, Param::WorkDim), call->getType());
     } else {

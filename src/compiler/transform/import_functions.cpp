@@ -1,4 +1,4 @@
-#include "compiler/transform/import_math.h"
+#include "compiler/transform/import_functions.h"
 
 #include "compiler/analysis/item_function.h"
 #include "compiler/transform/vectorise/lane_builder.h"
@@ -14,6 +14,7 @@ namespace weft::compiler {
 namespace {
 
 constexpr unsigned narrowestRegister = 128;
+constexpr StringLiteral importPrefix = "__weft_import_";
 
 /// The number of lanes in each imported call that `call` becomes.
 unsigned importedLanes(const CallInst& call, unsigned registerBits) {
@@ -22,17 +23,22 @@ unsigned importedLanes(const CallInst& call, unsigned registerBits) {
   return std::clamp(componentCount(call.getType()), narrowestRegister / bits, registerBits / bits);
 }
 
-std::string importName(const CallInst& call, unsigned lanes) {
-  StringRef name = call.getCalledFunction()->getName().drop_front(importedMathPrefix.size()).split('.').first;
-  auto [function, type] = name.rsplit('_');
-  return formatv("{0}.{1}.{2}", function, type, lanes);
+/// Empty if the call is no import.
+std::string importName(const CallInst& call, unsigned registerBits) {
+  StringRef name = call.getCalledOperand()->getName();
+  if (name.consume_front(importPrefix)) return name.str();
+  if (!name.consume_front(importedMathPrefix)) return {};
+  auto [function, type] = name.split('.').first.rsplit('_');
+  return formatv("{0}.{1}.{2}", function, type, importedLanes(call, registerBits));
 }
 
-void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned lanes) {
+void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned registerBits) {
   IRBuilder<> builder(&call);
   LoadInst* callee = builder.CreateLoad(
       builder.getPtrTy(), builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), &table, index));
   callee->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(call.getContext(), {}));
+  if (!isImportedMath(call)) return call.setCalledOperand(callee);
+  unsigned lanes = importedLanes(call, registerBits);
   Type* type = lanes == 1 ? call.getType() : FixedVectorType::get(call.getType()->getScalarType(), lanes);
   auto* signature = FunctionType::get(type, SmallVector<Type*>(call.arg_size(), type), false);
   unsigned total = componentCount(call.getType());
@@ -56,14 +62,15 @@ void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned l
 
 } // namespace
 
-std::vector<std::string> importMath(Module& module, unsigned registerBits) {
+std::vector<std::string> importFunctions(Module& module, unsigned registerBits) {
   std::vector<std::string> names;
   SmallVector<std::pair<CallInst*, size_t>> calls;
   for (Function& function : module) {
-    for (Instruction& instruction : make_filter_range(instructions(function), isImportedMath)) {
-      auto& call = cast<CallInst>(instruction);
-      std::string name = importName(call, importedLanes(call, registerBits));
-      calls.emplace_back(&call, find(names, name) - names.begin());
+    for (Instruction& instruction : instructions(function)) {
+      auto* call = dyn_cast<CallInst>(&instruction);
+      std::string name = call ? importName(*call, registerBits) : "";
+      if (name.empty()) continue;
+      calls.emplace_back(call, find(names, name) - names.begin());
       if (calls.back().second == names.size()) names.push_back(name);
     }
   }
@@ -73,7 +80,7 @@ std::vector<std::string> importMath(Module& module, unsigned registerBits) {
                                    Constant::getNullValue(type), abi::importTable);
   table->setExternallyInitialized(true);
   table->setVisibility(GlobalValue::ProtectedVisibility);
-  for (auto [call, index] : calls) callThrough(*call, *table, index, importedLanes(*call, registerBits));
+  for (auto [call, index] : calls) callThrough(*call, *table, index, registerBits);
   return names;
 }
 
