@@ -38,7 +38,6 @@ void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   case CL_DEVICE_IMAGE_SUPPORT:
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return out.write<cl_bool>(CL_FALSE);
@@ -107,6 +106,7 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_OPENCL_C_VERSION: return out.writeString("OpenCL C 1.2 Weft");
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return out.writeArray<cl_name_version>(languageVersions());
   case CL_DEVICE_OPENCL_C_FEATURES: return out.writeArray<cl_name_version>(languageFeatures());
+  case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_SINGLE_FP_CONFIG:
     return out.write<cl_device_fp_config>(ieeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   case CL_DEVICE_HALF_FP_CONFIG:

@@ -57,6 +57,9 @@ public:
     if (request.action != Action::Specialise) {
       OptionSet set = fromSource ? OptionSet::Compile : OptionSet::Link;
       if (failed(parseOptions(request.options, set).moveInto(options))) return Status::InvalidOptions;
+      for (const std::string& option : options.ignored)
+        report(HighlightColor::Warning, "warning",
+               "'" + option + "' is another compiler's option, and is ignored");
     }
     if (fromSource)
       module = compileOpenClC(request, settings.sourceName, options, context, log, result.response);
@@ -66,13 +69,16 @@ public:
   }
 
 private:
+  void report(HighlightColor colour, StringRef severity, StringRef message) {
+    WithColor(log, colour, settings.colouredLog ? ColorMode::Enable : ColorMode::Disable) << severity << ": ";
+    log << message << '\n';
+  }
+
   /// Logs `error`, if it is one.
   bool failed(Error error) {
     if (!error) return false;
     handleAllErrors(std::move(error), [&](const ErrorInfoBase& info) {
-      WithColor(log, HighlightColor::Error, settings.colouredLog ? ColorMode::Enable : ColorMode::Disable)
-          << "error: ";
-      log << info.message() << '\n';
+      report(HighlightColor::Error, "error", info.message());
     });
     return true;
   }
@@ -141,7 +147,8 @@ private:
   }
 
   Error makeNativeCode(image::NativeCode& code) {
-    Expected<CpuTarget&> target = findCpuTarget(options.target.empty() ? settings.target : options.target, options.optimise);
+    Expected<CpuTarget&> target =
+        findCpuTarget(options.target.empty() ? settings.target : options.target, options.optimise);
     if (!target) return target.takeError();
     TargetMachine& machine = *target->machine;
     code.triple = machine.getTargetTriple().str();

@@ -31,6 +31,7 @@ inline constexpr std::array extensions{
 /// The optional features of OpenCL C 3.0.
 inline constexpr std::array languageFeatures{
     Feature{"__opencl_c_fp64", makeVersion(3, 0)},
+    Feature{"__opencl_c_generic_address_space", makeVersion(3, 0)},
     Feature{"__opencl_c_int64", makeVersion(3, 0)},
 };
 

@@ -84,7 +84,6 @@ protected:
     std::string standard = std::string("-cl-std=CL") + GetParam(), extensions = "-cl-ext=-all";
     for (const auto& feature : concat<const image::Feature>(image::extensions, image::languageFeatures))
       extensions.append(",+").append(feature.name);
-    if (standard.ends_with("3.0")) extensions += ",+__opencl_c_generic_address_space";
     std::vector<StringRef> command{
         WEFT_CLANG, "--target=spir64", standard, "-Xclang", extensions, "-cl-no-stdinc", input, "-o", output};
     append_range(command, options);

@@ -52,6 +52,17 @@ TEST(Options, NameTheOneAtFault) {
   EXPECT_TRUE(errorOf("-cl-std=CL2.5").starts_with("'-cl-std=CL2.5' needs one of CL1.0, "));
 }
 
+TEST(Options, OfOtherVendorsAreIgnored) {
+  BuildOptions options = parse("-O3 -cl-nv-verbose -cl-nv-maxrregcount 32 -DA -mllvm -x -fno-bin-source");
+  EXPECT_EQ(options.ignored,
+            (Words{"-O3", "-cl-nv-verbose", "-cl-nv-maxrregcount 32", "-mllvm -x", "-fno-bin-source"}));
+  EXPECT_EQ(options.clangArguments, (Words{"-D", "A"}));
+  EXPECT_EQ(parse("-cl-intel-no-prera-scheduling", OptionSet::Link).ignored.size(), 1U);
+  EXPECT_EQ(parse("-O3 -w").ignored, Words{});
+  for (const char* unknown : {"-O9", "-mllvm", "-cl-nv", "-Wl,-x"})
+    EXPECT_NE(errorOf(unknown), "") << unknown;
+}
+
 TEST(Options, DifferForTheLinker) {
   EXPECT_TRUE(
       parse("-enable-link-options -create-library -cl-fast-relaxed-math", OptionSet::Link).createLibrary);

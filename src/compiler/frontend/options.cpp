@@ -24,7 +24,6 @@ struct Flag {
 // Those that do not go to Clang grant a freedom that Weft has no use for, or ask for what it always does.
 constexpr Flag flags[] = {
     {"-w", true, false},
-    {"-Werror", true, false},
     {"-cl-single-precision-constant", true, false},
     {"-cl-fp32-correctly-rounded-divide-sqrt", true, false},
     {"-cl-mad-enable", true, false},
@@ -40,6 +39,27 @@ constexpr Flag flags[] = {
     // The specification spells it so among the linker's options.
     {"-cl-no-signed-zeroes", false, true},
 };
+
+/// Options that only tune, or draw reports from, another vendor's compiler. A `*` ends a prefix.
+constexpr StringLiteral foreignFlags[] = {
+    // GCC's and Clang's, which many drivers pass on.
+    "-O", "-O0", "-O1", "-O2", "-O3", "-O4", "-O5", "-Os", "-Oz", "-Ofast", "-g0", "-g1", "-g2", "-g3",
+    "-gline-tables-only", "-m64", "-ffast-math", "-finline*", "-fno-inline*", "-funroll-loops",
+    "-fno-unroll-loops", "-fstrict-aliasing", "-fno-strict-aliasing",
+    // NVIDIA's.
+    "-cl-nv-*", "-nv-*",
+    // AMD's.
+    "-cl-amd-*", "-fbin-*", "-fno-bin-*", "-save-temps*", "-legacy", "-frontend=*", "-fper-pointer-uav",
+    "-mcumode", "-mno-cumode", "-mwavefrontsize64", "-mno-wavefrontsize64", "-munsafe-fp-atomics",
+    // Intel's.
+    "-cl-intel-*", "-ze-*", "-profiling", "-auto-prefetch-level=*",
+    // Apple's, Arm's and Qualcomm's.
+    "-cl-auto-vectorize-*", "-cl-arm-*", "-fkernel-vectorizer*", "-fno-kernel-vectorizer",
+    "-fkernel-unroller*", "-fno-kernel-unroller", "-cl-qcom-*", "-qcom-*"};
+
+/// Options of that kind whose value may be the next word.
+constexpr StringLiteral foreignOptionsWithValue[] = {
+    "-cl-nv-arch", "-cl-nv-maxrregcount", "-cl-nv-opt-level", "-igc_opts", "-mllvm", "-s"};
 
 Error invalid(StringRef option, const Twine& why) { return createStringError("'" + option + "' " + why); }
 
@@ -70,6 +90,20 @@ Error parsePreprocessorOption(StringRef option, ArrayRef<const char*>& rest, Bui
   return Error::success();
 }
 
+/// Notes `option` if it is another vendor's, and removes its value from `rest`.
+bool skipForeignOption(StringRef option, ArrayRef<const char*>& rest, BuildOptions& options) {
+  auto matches = [&](StringRef name) {
+    return name.consume_back("*") ? option.starts_with(name) : option == name;
+  };
+  if (is_contained(foreignOptionsWithValue, option) && !rest.empty())
+    options.ignored.push_back((option + " " + rest.consume_front()).str());
+  else if (any_of(foreignFlags, matches))
+    options.ignored.push_back(option.str());
+  else
+    return false;
+  return true;
+}
+
 Error parseFlag(StringRef option, OptionSet set, BuildOptions& options) {
   const Flag* flag = find_if(flags, [&](const Flag& known) { return known.name == option; });
   if (flag == std::end(flags) || (set == OptionSet::Link && !flag->isLinkOption))
@@ -82,7 +116,13 @@ Error parseFlag(StringRef option, OptionSet set, BuildOptions& options) {
 Error parseNext(ArrayRef<const char*>& words, OptionSet set, BuildOptions& options) {
   StringRef option = words.consume_front();
   if (option.starts_with("--vectorize=")) return parseWidth(option, options);
+  if (skipForeignOption(option, words, options)) return Error::success();
   if (set == OptionSet::Compile) {
+    // Clang's warning groups. With a comma, the option is meant for another tool.
+    if (option.starts_with("-W") && !option.contains(',')) {
+      options.clangArguments.push_back(option.str());
+      return Error::success();
+    }
     if (option.starts_with("-cl-std=")) return parseStandard(option, options);
     if (is_contained({"-D", "-U", "-I"}, option.take_front(2)))
       return parsePreprocessorOption(option, words, options);
@@ -125,6 +165,7 @@ Expected<BuildOptions> parseOptions(StringRef text, OptionSet set) {
   BuildOptions options;
   for (ArrayRef<const char*> rest = words; !rest.empty();)
     if (Error error = parseNext(rest, set, options)) return error;
+  if (is_contained(options.clangArguments, "-w")) options.ignored.clear();
   if (set == OptionSet::Link && !options.createLibrary &&
       is_contained(words, StringRef("-enable-link-options")))
     return invalid("-enable-link-options", "needs '-create-library'");

@@ -16,6 +16,8 @@ struct BuildOptions {
   std::string standard = "CL1.2";
   /// Macros, include directories, warnings and floating-point rules, spelled for Clang.
   std::vector<std::string> clangArguments;
+  /// Other vendors' options, each of which deserves a warning.
+  std::vector<std::string> ignored;
   bool createLibrary = false;
   bool optimise = true;
   bool debugInfo = false;
