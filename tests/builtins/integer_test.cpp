@@ -31,10 +31,13 @@ void addArithmetic(Batch& batch, Type type) {
   batch.add("clamp(x, min(y, z), max(y, z))", type, three,
             [](Number x, Number y, Number z) { return std::clamp(x, std::min(y, z), std::max(y, z)); });
   if (type.bits != 32) return;
-  batch.add("mul24(x >> 8, y >> 25)", type, three,
-            [=](Wide x, Wide y) { return type.wrap((x >> 8) * (y >> 25)); });
-  batch.add("mad24(x >> 8, y >> 25, z >> 2)", type, three,
-            [=](Wide x, Wide y, Wide z) { return type.wrap((x >> 8) * (y >> 25) + (z >> 2)); });
+  batch.add("mul24(x >> 8, y >> 8)", type, three,
+            [=](Wide x, Wide y) { return type.wrap((x >> 8) * (y >> 8)); });
+  batch.add("mad24(x >> 8, y >> 8, z)", type, three,
+            [=](Wide x, Wide y, Wide z) { return type.wrap((x >> 8) * (y >> 8) + z); });
+  // An optimiser that rules out overflow takes a square to be positive.
+  batch.add("mul24(z >> 8, z >> 8) >> 31", type, three,
+            [=](Wide, Wide, Wide z) { return type.wrap(Wide(type.wrap((z >> 8) * (z >> 8))) >> 31); });
 }
 
 void addBitOperations(Batch& batch, Type type, int width) {

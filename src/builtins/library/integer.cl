@@ -78,9 +78,9 @@ BUILTIN T mad_sat(T x, T y, T z) {
 BUILTIN T mad_hi(T x, T y, T z) { return CAST(S, AS(UNSIGNED(S), mul_hi(x, y)) + AS(UNSIGNED(S), z)); }
 
 #if BITS(S) == 32
-// These compute indices, so they are the language's own arithmetic, whose strides the vectoriser follows.
-BUILTIN T mul24(T x, T y) { return x * y; }
-BUILTIN T mad24(T x, T y, T z) { return x * y + z; }
+// A product of 24-bit numbers may need 48 bits, so even the signed forms must wrap.
+BUILTIN T mul24(T x, T y) { return AS(S, AS(uint, x) * AS(uint, y)); }
+BUILTIN T mad24(T x, T y, T z) { return AS(S, AS(uint, mul24(x, y)) + AS(uint, z)); }
 #endif
 
 #endif
