@@ -9,6 +9,7 @@ add_library(weft SHARED
   platform.cpp
   program.cpp
   queue.cpp
+  sub_group.cpp
   transfer.cpp)
 target_link_libraries(weft PRIVATE weft_cpu weft_runtime)
 target_precompile_headers(weft REUSE_FROM weft_runtime)

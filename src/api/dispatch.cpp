@@ -68,6 +68,7 @@ void addImplemented(cl_icd_dispatch& table) {
   table.clSetKernelArg = clSetKernelArg;
   table.clGetKernelInfo = clGetKernelInfo;
   table.clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo;
+  table.clGetKernelSubGroupInfo = table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo;
   table.clWaitForEvents = clWaitForEvents;
   table.clGetEventInfo = clGetEventInfo;
   table.clRetainEvent = clRetainEvent;
@@ -150,16 +151,14 @@ void addRefused(cl_icd_dispatch& table) {
   table.clSVMAlloc = [](cl_context, cl_svm_mem_flags, size_t, cl_uint) -> void* { return nullptr; };
   table.clSVMFree = [](cl_context, void*) {};
 
-  // Pipes, sub-devices, sub-groups, IL, native kernels, device queues, and what later versions withdrew.
+  // Pipes, sub-devices, IL, native kernels, device queues, and what later versions withdrew.
   refuse(table.clSetCommandQueueProperty);
   refuse(table.clEnqueueNativeKernel);
   refuse<CL_INVALID_VALUE>(table.clCreateSubDevicesEXT);
   refuse<CL_INVALID_VALUE>(table.clCreateSubDevices);
   refuse(table.clCreatePipe);
   refuse(table.clGetPipeInfo);
-  refuse(table.clGetKernelSubGroupInfoKHR);
   refuse(table.clCreateProgramWithIL);
-  refuse(table.clGetKernelSubGroupInfo);
   refuse(table.clSetDefaultDeviceCommandQueue);
   refuse(table.clSetProgramReleaseCallback);
   refuse(table.clSetProgramSpecializationConstant);

@@ -1,5 +1,4 @@
-#include "runtime/kernel.h"
-#include "api/entry.h"
+#include "api/kernel.h"
 
 namespace weft {
 namespace {
@@ -160,9 +159,6 @@ cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id devic
                                             size_t* sizeOut) {
   return guard([&] {
     auto& kernel = checked<Kernel>(handle);
-    const std::vector<Device*>& devices = kernel.program().devices();
-    Device* device = !deviceHandle && devices.size() == 1 ? devices[0] : &checked<Device>(deviceHandle);
-    require(std::ranges::count(devices, device) != 0, CL_INVALID_DEVICE);
-    queryWorkGroup(kernel, *device, name, {size, value, sizeOut});
+    queryWorkGroup(kernel, checkedDeviceOf(kernel, deviceHandle), name, {size, value, sizeOut});
   });
 }

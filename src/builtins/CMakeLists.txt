@@ -21,7 +21,7 @@ set(bitcode_files)
 foreach(name IN ITEMS
     async_copy atomic common convert_to_float convert_to_integer error_function gamma geometric integer
     load_store math_basic math_exponent math_libclc math_overloads math_runtime relational shuffle
-    work_item)
+    sub_group work_group work_item)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.cl")
   add_custom_command(OUTPUT ${name}.bc
     COMMAND "${WEFT_CLANG}" ${opencl_flags} -MD -MF ${name}.d -emit-llvm -c "${source}" -o ${name}.bc

@@ -24,6 +24,23 @@ WEFT_PURE void* __weft_host(void);
 // Waits for the whole work-group, and orders its accesses to all memory.
 __attribute__((convergent, nothrow)) void __weft_barrier(void);
 
+// A local variable for work-group collectives. In a kernel that uses it, the atomic operations between two
+// barriers happen in the order of linear local ids.
+WEFT_PURE __local void* __weft_group_accumulator(void);
+
+// A sub-group is a run of linear local ids, and runs in lock step. All but the last have the greatest size.
+WEFT_PURE uint __weft_sub_group_max_size(void);
+WEFT_PURE uint __weft_sub_group_id(void);
+WEFT_PURE uint __weft_sub_group_local_id(void);
+
+// These involve the work-items of the sub-group that reach them together. A shuffle from any other is
+// undefined.
+#define WEFT_CROSS_LANE __attribute__((convergent, nothrow))
+WEFT_CROSS_LANE ulong __weft_lanes_ballot(bool predicate);
+WEFT_CROSS_LANE uint __weft_lanes_shuffle32(uint value, uint from);
+WEFT_CROSS_LANE ulong __weft_lanes_shuffle64(ulong value, uint from);
+WEFT_CROSS_LANE void __weft_lanes_barrier(void);
+
 // Maths that the runtime supplies in scalar and vector forms, from SLEEF. The error is at most 3.5 ULP for
 // sin, cos, tan, atan2 and tanh, and 1 ULP for the rest.
 #define WEFT_IMPORTED_MATH(name, ...)                                                                        \

@@ -26,6 +26,11 @@ inline constexpr std::array extensions{
     Feature{"cl_khr_int64_extended_atomics", makeVersion(1, 0)},
     Feature{"cl_khr_local_int32_base_atomics", makeVersion(1, 0)},
     Feature{"cl_khr_local_int32_extended_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_ballot", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_extended_types", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_non_uniform_vote", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_shuffle", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_shuffle_relative", makeVersion(1, 0)},
 };
 
 /// The optional features of OpenCL C 3.0.
@@ -33,6 +38,8 @@ inline constexpr std::array languageFeatures{
     Feature{"__opencl_c_fp64", makeVersion(3, 0)},
     Feature{"__opencl_c_generic_address_space", makeVersion(3, 0)},
     Feature{"__opencl_c_int64", makeVersion(3, 0)},
+    Feature{"__opencl_c_subgroups", makeVersion(3, 0)},
+    Feature{"__opencl_c_work_group_collective_functions", makeVersion(3, 0)},
 };
 
 } // namespace weft::image

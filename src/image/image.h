@@ -66,6 +66,8 @@ struct KernelCode {
   uint64_t workspaceBytes = 0;
   /// For one work-item, as CL_KERNEL_PRIVATE_MEM_SIZE reports it.
   uint64_t privateBytes = 0;
+  /// Of every sub-group of a work-group but the last.
+  uint32_t subGroupSize = 1;
 
   bool operator==(const KernelCode&) const = default;
 };

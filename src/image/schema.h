@@ -49,6 +49,7 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{7, &KernelCode::localBytes},
     Field{8, &KernelCode::workspaceBytes},
     Field{9, &KernelCode::privateBytes},
+    Field{20, &KernelCode::subGroupSize},
 };
 
 template <> inline constexpr auto schema<NativeCode> = std::tuple{

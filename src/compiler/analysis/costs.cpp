@@ -171,6 +171,7 @@ double CostModel::instructionCost(const Instruction& instruction, unsigned width
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
     return width > 1 && plan.stepOf(block).joins ? vectorCost * registersFor(phi->getType(), width) : 0;
 
+  if (crossLaneKind(instruction) != CrossLane::None) return 2 * shuffleCost;
   bool isOpaqueCall = isa<CallInst>(instruction) && !isImportedMath(instruction) &&
                       !isTriviallyVectorizable(cast<CallInst>(instruction).getIntrinsicID());
   if (isOpaqueCall || instruction.isAtomic()) {

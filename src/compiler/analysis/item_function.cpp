@@ -6,14 +6,10 @@
 using namespace llvm;
 
 namespace weft::compiler {
-namespace {
-
 StringRef calleeName(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
 }
-
-} // namespace
 
 bool usesDimension(const Function& function, unsigned dimension) {
   return !paramOf(function, Param::LocalId, dimension)->use_empty() ||
@@ -35,6 +31,12 @@ bool usesLocalMemory(const Function& function) {
 bool isBarrier(const Instruction& instruction) { return calleeName(instruction) == barrierName; }
 
 bool hasBarriers(const Function& function) { return any_of(instructions(function), isBarrier); }
+
+CrossLane crossLaneKind(const Instruction& instruction) {
+  StringRef name = calleeName(instruction);
+  if (!name.consume_front("__weft_lanes_")) return CrossLane::None;
+  return name == "ballot" ? CrossLane::Ballot : name == "barrier" ? CrossLane::Barrier : CrossLane::Shuffle;
+}
 
 bool isImportedMath(const Instruction& instruction) {
   return calleeName(instruction).starts_with(importedMathPrefix);

@@ -56,6 +56,9 @@ bool usesGroups(const llvm::Function& function, unsigned dimension);
 
 bool usesLocalMemory(const llvm::Function& function);
 
+/// Empty unless the instruction calls a function.
+llvm::StringRef calleeName(const llvm::Instruction& instruction);
+
 constexpr llvm::StringLiteral barrierName = "__weft_barrier";
 bool isBarrier(const llvm::Instruction& instruction);
 bool hasBarriers(const llvm::Function& function);
@@ -63,6 +66,10 @@ bool hasBarriers(const llvm::Function& function);
 /// Calls to `__weft_math_*` are elementwise, and have vector forms.
 constexpr llvm::StringLiteral importedMathPrefix = "__weft_math_";
 bool isImportedMath(const llvm::Instruction& instruction);
+
+/// The operations through which the work-items of a sub-group see each other.
+enum class CrossLane : uint8_t { None, Ballot, Shuffle, Barrier };
+CrossLane crossLaneKind(const llvm::Instruction& instruction);
 
 /// Marks a branch that neighbouring work-items nearly always take together.
 constexpr llvm::StringLiteral coherentBranchTag = "weft.coherent";

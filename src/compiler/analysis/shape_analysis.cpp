@@ -14,7 +14,7 @@ namespace {
 bool hasLastingEffect(const Instruction& instruction) {
   if (const auto* store = dyn_cast<StoreInst>(&instruction))
     return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
-  return instruction.mayWriteToMemory();
+  return instruction.mayWriteToMemory() && crossLaneKind(instruction) == CrossLane::None;
 }
 
 } // namespace
@@ -90,6 +90,12 @@ Shape ShapeAnalysis::shapeOf(const Instruction& instruction, bool joins) const {
     // Work-items that do not run in lock step can see a location change.
     bool isSteady = load->isSimple() || scope.dimension;
     return isSteady && (*this)(load->getPointerOperand()).isUniform() ? Shape::uniform() : Shape::varying();
+  }
+  if (CrossLane kind = crossLaneKind(instruction); kind != CrossLane::None && scope.dimension) {
+    bool isUniform = kind == CrossLane::Ballot ||
+                     any_of(cast<CallInst>(instruction).args(),
+                            [&](const Value* operand) { return (*this)(operand).isUniform(); });
+    return isUniform ? Shape::uniform() : Shape::varying();
   }
   if (instruction.mayReadOrWriteMemory()) return Shape::varying();
   return transfer(instruction, *this);

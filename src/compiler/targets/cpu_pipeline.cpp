@@ -1,6 +1,8 @@
 #include "compiler/targets/cpu_pipeline.h"
 
+#include "compiler/analysis/spin_loops.h"
 #include "compiler/transform/choose_vectors.h"
+#include "compiler/transform/collectives.h"
 #include "compiler/transform/guard_division.h"
 #include "compiler/transform/import_functions.h"
 #include "compiler/transform/inline_calls.h"
@@ -86,7 +88,10 @@ public:
 
   Expected<image::KernelCode> run(Function& source, const image::KernelInfo& info) {
     decisions.enterKernel(info.name);
+    bool hasCollectives = defineGroupAccumulator(source);
     ItemKernel kernel = makeItemFunction(source, info, options.variant);
+    if (hasCollectives) kernel.order = ItemOrder::Linear;
+    unsigned subGroupSize = mapSubGroups(kernel);
     prepare(kernel);
     for (Instruction& instruction : instructions(*kernel.function))
       if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable && !variable->isStaticAlloca())
@@ -122,6 +127,7 @@ public:
     finish(entry,
            any_of(bodies, [](const RegionBodies& region) { return !region.masked && !region.runsOnce; }));
     code.workspaceBytes = moveLargeVariables(entry, context.size());
+    code.subGroupSize = subGroupSize;
     code.vectorDimension = rows.dimension;
     code.fusesGroups = rows.fusesGroups;
     code.fusesInVariant = !rows.fusesGroups && !kernel.localSize[0] && options.optimise && options.width != 1;
@@ -133,6 +139,19 @@ private:
   static void check(const Function& function) {
     if (verifyFunction(function, &errs()))
       reportFatalInternalError("Weft made invalid code for " + function.getName());
+  }
+
+  /// Returns the size of the kernel's sub-groups.
+  unsigned mapSubGroups(ItemKernel& kernel) {
+    unsigned size = !options.optimise ? 1 : options.width ? options.width : unit.registerBits / 32;
+    if (!usesSubGroups(*kernel.function)) return size;
+    normalise(*kernel.function, optimiser);
+    const Instruction* wait = findSpinWait(optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
+    if (wait) size = 1;
+    decisions.record("sub-groups", wait ? wait->getDebugLoc() : DebugLoc(),
+                     "of size " + Twine(size) + (wait ? ", as a loop may wait for another work-item" : ""));
+    lowerSubGroups(kernel, size);
+    return size;
   }
 
   void prepare(ItemKernel& kernel) {

@@ -1,6 +1,7 @@
 weft_add_compiler_library(weft_transform
   barrier_values.cpp
   choose_vectors.cpp
+  collectives.cpp
   guard_division.cpp
   import_functions.cpp
   inline_calls.cpp

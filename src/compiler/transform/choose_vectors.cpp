@@ -49,9 +49,10 @@ bool isSameForAll(const Function& region) {
 RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
   normalise(*kernel.function, optimiser);
   Function& function = *kernel.function;
-  rows.dimension = forcedWidth == 1 ? 0 : chooseDimension(kernel);
-  rows.fusesGroups =
-      !hasBarriers(function) && !usesLocalMemory(function) && !usesGroups(function, rows.dimension);
+  subGroupWidth = kernel.subGroupWidth;
+  if (subGroupWidth) forcedWidth = subGroupWidth;
+  rows.dimension = forcedWidth == 1 || kernel.order != ItemOrder::Any ? 0 : chooseDimension(kernel);
+  rows.fusesGroups = kernel.sharesNothing() && !usesGroups(function, rows.dimension);
   bool isTiled = count_if(seq(dimensionCount),
                           [&](unsigned dimension) { return usesDimension(function, dimension); }) > 1;
   uint32_t knownRow = kernel.localSize[rows.dimension];
@@ -70,7 +71,7 @@ RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
 
 unsigned VectorChooser::chooseDimension(const ItemKernel& kernel) {
   Function& function = *kernel.function;
-  bool sharesNothing = !hasBarriers(function) && !usesLocalMemory(function);
+  bool sharesNothing = kernel.sharesNothing();
   auto candidates = to_vector(make_filter_range(seq(dimensionCount), [&](unsigned dimension) {
     return usesDimension(function, dimension) && (sharesNothing || kernel.localSize[dimension] != 1);
   }));
@@ -111,6 +112,7 @@ VectorChooser::Choice VectorChooser::chooseWidth(const ShapeAnalysis& shapes) {
   CostModel costs(shapes, unit, optimiser.analyses());
   unsigned native = std::clamp(costs.nativeWidth(), 2U, std::max(widestRow, 2U));
   Choice choice{1, native, costs.total(1), costs.total(1)};
+  if (subGroupWidth) native = subGroupWidth;
   if (forcedWidth)
     return {forcedWidth, std::min(native, forcedWidth), costs.total(forcedWidth), choice.scalarCost};
   unsigned registers =
@@ -129,13 +131,15 @@ RegionBodies VectorChooser::buildBodies(const Region& region, unsigned number) {
   };
   RegionBodies scalar{.main = &function, .runsOnce = !rows.fusesGroups && isSameForAll(function)};
   if (scalar.runsOnce || forcedWidth == 1) {
-    record(scalar.runsOnce ? "runs once for the group" : "scalar, as vectorisation is turned off");
+    record(scalar.runsOnce ? "runs once for the group"
+           : subGroupWidth ? "scalar, as a sub-group is one work-item"
+                           : "scalar, as vectorisation is turned off");
     return scalar;
   }
   normalise(function, optimiser);
   bool isLarge = function.getInstructionCount() > largestCopiedRegion;
   ShapeAnalysis shapes(function, {rows.dimension, !isLarge});
-  if (const Instruction* wait = findSpinWait(shapes.loops())) {
+  if (const Instruction* wait = subGroupWidth ? nullptr : findSpinWait(shapes.loops())) {
     record(formatv("scalar, as a loop may wait for another work-item (line {0})",
                    wait->getDebugLoc() ? wait->getDebugLoc().getLine() : 0));
     return scalar;

@@ -38,6 +38,7 @@ private:
   Optimiser& optimiser;
   Decisions& decisions;
   RowLayout rows;
+  unsigned subGroupWidth = 0;
   /// The widest vector that the kernel's rows are expected to fill.
   unsigned widestRow = maxLanes;
 };

@@ -172,6 +172,10 @@ void moveLocalVariables(ArrayRef<GlobalVariable*> locals, ItemKernel& kernel) {
 
 } // namespace
 
+bool ItemKernel::sharesNothing() const {
+  return order == ItemOrder::Any && !hasBarriers(*function) && !usesLocalMemory(*function);
+}
+
 ItemKernel makeItemFunction(Function& source, const image::KernelInfo& info, const image::Variant& variant) {
   SetVector<GlobalVariable*> locals = localVariablesOf(source);
   ItemKernel kernel{.info = &info,
@@ -202,8 +206,7 @@ ItemKernel makeItemFunction(Function& source, const image::KernelInfo& info, con
 
 void preferGlobalIds(ItemKernel& kernel) {
   Function& function = *kernel.function;
-  bool sharesNothing = !hasBarriers(function) && !usesLocalMemory(function);
-  if (!sharesNothing) return;
+  if (!kernel.sharesNothing()) return;
   bool fitsInt = kernel.idLimit <= abi::narrowIdLimit;
   for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
     Argument* group = paramOf(function, Param::GroupId, dimension);

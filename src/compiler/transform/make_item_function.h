@@ -6,6 +6,15 @@
 
 namespace weft::compiler {
 
+enum class ItemOrder : uint8_t {
+  /// Work-items may run in any order.
+  Any,
+  /// They run group by group, in the order of their linear local ids.
+  Linear,
+  /// So, and vectors run on from one row into the next.
+  Flat,
+};
+
 /// A kernel on its way to becoming an entry point.
 struct ItemKernel {
   const image::KernelInfo* info;
@@ -22,8 +31,14 @@ struct ItemKernel {
   uint64_t idLimit = 0;
   /// The size of the type in `vec_type_hint`, if any.
   uint64_t hintedVectorBits = 0;
+  ItemOrder order = ItemOrder::Any;
+  /// The width that the kernel's sub-groups need every region to have; 0 if it uses none.
+  unsigned subGroupWidth = 0;
   /// Pointer parameters that alias no other within a region.
   llvm::SmallVector<unsigned> restricted;
+
+  /// Whether the work-items would do the same however they were grouped, given the same ids.
+  bool sharesNothing() const;
 };
 
 /// Moves the body of `kernel` to an item function, and turns work-item queries and `local` variables into its

@@ -249,6 +249,8 @@ private:
       call(region.main);
       return;
     }
+    if (kernel.order == ItemOrder::Flat)
+      return runRow(region, builder.CreateNUWMul(builder.CreateNUWMul(size[0], size[1]), size[2]), place);
     nest("local", outerDimensions, {zero, zero, zero}, size, local,
          [&] { runRow(region, size[rows.dimension], place); });
   }

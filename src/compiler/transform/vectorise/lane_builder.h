@@ -30,6 +30,8 @@ public:
   /// The lanes of `mask` in which `condition` holds. It may be poison in the others.
   llvm::Value* narrow(llvm::Value* mask, llvm::Value* condition);
   llvm::Value* explicitMask(llvm::Value* mask);
+  /// An integer with a bit for each lane.
+  llvm::Value* bitsOf(llvm::Value* mask);
   llvm::Value* any(llvm::Value* mask);
   llvm::Value* all(llvm::Value* mask);
   llvm::Value* firstLane(llvm::Value* mask);
@@ -54,8 +56,6 @@ public:
   llvm::AllocaInst* newVariable(llvm::Type* type, const llvm::Twine& name = "");
 
 private:
-  llvm::Value* bitsOf(llvm::Value* mask);
-
   unsigned lanes;
 };
 

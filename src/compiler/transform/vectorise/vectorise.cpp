@@ -189,6 +189,8 @@ private:
       memory.store(*store, mask);
     } else if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
       values.set(update, {.wide = memory.update(*update, mask)});
+    } else if (crossLaneKind(instruction) != CrossLane::None) {
+      values.set(&instruction, emitCrossLane(cast<CallInst>(instruction), mask, shapes, values, builder));
     } else if (instruction.getType()->isVoidTy() && !isa<FenceInst>(instruction)) {
       values.serialise(instruction, mask);
     } else {

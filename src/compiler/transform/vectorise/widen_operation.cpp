@@ -185,6 +185,26 @@ private:
 
 } // namespace
 
+Lanes emitCrossLane(CallInst& call, Value* mask, const ShapeAnalysis& shapes, LaneValues& values,
+                    LaneBuilder& builder) {
+  CrossLane kind = crossLaneKind(call);
+  if (kind == CrossLane::Barrier) return {};
+  Value* value = call.getArgOperand(0);
+  if (kind == CrossLane::Ballot)
+    return {builder.CreateZExt(builder.bitsOf(builder.narrow(mask, values.wide(value))), call.getType())};
+  if (shapes(value).isUniform()) return {values.scalar(value)};
+  Value* source = builder.CreateFreeze(values.wide(value));
+  Value* from = builder.CreateAnd(builder.CreateFreeze(values.operand(call.getArgOperand(1)).value),
+                                  builder.width() - 1);
+  if (shapes(&call).isUniform()) return {builder.CreateExtractElement(source, from)};
+  // The back end knows this pattern as a permutation.
+  Value* result = PoisonValue::get(source->getType());
+  for (unsigned lane = 0; lane < builder.width(); ++lane)
+    result = builder.CreateInsertElement(
+        result, builder.CreateExtractElement(source, builder.CreateExtractElement(from, lane)), lane);
+  return {.wide = result};
+}
+
 bool hasVectorForm(const Instruction& instruction, const ShapeAnalysis& shapes) {
   if (isa<GetElementPtrInst>(instruction)) return !instruction.getType()->isVectorTy();
   const auto* call = dyn_cast<CallInst>(&instruction);

@@ -9,7 +9,11 @@ namespace weft::compiler {
 llvm::Value* widenOperation(llvm::Instruction& instruction, llvm::Value* mask, const ShapeAnalysis& shapes,
                             LaneValues& values, LaneBuilder& builder);
 
-/// Whether that wide form needs no loop over the lanes.
+/// Emits an operation of a sub-group, whose work-items are the lanes.
+Lanes emitCrossLane(llvm::CallInst& call, llvm::Value* mask, const ShapeAnalysis& shapes, LaneValues& values,
+                    LaneBuilder& builder);
+
+/// Whether the wide form of `instruction` needs no loop over the lanes.
 bool hasVectorForm(const llvm::Instruction& instruction, const ShapeAnalysis& shapes);
 
 } // namespace weft::compiler

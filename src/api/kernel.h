@@ -1,0 +1,16 @@
+#pragma once
+
+#include "api/entry.h"
+#include "runtime/kernel.h"
+
+namespace weft {
+
+/// The device that a query about `kernel` names. It may be left out if there is only one.
+inline Device& checkedDeviceOf(const Kernel& kernel, cl_device_id handle) {
+  const std::vector<Device*>& devices = kernel.program().devices();
+  Device* device = !handle && devices.size() == 1 ? devices[0] : &checked<Device>(handle);
+  require(std::ranges::count(devices, device) != 0, CL_INVALID_DEVICE);
+  return *device;
+}
+
+} // namespace weft
