@@ -4,11 +4,14 @@ add_library(weft SHARED
   device.cpp
   dispatch.cpp
   event.cpp
+  image.cpp
+  image_transfer.cpp
   kernel.cpp
   launch.cpp
   platform.cpp
   program.cpp
   queue.cpp
+  sampler.cpp
   sub_group.cpp
   transfer.cpp)
 target_link_libraries(weft PRIVATE weft_cpu weft_runtime)

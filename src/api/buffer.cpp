@@ -1,37 +1,13 @@
 #include "runtime/buffer.h"
-#include "api/entry.h"
+#include "api/memory.h"
 #include "runtime/device.h"
-
-#include <bit>
 
 namespace weft {
 namespace {
 
-constexpr cl_mem_flags kernelAccess = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
-constexpr cl_mem_flags hostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
-constexpr cl_mem_flags placement = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-
-void checkFlags(cl_mem_flags flags, cl_mem_flags allowed) {
-  require(!(flags & ~allowed), CL_INVALID_VALUE);
-  require(std::popcount(flags & kernelAccess) <= 1 && std::popcount(flags & hostAccess) <= 1,
-          CL_INVALID_VALUE);
-  require(!(flags & CL_MEM_USE_HOST_PTR) || (flags & placement) == CL_MEM_USE_HOST_PTR, CL_INVALID_VALUE);
-}
-
-/// A sub-buffer may narrow its parent's access, and inherits whatever it does not mention.
-cl_mem_flags subBufferFlags(cl_mem_flags parent, cl_mem_flags flags) {
-  checkFlags(flags, kernelAccess | hostAccess);
-  if (!(flags & kernelAccess)) flags |= parent & kernelAccess;
-  if (!(flags & hostAccess)) flags |= parent & hostAccess;
-  if (parent & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
-    require(flags & parent & kernelAccess, CL_INVALID_VALUE);
-  if (parent & hostAccess) require(flags & ((parent & hostAccess) | CL_MEM_HOST_NO_ACCESS), CL_INVALID_VALUE);
-  return flags | (parent & placement);
-}
-
 void queryBuffer(Buffer& buffer, cl_mem_info name, InfoWriter out) {
   switch (name) {
-  case CL_MEM_TYPE: return out.write<cl_mem_object_type>(CL_MEM_OBJECT_BUFFER);
+  case CL_MEM_TYPE: return out.write<cl_mem_object_type>(buffer.type());
   case CL_MEM_FLAGS: return out.write<cl_mem_flags>(buffer.flags());
   case CL_MEM_SIZE: return out.write<size_t>(buffer.size());
   case CL_MEM_HOST_PTR:
@@ -76,9 +52,9 @@ cl_mem CL_API_CALL clCreateBuffer(cl_context context, cl_mem_flags flags, size_t
 cl_mem CL_API_CALL clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
                                      const void* info, cl_int* errcode) {
   return createGuard(errcode, [&] {
-    auto& parent = checked<Buffer>(handle);
+    auto& parent = checkedPlainBuffer(handle);
     require(!parent.parent(), CL_INVALID_MEM_OBJECT);
-    cl_mem_flags inherited = subBufferFlags(parent.flags(), flags);
+    cl_mem_flags inherited = inheritFlags(parent.flags(), flags);
     require(type == CL_BUFFER_CREATE_TYPE_REGION && info, CL_INVALID_VALUE);
     auto [origin, size] = *static_cast<const cl_buffer_region*>(info);
     require(size != 0, CL_INVALID_BUFFER_SIZE);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "api/entry.h"
-#include "runtime/buffer.h"
+#include "api/memory.h"
 #include "runtime/device.h"
 #include "runtime/queue.h"
 
@@ -22,11 +21,13 @@ public:
     require(&context == &queue_.context(), CL_INVALID_CONTEXT);
   }
 
-  Buffer& checkedBuffer(cl_mem handle) const {
-    auto& buffer = checked<Buffer>(handle);
-    checkContext(buffer.context());
-    return buffer;
+  Buffer& checkedMemory(cl_mem handle) const {
+    auto& memory = checked<Buffer>(handle);
+    checkContext(memory.context());
+    return memory;
   }
+
+  Buffer& checkedBuffer(cl_mem handle) const { return checkedMemory(&checkedPlainBuffer(handle)); }
 
   void enqueue(cl_command_type type, std::unique_ptr<Job> job = nullptr, bool blocks = false) const {
     Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_);

@@ -35,17 +35,10 @@ cl_uint nativeWidth(const Device& device, cl_uint elementBytes) {
 /// What the device says about the optional features that it lacks.
 void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   switch (name) {
-  case CL_DEVICE_IMAGE_SUPPORT:
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_bool>(CL_FALSE);
-  case CL_DEVICE_MAX_READ_IMAGE_ARGS:
-  case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
-  case CL_DEVICE_MAX_SAMPLERS:
-  case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
   case CL_DEVICE_MAX_PIPE_ARGS:
   case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
   case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
@@ -54,13 +47,6 @@ void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
   case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
   case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return out.write<cl_uint>(0);
-  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-  case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
-  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
-  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-  case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(0);
   case CL_DEVICE_SVM_CAPABILITIES:
@@ -149,6 +135,22 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return out.write<cl_uint>(nativeWidth(device, 4));
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(nativeWidth(device, 8));
+
+  // Images.
+  case CL_DEVICE_IMAGE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
+  case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+  case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return out.write<cl_uint>(128);
+  case CL_DEVICE_MAX_SAMPLERS: return out.write<cl_uint>(32);
+  case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return out.write<cl_uint>(1);
+  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return out.write<size_t>(limits.images.planeSide);
+  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+  case CL_DEVICE_IMAGE3D_MAX_DEPTH: return out.write<size_t>(limits.images.volumeSide);
+  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return out.write<size_t>(limits.images.bufferTexels);
+  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return out.write<size_t>(limits.images.layers);
 
   // Memory.
   case CL_DEVICE_ADDRESS_BITS: return out.write<cl_uint>(64);

@@ -26,15 +26,6 @@ void refuse(void*& entry) {
   entry = reinterpret_cast<void*>(+[]() -> cl_int { return CL_INVALID_OPERATION; });
 }
 
-cl_int CL_API_CALL getSupportedImageFormats(cl_context context, cl_mem_flags, cl_mem_object_type,
-                                            cl_uint capacity, cl_image_format* formats, cl_uint* count) {
-  return guard([&] {
-    checkHandle(context);
-    require(!formats || capacity != 0, CL_INVALID_VALUE);
-    if (count) *count = 0;
-  });
-}
-
 void addImplemented(cl_icd_dispatch& table) {
   table.clGetPlatformIDs = clGetPlatformIDs;
   table.clGetPlatformInfo = clGetPlatformInfo;
@@ -117,28 +108,29 @@ void addImplemented(cl_icd_dispatch& table) {
   table.clReleaseDeviceEXT = clReleaseDevice;
 }
 
+void addImages(cl_icd_dispatch& table) {
+  table.clCreateImage2D = clCreateImage2D;
+  table.clCreateImage3D = clCreateImage3D;
+  table.clGetImageInfo = clGetImageInfo;
+  table.clCreateSampler = clCreateSampler;
+  table.clRetainSampler = clRetainSampler;
+  table.clReleaseSampler = clReleaseSampler;
+  table.clGetSamplerInfo = clGetSamplerInfo;
+  table.clEnqueueReadImage = clEnqueueReadImage;
+  table.clEnqueueWriteImage = clEnqueueWriteImage;
+  table.clEnqueueCopyImage = clEnqueueCopyImage;
+  table.clEnqueueCopyImageToBuffer = clEnqueueCopyImageToBuffer;
+  table.clEnqueueCopyBufferToImage = clEnqueueCopyBufferToImage;
+  table.clEnqueueMapImage = clEnqueueMapImage;
+  table.clCreateImage = clCreateImage;
+  table.clEnqueueFillImage = clEnqueueFillImage;
+  table.clCreateSamplerWithProperties = clCreateSamplerWithProperties;
+  table.clCreateImageWithProperties = clCreateImageWithProperties;
+  table.clGetSupportedImageFormats = clGetSupportedImageFormats;
+}
+
 /// The optional features that no device advertises.
 void addRefused(cl_icd_dispatch& table) {
-  // Images and samplers.
-  refuse(table.clCreateImage2D);
-  refuse(table.clCreateImage3D);
-  refuse(table.clGetImageInfo);
-  refuse(table.clCreateSampler);
-  refuse(table.clRetainSampler);
-  refuse(table.clReleaseSampler);
-  refuse(table.clGetSamplerInfo);
-  refuse(table.clEnqueueReadImage);
-  refuse(table.clEnqueueWriteImage);
-  refuse(table.clEnqueueCopyImage);
-  refuse(table.clEnqueueCopyImageToBuffer);
-  refuse(table.clEnqueueCopyBufferToImage);
-  refuse(table.clEnqueueMapImage);
-  refuse(table.clCreateImage);
-  refuse(table.clEnqueueFillImage);
-  refuse(table.clCreateSamplerWithProperties);
-  refuse(table.clCreateImageWithProperties);
-  table.clGetSupportedImageFormats = getSupportedImageFormats;
-
   // Shared virtual memory.
   refuse(table.clEnqueueSVMFree);
   refuse(table.clEnqueueSVMMemcpy);
@@ -203,6 +195,7 @@ void addRefused(cl_icd_dispatch& table) {
 
 void fillDispatchTable() {
   addImplemented(dispatchTable);
+  addImages(dispatchTable);
   addRefused(dispatchTable);
 }
 

@@ -1,10 +1,19 @@
 #include "api/kernel.h"
+#include "api/memory.h"
+#include "runtime/sampler.h"
 
 namespace weft {
 namespace {
 
 using image::AccessQualifier;
 using image::ArgumentKind;
+
+bool allows(const ImageObject& object, AccessQualifier access) {
+  bool isReadable = !(object.flags() & CL_MEM_WRITE_ONLY);
+  bool isWritable = !(object.flags() & CL_MEM_READ_ONLY) && object.format().encoding != abi::SrgbChannel;
+  return (isReadable || access == AccessQualifier::WriteOnly) &&
+         (isWritable || access == AccessQualifier::ReadOnly);
+}
 
 void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) {
   require(index < kernel.arguments().size(), CL_INVALID_ARG_INDEX);
@@ -22,13 +31,25 @@ void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) 
   case ArgumentKind::Constant: {
     require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
     cl_mem handle = value ? *static_cast<const cl_mem*>(value) : nullptr;
-    Buffer* buffer = handle ? &checked<Buffer>(handle) : nullptr;
+    Buffer* buffer = handle ? &checkedPlainBuffer(handle) : nullptr;
     require(!buffer || &buffer->context() == &kernel.context(), CL_INVALID_MEM_OBJECT);
     return kernel.setBuffer(index, buffer);
   }
-  // No object of these kinds can be created.
-  case ArgumentKind::Sampler: throw Error(CL_INVALID_SAMPLER);
-  case ArgumentKind::Image:
+  case ArgumentKind::Sampler: {
+    require(size == sizeof(cl_sampler), CL_INVALID_ARG_SIZE);
+    auto& sampler = checked<Sampler>(value ? *static_cast<const cl_sampler*>(value) : nullptr);
+    require(&sampler.context() == &kernel.context(), CL_INVALID_SAMPLER);
+    uint64_t bits = sampler.bits();
+    return kernel.setValue(index, &bits);
+  }
+  case ArgumentKind::Image: {
+    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
+    require(value != nullptr, CL_INVALID_ARG_VALUE);
+    ImageObject& object = checkedImage(*static_cast<const cl_mem*>(value));
+    require(&object.context() == &kernel.context(), CL_INVALID_MEM_OBJECT);
+    require(allows(object, argument.access), CL_INVALID_ARG_VALUE);
+    return kernel.setBuffer(index, &object);
+  }
   case ArgumentKind::Pipe: throw Error(CL_INVALID_MEM_OBJECT);
   }
 }

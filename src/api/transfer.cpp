@@ -6,14 +6,6 @@
 namespace weft {
 namespace {
 
-void checkHostMayRead(const Buffer& buffer) {
-  require(!(buffer.flags() & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)), CL_INVALID_OPERATION);
-}
-
-void checkHostMayWrite(const Buffer& buffer) {
-  require(!(buffer.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)), CL_INVALID_OPERATION);
-}
-
 size_t multiplyAdd(size_t a, size_t b, size_t c) {
   size_t result = 0;
   require(!__builtin_mul_overflow(a, b, &result) && !__builtin_add_overflow(result, c, &result),
@@ -209,10 +201,7 @@ void* CL_API_CALL clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_b
     Command command(queue, waitCount, waitList, event);
     Buffer& buffer = command.checkedBuffer(handle);
     require(size != 0 && buffer.contains(offset, size), CL_INVALID_VALUE);
-    require(flags == CL_MAP_WRITE_INVALIDATE_REGION || !(flags & ~(CL_MAP_READ | CL_MAP_WRITE)),
-            CL_INVALID_VALUE);
-    if (flags & CL_MAP_READ) checkHostMayRead(buffer);
-    if (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) checkHostMayWrite(buffer);
+    checkHostMayMap(buffer, flags);
     command.enqueue(CL_COMMAND_MAP_BUFFER, nullptr, blocks);
     buffer.addMapping(buffer.data() + offset);
     return buffer.data() + offset;
@@ -223,7 +212,7 @@ cl_int CL_API_CALL clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer
                                            cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    require(command.checkedBuffer(buffer).removeMapping(address), CL_INVALID_VALUE);
+    require(command.checkedMemory(buffer).removeMapping(address), CL_INVALID_VALUE);
     command.enqueue(CL_COMMAND_UNMAP_MEM_OBJECT);
   });
 }
@@ -236,7 +225,7 @@ cl_int CL_API_CALL clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint co
     constexpr cl_mem_migration_flags known =
         CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
     require(count != 0 && buffers && !(flags & ~known), CL_INVALID_VALUE);
-    for (cl_mem buffer : std::span(buffers, count)) command.checkedBuffer(buffer);
+    for (cl_mem buffer : std::span(buffers, count)) command.checkedMemory(buffer);
     command.enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS);
   });
 }

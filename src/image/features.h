@@ -17,11 +17,14 @@ constexpr uint32_t makeVersion(uint32_t major, uint32_t minor) { return major <<
 
 /// The extensions that OpenCL C sees, each as a macro.
 inline constexpr std::array extensions{
+    Feature{"cl_khr_3d_image_writes", makeVersion(1, 0)},
     Feature{"cl_khr_byte_addressable_store", makeVersion(1, 0)},
+    Feature{"cl_khr_depth_images", makeVersion(1, 0)},
     Feature{"cl_khr_fp16", makeVersion(1, 0)},
     Feature{"cl_khr_fp64", makeVersion(1, 0)},
     Feature{"cl_khr_global_int32_base_atomics", makeVersion(1, 0)},
     Feature{"cl_khr_global_int32_extended_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_image2d_from_buffer", makeVersion(1, 0)},
     Feature{"cl_khr_int64_base_atomics", makeVersion(1, 0)},
     Feature{"cl_khr_int64_extended_atomics", makeVersion(1, 0)},
     Feature{"cl_khr_local_int32_base_atomics", makeVersion(1, 0)},
@@ -35,9 +38,12 @@ inline constexpr std::array extensions{
 
 /// The optional features of OpenCL C 3.0.
 inline constexpr std::array languageFeatures{
+    Feature{"__opencl_c_3d_image_writes", makeVersion(3, 0)},
     Feature{"__opencl_c_fp64", makeVersion(3, 0)},
     Feature{"__opencl_c_generic_address_space", makeVersion(3, 0)},
+    Feature{"__opencl_c_images", makeVersion(3, 0)},
     Feature{"__opencl_c_int64", makeVersion(3, 0)},
+    Feature{"__opencl_c_read_write_images", makeVersion(3, 0)},
     Feature{"__opencl_c_subgroups", makeVersion(3, 0)},
     Feature{"__opencl_c_work_group_collective_functions", makeVersion(3, 0)},
 };

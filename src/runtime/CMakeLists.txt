@@ -8,11 +8,13 @@ add_library(weft_runtime STATIC
   compiler_process.cpp
   event.cpp
   host_memory.cpp
+  image_object.cpp
   kernel.cpp
   program.cpp
   queue.cpp
   sync.cpp
-  system.cpp)
+  system.cpp
+  texel_format.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_link_libraries(weft_runtime PUBLIC weft_image Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(weft_runtime PUBLIC

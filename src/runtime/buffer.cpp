@@ -15,9 +15,10 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
   if (flags & CL_MEM_COPY_HOST_PTR) std::memcpy(data_, hostPointer, size);
 }
 
-Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size)
+Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
+               std::vector<cl_mem_properties> properties)
     : context_(parent.context_), parent_(&parent), flags_(flags), offset_(offset), size_(size),
-      data_(parent.data_ + offset) {}
+      properties_(std::move(properties)), data_(parent.data_ + offset) {}
 
 void Buffer::addMapping(void* address) {
   std::lock_guard lock(mutex_);

@@ -9,12 +9,18 @@
 namespace weft {
 
 /// A buffer or sub-buffer. Its contents are in host memory: the application's own with CL_MEM_USE_HOST_PTR.
-class Buffer final : public _cl_mem, public Counted {
+/// The other kinds of memory object derive from it.
+class Buffer : public _cl_mem, public Counted {
 public:
   Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer,
          std::vector<cl_mem_properties> properties);
-  Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size);
+  Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
+         std::vector<cl_mem_properties> properties = {});
   ~Buffer() override { destructorCallbacks_.run(this); }
+
+  virtual cl_mem_object_type type() const { return CL_MEM_OBJECT_BUFFER; }
+  /// What a kernel gets when this is its argument.
+  virtual const void* kernelAddress() const { return data_; }
 
   Context& context() const { return *context_; }
   cl_mem_flags flags() const { return flags_; }
@@ -24,11 +30,11 @@ public:
   const std::vector<cl_mem_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_mem>& destructorCallbacks() { return destructorCallbacks_; }
 
-  /// Null, and an offset of zero, unless this is a sub-buffer.
+  /// Null, and an offset of zero, unless this lies within another object.
   Buffer* parent() const { return parent_.get(); }
   size_t offset() const { return offset_; }
   /// The buffer that owns the storage.
-  const Buffer& root() const { return parent_ ? *parent_ : *this; }
+  const Buffer& root() const { return parent_ ? parent_->root() : *this; }
 
   void addMapping(void* address);
   /// False if `address` is not mapped.

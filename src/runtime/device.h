@@ -61,12 +61,21 @@ public:
   virtual DeviceKernel& kernel(std::string_view name) = 0;
 };
 
+/// In texels.
+struct ImageLimits {
+  size_t planeSide;
+  size_t volumeSide;
+  size_t layers;
+  size_t bufferTexels;
+};
+
 struct DeviceLimits {
   cl_uint computeUnits;
   size_t maxWorkGroupSize;
   cl_ulong globalMemoryBytes;
   cl_ulong maxAllocationBytes;
   cl_ulong localMemoryBytes;
+  ImageLimits images;
 };
 
 /// What only queries need, and so may take time to find out.

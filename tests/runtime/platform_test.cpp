@@ -40,10 +40,6 @@ TEST_F(PlatformTest, AHandleOfAnotherTypeIsRefused) {
 }
 
 TEST_F(PlatformTest, AbsentFeaturesGiveTheSpecifiedErrors) {
-  EXPECT_FALSE(query<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT));
-  cl_int code = CL_SUCCESS;
-  EXPECT_EQ(clCreateSamplerWithProperties(context, nullptr, &code), nullptr);
-  EXPECT_EQ(code, CL_INVALID_OPERATION);
   EXPECT_EQ(creationCode(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(creationCode(clCreateProgramWithIL, context, "IL", 2), CL_INVALID_OPERATION);
   EXPECT_EQ(clSVMAlloc(context, 0, 64, 0), nullptr);

@@ -23,6 +23,7 @@ struct Release {
   void operator()(cl_command_queue handle) const { clReleaseCommandQueue(handle); }
   void operator()(cl_event handle) const { clReleaseEvent(handle); }
   void operator()(cl_mem handle) const { clReleaseMemObject(handle); }
+  void operator()(cl_sampler handle) const { clReleaseSampler(handle); }
   void operator()(cl_program handle) const { clReleaseProgram(handle); }
   void operator()(cl_kernel handle) const { clReleaseKernel(handle); }
 };

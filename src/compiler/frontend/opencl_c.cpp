@@ -74,9 +74,6 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
       "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-fdebug-compilation-dir=.",
       "-ferror-limit", "50"};
   // clang-format on
-  // Clang defines this for every SPIR target.
-  if (none_of(image::languageFeatures, [](const image::Feature& f) { return f.name == "__opencl_c_images"; }))
-    arguments.emplace_back("-U__IMAGE_SUPPORT__");
   // Under C99's rule a bare `inline` function has no definition to call.
   if (!isCpp) arguments.emplace_back("-fgnu89-inline");
   // Embedded headers lie over the working directory, and come before the user's directories.

@@ -23,7 +23,11 @@ public:
                           .maxWorkGroupSize = abi::maxWorkGroupSize,
                           .globalMemoryBytes = memory,
                           .maxAllocationBytes = memory / 2,
-                          .localMemoryBytes = localMemoryBytes};
+                          .localMemoryBytes = localMemoryBytes,
+                          .images = {.planeSide = 16384,
+                                     .volumeSide = 2048,
+                                     .layers = 2048,
+                                     .bufferTexels = std::min<uint64_t>(memory / 32, 1 << 27)}};
     }();
     return limits;
   }

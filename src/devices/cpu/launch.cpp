@@ -57,7 +57,7 @@ private:
       const Kernel::Argument& argument = kernel.arguments()[i];
       uint64_t word = 0;
       if (argument.buffer) {
-        word = reinterpret_cast<uintptr_t>(buffers_.emplace_back(argument.buffer)->data());
+        word = reinterpret_cast<uintptr_t>(buffers_.emplace_back(argument.buffer)->kernelAddress());
       } else if (argument.localBytes != 0) {
         word = localBytes_;
         localBytes_ += roundUp(argument.localBytes, abi::maxAlignment);
