@@ -12,7 +12,9 @@ add_library(weft SHARED
   program.cpp
   queue.cpp
   sampler.cpp
+  sub_device.cpp
   sub_group.cpp
+  svm.cpp
   transfer.cpp)
 target_link_libraries(weft PRIVATE weft_cpu weft_runtime)
 target_precompile_headers(weft REUSE_FROM weft_runtime)

@@ -17,7 +17,8 @@ void queryBuffer(Buffer& buffer, cl_mem_info name, InfoWriter out) {
   case CL_MEM_CONTEXT: return out.write<cl_context>(&buffer.context());
   case CL_MEM_ASSOCIATED_MEMOBJECT: return out.write<cl_mem>(buffer.parent());
   case CL_MEM_OFFSET: return out.write<size_t>(buffer.offset());
-  case CL_MEM_USES_SVM_POINTER: return out.write<cl_bool>(CL_FALSE);
+  case CL_MEM_USES_SVM_POINTER:
+    return out.write<cl_bool>(buffer.context().sharedMemory().bytesFrom(buffer.data()).has_value());
   case CL_MEM_PROPERTIES: return out.writeArray<cl_mem_properties>(buffer.properties());
   default: throw Error(CL_INVALID_VALUE);
   }
@@ -35,10 +36,10 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context handle, const cl_mem_
     auto& context = checked<Context>(handle);
     require(!list || *list == 0, CL_INVALID_PROPERTY);
     checkFlags(flags, kernelAccess | hostAccess | placement);
-    auto fits = [&](const Device* device) { return size <= device->limits().maxAllocationBytes; };
-    require(size != 0 && std::ranges::any_of(context.devices(), fits), CL_INVALID_BUFFER_SIZE);
+    require(size != 0 && context.canAllocate(size), CL_INVALID_BUFFER_SIZE);
     bool needsHost = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
     require(needsHost == (host != nullptr), CL_INVALID_HOST_PTR);
+    require(!host || size <= context.sharedMemory().bytesFrom(host).value_or(size), CL_INVALID_BUFFER_SIZE);
     return toHandle(makeRef<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, size, host,
                                     copyProperties(list, CL_INVALID_PROPERTY)));
   });

@@ -4,7 +4,21 @@
 #include "runtime/device.h"
 #include "runtime/queue.h"
 
+#include <bit>
+
 namespace weft {
+
+constexpr cl_mem_migration_flags migrationFlags =
+    CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+
+/// The pattern of a fill that covers `size` bytes from `start`.
+inline std::span<const std::byte> checkedPattern(const void* pattern, size_t patternSize, size_t start,
+                                                 size_t size) {
+  require(pattern && std::has_single_bit(patternSize) && patternSize <= maxFillPatternBytes,
+          CL_INVALID_VALUE);
+  require(start % patternSize == 0 && size % patternSize == 0, CL_INVALID_VALUE);
+  return {static_cast<const std::byte*>(pattern), patternSize};
+}
 
 /// The arguments that all clEnqueue functions have in common, checked.
 class Command {
@@ -17,6 +31,7 @@ public:
   }
 
   Device& device() const { return queue_.device(); }
+  Context& context() const { return queue_.context(); }
   void checkContext(const Context& context) const {
     require(&context == &queue_.context(), CL_INVALID_CONTEXT);
   }

@@ -37,7 +37,6 @@ void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   switch (name) {
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_bool>(CL_FALSE);
   case CL_DEVICE_MAX_PIPE_ARGS:
   case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
@@ -45,21 +44,13 @@ void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
   case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
   case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-  case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return out.write<cl_uint>(0);
-  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(0);
-  case CL_DEVICE_SVM_CAPABILITIES:
+  case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(0);
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-  case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return out.write<cl_bitfield>(0);
+  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return out.write<cl_bitfield>(0);
   case CL_DEVICE_IL_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS: return out.writeString("");
   case CL_DEVICE_ILS_WITH_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return out.writeArray<cl_name_version>({});
-  case CL_DEVICE_PARENT_DEVICE: return out.write<cl_device_id>(nullptr);
-  case CL_DEVICE_PARTITION_PROPERTIES: return out.write<cl_device_partition_property>(0);
-  case CL_DEVICE_PARTITION_TYPE: return out.writeArray<cl_device_partition_property>({});
   default: throw Error(CL_INVALID_VALUE);
   }
 }
@@ -81,8 +72,13 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return out.writeString("v0000-01-01-00");
   case CL_DEVICE_EXTENSIONS: return out.writeString(extensionNames());
   case CL_DEVICE_EXTENSIONS_WITH_VERSION: return out.writeArray<cl_name_version>(extensions());
-  case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(1);
   case CL_DEVICE_AVAILABLE: return out.write<cl_bool>(CL_TRUE);
+  case CL_DEVICE_REFERENCE_COUNT:
+  case CL_DEVICE_PARENT_DEVICE:
+  case CL_DEVICE_PARTITION_TYPE:
+  case CL_DEVICE_PARTITION_PROPERTIES:
+  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+  case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return queryPartitioning(device, name, out);
 
   // The language.
   case CL_DEVICE_COMPILER_AVAILABLE:
@@ -114,7 +110,9 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   // In scalar code each work-item is a sub-group.
   case CL_DEVICE_MAX_NUM_SUB_GROUPS: return out.write<cl_uint>(limits.maxWorkGroupSize);
-  case CL_DEVICE_EXECUTION_CAPABILITIES: return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
+  case CL_DEVICE_EXECUTION_CAPABILITIES:
+    return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
+  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return out.write<cl_command_queue_properties>(Queue::supportedFlags);
   case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return out.write<size_t>(timerResolution());
@@ -168,6 +166,12 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_LOCAL_MEM_TYPE:
     return out.write<cl_device_local_mem_type>(device.description().localMemoryType);
   case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(limits.localMemoryBytes);
+  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: return out.write<size_t>(size_t{64} << 20);
+  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(size_t{64} << 20);
+  case CL_DEVICE_SVM_CAPABILITIES:
+    return out.write<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+                                                 CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                                                 CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS);
   // Zero stands for the type's natural alignment.
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
@@ -198,15 +202,6 @@ cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id handle, cl_device_type type, cl
 cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value,
                                    size_t* sizeOut) {
   return guard([&] { queryDevice(checked<Device>(device), name, {size, value, sizeOut}); });
-}
-
-// Root devices are not counted.
-cl_int CL_API_CALL clRetainDevice(cl_device_id device) {
-  return guard([&] { checkHandle(device); });
-}
-
-cl_int CL_API_CALL clReleaseDevice(cl_device_id device) {
-  return guard([&] { checkHandle(device); });
 }
 
 cl_int CL_API_CALL clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {

@@ -99,6 +99,18 @@ void addImplemented(cl_icd_dispatch& table) {
   table.clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList;
   table.clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform;
   table.clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties;
+  table.clEnqueueNativeKernel = clEnqueueNativeKernel;
+  table.clCreateSubDevices = clCreateSubDevices;
+  table.clSVMAlloc = clSVMAlloc;
+  table.clSVMFree = clSVMFree;
+  table.clEnqueueSVMFree = clEnqueueSVMFree;
+  table.clEnqueueSVMMemcpy = clEnqueueSVMMemcpy;
+  table.clEnqueueSVMMemFill = clEnqueueSVMMemFill;
+  table.clEnqueueSVMMap = clEnqueueSVMMap;
+  table.clEnqueueSVMUnmap = clEnqueueSVMUnmap;
+  table.clSetKernelArgSVMPointer = clSetKernelArgSVMPointer;
+  table.clSetKernelExecInfo = clSetKernelExecInfo;
+  table.clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem;
   table.clCloneKernel = clCloneKernel;
   table.clGetDeviceAndHostTimer = clGetDeviceAndHostTimer;
   table.clGetHostTimer = clGetHostTimer;
@@ -131,23 +143,9 @@ void addImages(cl_icd_dispatch& table) {
 
 /// The optional features that no device advertises.
 void addRefused(cl_icd_dispatch& table) {
-  // Shared virtual memory.
-  refuse(table.clEnqueueSVMFree);
-  refuse(table.clEnqueueSVMMemcpy);
-  refuse(table.clEnqueueSVMMemFill);
-  refuse(table.clEnqueueSVMMap);
-  refuse(table.clEnqueueSVMUnmap);
-  refuse(table.clSetKernelArgSVMPointer);
-  refuse(table.clSetKernelExecInfo);
-  refuse(table.clEnqueueSVMMigrateMem);
-  table.clSVMAlloc = [](cl_context, cl_svm_mem_flags, size_t, cl_uint) -> void* { return nullptr; };
-  table.clSVMFree = [](cl_context, void*) {};
-
-  // Pipes, sub-devices, IL, native kernels, device queues, and what later versions withdrew.
+  // Pipes, IL, device queues, and what later versions withdrew.
   refuse(table.clSetCommandQueueProperty);
-  refuse(table.clEnqueueNativeKernel);
   refuse<CL_INVALID_VALUE>(table.clCreateSubDevicesEXT);
-  refuse<CL_INVALID_VALUE>(table.clCreateSubDevices);
   refuse(table.clCreatePipe);
   refuse(table.clGetPipeInfo);
   refuse(table.clCreateProgramWithIL);

@@ -25,7 +25,6 @@ void checkLocalSize(const NdRange& range, const image::KernelCode& code, const D
   require(std::ranges::max(size) <= device.limits().maxWorkGroupSize, CL_INVALID_WORK_ITEM_SIZE);
   uint64_t items = size[0] * size[1] * size[2];
   require(items != 0 && items <= code.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE);
-  for (size_t i = 0; i < 3; ++i) require(range.globalSize[i] % size[i] == 0, CL_INVALID_WORK_GROUP_SIZE);
 }
 
 void launch(const Command& command, cl_command_type type, const Kernel& kernel, NdRange range,
@@ -43,12 +42,13 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   } else if (required[0] != 0) {
     std::ranges::copy(required, range.localSize.begin());
   } else {
-    range.localSize = target.chooseLocalSize(range);
+    range.localSize = target.chooseLocalSize(device, range);
   }
   checkLocalSize(range, target.code(), device);
+  require(kernel.info().allowsNonUniformGroups || range.isUniform(), CL_INVALID_WORK_GROUP_SIZE);
   require(kernel.localBytes(device) <= device.limits().localMemoryBytes, CL_OUT_OF_RESOURCES);
-  command.enqueue(type,
-                  withCauseReported(kernel.context(), [&] { return target.prepareLaunch(kernel, range); }));
+  command.enqueue(
+      type, withCauseReported(kernel.context(), [&] { return target.prepareLaunch(device, kernel, range); }));
 }
 
 } // namespace
@@ -65,6 +65,32 @@ cl_int CL_API_CALL clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel hand
     auto& kernel = checked<Kernel>(handle);
     launch(command, CL_COMMAND_NDRANGE_KERNEL, kernel, checkedRange(dimensions, offset, globalSize),
            localSize);
+  });
+}
+
+cl_int CL_API_CALL clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)(void*),
+                                         void* given, size_t size, cl_uint bufferCount, const cl_mem* handles,
+                                         const void** places, cl_uint waitCount, const cl_event* waitList,
+                                         cl_event* event) {
+  return guard([&] {
+    Command command(queue, waitCount, waitList, event);
+    require(function && (given == nullptr) == (size == 0), CL_INVALID_VALUE);
+    checkedList(bufferCount, handles);
+    auto* first = static_cast<std::byte*>(given);
+    std::vector<std::byte> arguments(first, first + size);
+    std::vector<Ref<Buffer>> buffers;
+    for (const void* place : checkedList(bufferCount, places)) {
+      size_t offset = reinterpret_cast<uintptr_t>(place) - reinterpret_cast<uintptr_t>(given);
+      require(offset < size && size - offset >= sizeof(void*), CL_INVALID_VALUE);
+      cl_mem handle = handles[buffers.size()];
+      const Ref<Buffer>& buffer = buffers.emplace_back(handle ? &command.checkedBuffer(handle) : nullptr);
+      auto address = reinterpret_cast<uintptr_t>(buffer ? buffer->data() : nullptr);
+      std::memcpy(&arguments[offset], &address, sizeof address);
+    }
+    auto call = [function, arguments = std::move(arguments), buffers = std::move(buffers)]() mutable {
+      function(arguments.empty() ? nullptr : arguments.data());
+    };
+    command.enqueue(CL_COMMAND_NATIVE_KERNEL, command.device().prepareCall(std::move(call)));
   });
 }
 

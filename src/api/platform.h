@@ -13,6 +13,8 @@ void checkPlatform(cl_platform_id handle);
 std::vector<Device*> devicesOfType(cl_device_type type);
 /// Checks the handles, and drops repeats.
 std::vector<Device*> checkedDevices(std::span<const cl_device_id> handles);
+/// Answers the device queries about sub-devices.
+void queryPartitioning(const Device& device, cl_device_info name, InfoWriter out);
 
 /// The release and the build id.
 std::string driverVersion();

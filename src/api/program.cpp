@@ -100,7 +100,8 @@ void queryBuild(const Build& build, cl_program_build_info name, InfoWriter out) 
   case CL_PROGRAM_BUILD_OPTIONS: return out.writeString(build.options);
   case CL_PROGRAM_BUILD_LOG: return out.writeString(build.log);
   case CL_PROGRAM_BINARY_TYPE: return out.write<cl_program_binary_type>(binaryType(build));
-  case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return out.write<size_t>(0);
+  case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+    return out.write<size_t>(build.binary ? build.binary->image.variableBytes : 0);
   default: throw Error(CL_INVALID_VALUE);
   }
 }

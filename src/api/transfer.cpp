@@ -1,8 +1,6 @@
 // The commands that read, write, copy, fill, map and migrate buffers.
 #include "api/command.h"
 
-#include <bit>
-
 namespace weft {
 namespace {
 
@@ -183,12 +181,9 @@ cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, co
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
     Buffer& buffer = command.checkedBuffer(handle);
-    require(pattern && std::has_single_bit(patternSize) && patternSize <= maxFillPatternBytes,
-            CL_INVALID_VALUE);
-    require(buffer.contains(offset, size) && offset % patternSize == 0 && size % patternSize == 0,
-            CL_INVALID_VALUE);
-    std::span bytes(static_cast<const std::byte*>(pattern), patternSize);
-    command.enqueue(CL_COMMAND_FILL_BUFFER, command.device().prepareFill(buffer, offset, size, bytes));
+    std::span bytes = checkedPattern(pattern, patternSize, offset, size);
+    command.enqueue(CL_COMMAND_FILL_BUFFER,
+                    command.device().prepareFill(inBuffer(buffer, offset, size), size, bytes));
   });
 }
 
@@ -222,9 +217,7 @@ cl_int CL_API_CALL clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint co
                                               const cl_event* waitList, cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    constexpr cl_mem_migration_flags known =
-        CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    require(count != 0 && buffers && !(flags & ~known), CL_INVALID_VALUE);
+    require(count != 0 && buffers && !(flags & ~migrationFlags), CL_INVALID_VALUE);
     for (cl_mem buffer : std::span(buffers, count)) command.checkedMemory(buffer);
     command.enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS);
   });

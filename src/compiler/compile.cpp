@@ -7,6 +7,7 @@
 #include "compiler/targets/cpu_pipeline.h"
 #include "compiler/targets/cpu_target.h"
 #include "compiler/targets/shared_object.h"
+#include "compiler/targets/shared_variables.h"
 #include "image/serialise.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -122,6 +123,7 @@ private:
                    : options.createLibrary           ? ImageKind::Library
                                                      : ImageKind::Executable;
     program.options = options.codeOptions();
+    program.variableBytes = variableBytes(*module);
     if (Error error = describeKernels(*module).moveInto(program.kernels)) return error;
     if (settings.output == Output::Image && program.bitcode.empty()) {
       raw_string_ostream out(program.bitcode);
@@ -173,6 +175,7 @@ private:
     PrettyStackTraceString stage("Optimising the kernels");
     Expected<ArrayRef<image::KernelInfo>> kernels = chosenKernels();
     if (!kernels) return kernels.takeError();
+    listVariables(*module);
     if (Error error = makeWholeProgram(*module, *kernels))
       return joinErrors(std::move(error), takeContextErrors());
     retarget(*module, machine);
@@ -183,6 +186,7 @@ private:
     cpuOptions.variant = request.variant;
     if (Error error = lowerForCpu(*module, *kernels, machine, cpuOptions, code, result.decisions))
       return error;
+    exportVariables(*module, code);
     prepareForCodegen(*module, options.debugInfo);
     return takeContextErrors();
   }

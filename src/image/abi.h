@@ -58,4 +58,8 @@ constexpr const char* entryPrefix = "weft.kernel.";
 /// the others fill a 128-, 256- or 512-bit register. All forms of a function agree bit for bit.
 constexpr const char* importTable = "weft.imports";
 
+/// An array with the address of each program-scope variable. The general code owns the variables. A variant
+/// has none of its own, and the loader copies the general code's table over its table.
+constexpr const char* variableTable = "weft.variables";
+
 } // namespace weft::abi

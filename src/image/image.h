@@ -35,6 +35,8 @@ struct KernelInfo {
   std::array<uint32_t, 3> requiredLocalSize{};
   /// The text of CL_KERNEL_ATTRIBUTES.
   std::string attributes;
+  /// The local size need not divide the global size.
+  bool allowsNonUniformGroups = false;
 
   bool operator==(const KernelInfo&) const = default;
 };
@@ -84,6 +86,8 @@ struct NativeCode {
   std::vector<std::string> imports;
   /// An ELF shared object.
   std::string library;
+  /// The length of `abi::variableTable`; zero if there is none.
+  uint32_t variableCount = 0;
 
   bool operator==(const NativeCode&) const = default;
 };
@@ -98,6 +102,8 @@ struct Image {
   /// The program for `spir64`, without the built-in library.
   std::string bitcode;
   std::vector<NativeCode> natives;
+  /// The size of all program-scope variables in the global address space.
+  uint64_t variableBytes = 0;
 
   bool operator==(const Image&) const = default;
 };

@@ -32,6 +32,7 @@ template <> inline constexpr auto schema<KernelInfo> = std::tuple{
     Field{3, &KernelInfo::argumentBytes},
     Field{4, &KernelInfo::requiredLocalSize},
     Field{5, &KernelInfo::attributes},
+    Field{6, &KernelInfo::allowsNonUniformGroups},
 };
 
 template <> inline constexpr auto schema<Variant> = std::tuple{
@@ -60,6 +61,7 @@ template <> inline constexpr auto schema<NativeCode> = std::tuple{
     Field{5, &NativeCode::kernels},
     Field{6, &NativeCode::imports},
     Field{7, &NativeCode::library},
+    Field{8, &NativeCode::variableCount},
 };
 
 template <> inline constexpr auto schema<Image> = std::tuple{
@@ -68,6 +70,7 @@ template <> inline constexpr auto schema<Image> = std::tuple{
     Field{3, &Image::kernels},
     Field{4, &Image::bitcode},
     Field{5, &Image::natives},
+    Field{6, &Image::variableBytes},
 };
 
 template <> inline constexpr auto schema<Hash> = std::tuple{

@@ -6,12 +6,14 @@ add_library(weft_runtime STATIC
   build_cache.cpp
   compiler.cpp
   compiler_process.cpp
+  context.cpp
   event.cpp
   host_memory.cpp
   image_object.cpp
   kernel.cpp
   program.cpp
   queue.cpp
+  shared_memory.cpp
   sync.cpp
   system.cpp
   texel_format.cpp)

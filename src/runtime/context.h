@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/object.h"
+#include "runtime/shared_memory.h"
 
 #include <algorithm>
 #include <string>
@@ -15,16 +16,17 @@ public:
   using ErrorCallback = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
 
   Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties, ErrorCallback onError,
-          void* userData)
-      : devices_(std::move(devices)), properties_(std::move(properties)), onError_(onError),
-        userData_(userData) {}
-  ~Context() override { destructorCallbacks_.run(this); }
+          void* userData);
+  ~Context() override;
 
   const std::vector<Device*>& devices() const { return devices_; }
   bool has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
   /// As the application gave them, with the final zero.
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
+  SharedMemory& sharedMemory() { return sharedMemory_; }
+  /// Whether some device takes an allocation of this size.
+  bool canAllocate(size_t size) const;
 
   /// Tells the application the cause of an error, if it asked to be told.
   void reportError(const char* cause) const {
@@ -33,9 +35,11 @@ public:
 
 private:
   std::vector<Device*> devices_;
+  std::vector<Ref<Device>> heldDevices_;
   std::vector<cl_context_properties> properties_;
   ErrorCallback onError_;
   void* userData_;
+  SharedMemory sharedMemory_;
   DestructorCallbacks<cl_context> destructorCallbacks_;
 };
 

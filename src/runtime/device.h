@@ -5,6 +5,7 @@
 #include "image/image.h"
 #include "runtime/buffer.h"
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 
 namespace weft {
 
+class Device;
 class Event;
 class Kernel;
 using abi::Extent;
@@ -36,23 +38,30 @@ struct Place {
 
 constexpr size_t maxFillPatternBytes = 128;
 
-/// Unused dimensions have offset 0 and sizes of 1. The local size divides the global size.
+/// Unused dimensions have offset 0 and sizes of 1. Where the local size does not divide the global
+/// size, the last groups are smaller.
 struct NdRange {
   uint32_t dimensions = 1;
   Extent offset{0, 0, 0};
   Extent globalSize{1, 1, 1};
   Extent localSize{1, 1, 1};
+
+  bool isUniform() const {
+    return globalSize[0] % localSize[0] == 0 && globalSize[1] % localSize[1] == 0 &&
+           globalSize[2] % localSize[2] == 0;
+  }
 };
 
-/// One kernel, ready to run on one device. It lives as long as its `DeviceProgram`.
+/// One kernel, ready to run on one device and its sub-devices. It lives as long as its `DeviceProgram`.
 class DeviceKernel {
 public:
   virtual ~DeviceKernel() = default;
   virtual const image::KernelCode& code() const = 0;
   /// For a launch that leaves the choice open.
-  virtual Extent chooseLocalSize(const NdRange& range) const = 0;
+  virtual Extent chooseLocalSize(const Device& device, const NdRange& range) const = 0;
   /// Copies the present arguments of `kernel`. The range is not empty.
-  virtual std::unique_ptr<Job> prepareLaunch(const Kernel& kernel, const NdRange& range) = 0;
+  virtual std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
+                                             const NdRange& range) = 0;
 };
 
 class DeviceProgram : public Counted {
@@ -91,10 +100,26 @@ struct DeviceDescription {
   bool sharesHostMemory = false;
 };
 
-/// Devices live as long as the process.
-class Device : public _cl_device_id {
+/// Root devices live as long as the process.
+class Device : public _cl_device_id, public Counted {
 public:
-  virtual ~Device() = default;
+  /// The list of properties that made a sub-device.
+  using PartitionType = std::vector<cl_device_partition_property>;
+
+  Device() { addOwner(); }
+  Device(Device& parent, PartitionType type) : parent_(&parent), partitionType_(std::move(type)) {}
+
+  /// Null, and an empty list, for a root device.
+  Device* parent() const { return parent_.get(); }
+  const PartitionType& partitionType() const { return partitionType_; }
+  /// The domains along which the device falls into two parts or more.
+  virtual cl_device_affinity_domain affinityDomains() const = 0;
+  /// Requires positive counts of compute units, no more in all than the device has.
+  virtual std::vector<Ref<Device>> splitByCounts(std::span<const cl_uint> counts,
+                                                 const PartitionType& type) = 0;
+  /// Requires one of `affinityDomains`.
+  virtual std::vector<Ref<Device>> splitByDomain(cl_device_affinity_domain domain,
+                                                 const PartitionType& type) = 0;
 
   virtual cl_device_type type() const = 0;
   virtual const DeviceLimits& limits() const = 0;
@@ -106,13 +131,18 @@ public:
 
   /// `region` counts bytes, rows and slices.
   virtual std::unique_ptr<Job> prepareCopy(Place target, Place source, const Extent& region) = 0;
-  virtual std::unique_ptr<Job> prepareFill(Buffer& buffer, size_t offset, size_t size,
-                                           std::span<const std::byte> pattern) = 0;
+  virtual std::unique_ptr<Job> prepareFill(Place target, size_t size, std::span<const std::byte> pattern) = 0;
+  /// A job that calls a function of the host once.
+  virtual std::unique_ptr<Job> prepareCall(std::function<void()> function) = 0;
 
   /// Started jobs make progress in any case. This says that nobody is about to wait for them.
   virtual void flush() = 0;
   /// Lends the calling thread, which waits for `event`, to the device. May return before the event has ended.
   virtual void helpUntilEnded(const Event& event) = 0;
+
+private:
+  Ref<Device> parent_;
+  PartitionType partitionType_;
 };
 
 } // namespace weft

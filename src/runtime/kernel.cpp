@@ -31,9 +31,10 @@ Ref<Kernel> Kernel::clone() const {
 }
 
 DeviceKernel& Kernel::on(const Device& device) const {
-  auto found = std::ranges::find(targets_, &device, &Target::device);
-  require(found != targets_.end(), CL_INVALID_PROGRAM_EXECUTABLE);
-  return *found->kernel;
+  for (const Device* whole = &device; whole; whole = whole->parent())
+    if (auto found = std::ranges::find(targets_, whole, &Target::device); found != targets_.end())
+      return *found->kernel;
+  throw Error(CL_INVALID_PROGRAM_EXECUTABLE);
 }
 
 void Kernel::setValue(size_t index, const void* value) {
@@ -43,7 +44,13 @@ void Kernel::setValue(size_t index, const void* value) {
 }
 
 void Kernel::setBuffer(size_t index, Buffer* buffer) {
-  arguments_[index] = {.isSet = true, .buffer = buffer};
+  setAddress(index, nullptr);
+  arguments_[index].buffer = buffer;
+}
+
+void Kernel::setAddress(size_t index, const void* address) {
+  arguments_[index] = {};
+  setValue(index, static_cast<const void*>(&address));
 }
 
 void Kernel::setLocalBytes(size_t index, size_t bytes) {

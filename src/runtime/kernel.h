@@ -21,16 +21,18 @@ public:
   Program& program() const { return *program_; }
   Context& context() const { return program_->context(); }
   const image::KernelInfo& info() const { return *info_; }
-  /// Throws CL_INVALID_PROGRAM_EXECUTABLE if the program was not built for `device`.
+  /// Throws CL_INVALID_PROGRAM_EXECUTABLE if the program was built neither for `device` nor for a device that
+  /// it is part of.
   DeviceKernel& on(const Device& device) const;
 
   /// Each requires an argument of the matching kind.
   void setValue(size_t index, const void* value);
   void setBuffer(size_t index, Buffer* buffer);
+  void setAddress(size_t index, const void* address);
   void setLocalBytes(size_t index, size_t bytes);
 
   const std::vector<Argument>& arguments() const { return arguments_; }
-  /// The argument block, with only the arguments passed by value filled in.
+  /// The argument block, with only values and SVM addresses filled in.
   std::span<const std::byte> values() const { return values_; }
   /// The kernel's own local memory and that of its arguments.
   cl_ulong localBytes(const Device& device) const;

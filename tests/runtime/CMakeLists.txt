@@ -1,7 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts buffer collective compiler event image kernel launch partition platform program)
+set(parts buffer collective compiler device event image kernel launch partition platform program sharing)
 list(TRANSFORM parts APPEND _test.cpp OUTPUT_VARIABLE sources)
 add_executable(runtime_tests ${sources})
 target_include_directories(runtime_tests PRIVATE "${PROJECT_SOURCE_DIR}/tests")
@@ -20,6 +20,6 @@ endforeach()
 
 # The pool takes different paths with no worker to spare, and with more workers than cores.
 foreach(threads 1 7)
-  weft_add_client_test(runtime.threads${threads} runtime_tests --gtest_filter=EventTest.*:LaunchTest.*)
+  weft_add_client_test(runtime.threads${threads} runtime_tests --gtest_filter=DeviceTest.*:EventTest.*:LaunchTest.*)
   set_tests_properties(runtime.threads${threads} PROPERTIES TIMEOUT 120 ENVIRONMENT WEFT_THREADS=${threads})
 endforeach()

@@ -34,6 +34,84 @@ TEST_F(LaunchTest, EveryWorkItemRunsOnce) {
   }
 }
 
+TEST_F(LaunchTest, TheLastGroupsMayBeSmaller) {
+  const char* source = R"(
+    kernel void k(global int* out) {
+      int size = get_local_size(0) * get_local_size(1);
+    #ifdef COUNT
+      local int count;
+      count = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_inc(&count);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      size = count;
+    #endif
+      out[get_global_linear_id()] += size * 100 + get_enqueued_local_size(0) * 10 + get_num_groups(1);
+    })";
+  for (const char* options : {"-cl-std=CL3.0", "-cl-std=CL2.0 -DCOUNT"}) {
+    Owned kernel = makeKernel(source, options);
+    for (auto [width, height] : {std::pair<size_t, size_t>{2, 3}, {20'002, 9}, {30, 5}}) {
+      auto out = run<int>(kernel, {{width, height}, {3, 4}}, width * height);
+      for (size_t i = 0; i < out.size(); ++i) {
+        size_t size =
+            std::min<size_t>(3, width - i % width / 3 * 3) * std::min<size_t>(4, height - i / width / 4 * 4);
+        ASSERT_EQ(out[i], size * 100 + 30 + (height + 3) / 4) << options << ' ' << width << ' ' << i;
+      }
+    }
+  }
+  Owned uniform = makeKernel(increment, "-cl-std=CL3.0 -cl-uniform-work-group-size");
+  setArguments(uniform, cl_mem{});
+  EXPECT_EQ(enqueue(uniform, {{8}, {3}}), CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST_F(LaunchTest, VariantsShareProgramScopeVariables) {
+  Owned kernel = makeKernel(R"(
+    constant int steps[] = {1, 10};
+    global int total = 5;
+    global int* constant place = &total;
+    constant int* global last;
+    kernel void k(global int* out, int which) {
+      static int launches;
+      if (get_global_linear_id() + get_group_id(0) + get_local_id(0) != 0) return;
+      *place += steps[which];
+      out[0] = total;
+      out[1] = ++launches;
+      out[2] = last == steps;
+      last = steps;
+    })",
+                            "-cl-std=CL3.0");
+  EXPECT_EQ(run<int>(kernel, {{1}}, 3, 0), (std::vector{6, 1, 0}));
+  EXPECT_EQ(run<int>(kernel, {.global = {1}, .offset = {size_t{1} << 40}}, 3, 1), (std::vector{16, 2, 1}));
+  EXPECT_EQ(run<int>(kernel, {{60'000}, {3}}, 3, 1), (std::vector{26, 3, 1}));
+  EXPECT_EQ(run<int>(kernel, {{1}}, 3, 0), (std::vector{27, 4, 1}));
+  auto* program = query<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+  EXPECT_EQ(
+      query<size_t>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE),
+      16U);
+}
+
+TEST_F(LaunchTest, ANativeKernelGetsACopyOfItsArgumentsWithAddressesForBuffers) {
+  struct Arguments {
+    int value;
+    int* out;
+  } arguments{7, nullptr};
+  Owned out = upload(std::vector{0});
+  Owned gate = create(clCreateUserEvent, context);
+  cl_mem buffer = out;
+  cl_event event = gate;
+  const void* place = static_cast<const void*>(&arguments.out);
+  auto store = [](void* given) {
+    *static_cast<Arguments*>(given)->out = static_cast<Arguments*>(given)->value;
+  };
+  check(clEnqueueNativeKernel(queue, store, &arguments, sizeof arguments, 1, &buffer, &place, 1, &event,
+                              nullptr));
+  arguments.value = 8;
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(download<int>(out), std::vector{7});
+  EXPECT_EQ(clEnqueueNativeKernel(queue, store, &arguments, 12, 1, &buffer, &place, 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
+}
+
 TEST_F(LaunchTest, IdsMayPass32Bits) {
   Owned kernel = makeKernel("kernel void k(global ulong* out) { out[get_global_id(0) - get_global_offset(0)] "
                             "= get_global_id(0); }");

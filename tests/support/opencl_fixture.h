@@ -19,6 +19,7 @@ inline void check(cl_int code) {
 }
 
 struct Release {
+  void operator()(cl_device_id handle) const { clReleaseDevice(handle); }
   void operator()(cl_context handle) const { clReleaseContext(handle); }
   void operator()(cl_command_queue handle) const { clReleaseCommandQueue(handle); }
   void operator()(cl_event handle) const { clReleaseEvent(handle); }

@@ -97,6 +97,8 @@ Expected<image::KernelInfo> describeKernel(const Function& kernel) {
   image::KernelInfo info;
   info.name = kernel.getName();
   info.attributes = attributesOf(kernel);
+  info.allowsNonUniformGroups =
+      kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "false";
   if (const MDNode* size = kernel.getMetadata("reqd_work_group_size"))
     info.requiredLocalSize = {numberAt(*size, 0), numberAt(*size, 1), numberAt(*size, 2)};
 

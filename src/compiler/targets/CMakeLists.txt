@@ -2,5 +2,5 @@ include(cpu_pipeline.cmake)
 
 find_package(LLD REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/lld")
 
-weft_add_compiler_library(weft_targets codegen.cpp cpu_target.cpp shared_object.cpp)
+weft_add_compiler_library(weft_targets codegen.cpp cpu_target.cpp shared_object.cpp shared_variables.cpp)
 target_link_libraries(weft_targets PUBLIC weft_cpu_pipeline weft_image PRIVATE lldELF)

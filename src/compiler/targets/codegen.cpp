@@ -15,7 +15,8 @@ namespace weft::compiler {
 void prepareForCodegen(Module& module, bool keepDebugInfo) {
   if (!keepDebugInfo) StripDebugInfo(module);
   internalizeModule(module, [](const GlobalValue& value) {
-    return value.getName().starts_with(abi::entryPrefix) || value.getName() == abi::importTable;
+    return value.getName().starts_with(abi::entryPrefix) || value.getName() == abi::importTable ||
+           value.getName() == abi::variableTable;
   });
   for (GlobalValue& value : module.global_values())
     if (!value.isDeclaration()) value.setDSOLocal(true);

@@ -8,6 +8,9 @@ add_library(weft_cpu STATIC
   partition.cpp
   thread_pool.cpp
   thread_state.cpp
+  topology.cpp
   transfer.cpp)
 target_link_libraries(weft_cpu PUBLIC weft_runtime)
+find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+target_include_directories(weft_cpu SYSTEM PRIVATE "${HWLOC_INCLUDE_DIR}")
 target_precompile_headers(weft_cpu REUSE_FROM weft_runtime)

@@ -3,7 +3,6 @@
 #include "devices/cpu/launch.h"
 #include "devices/cpu/native_library.h"
 #include "devices/cpu/partition.h"
-#include "devices/cpu/thread_pool.h"
 #include "image/host.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
@@ -53,18 +52,20 @@ NativeLibrary loadOrBuild(const image::Image& image, const std::string& binary, 
 
 class CpuKernel final : public DeviceKernel {
 public:
-  /// `owner` holds `binary`.
-  CpuKernel(DeviceProgram& owner, const std::string& binary, LoadedKernel base)
-      : owner_(owner), binary_(binary), base_(std::move(base)) {}
+  /// `owner` holds `binary` and `library`.
+  CpuKernel(DeviceProgram& owner, const std::string& binary, const NativeLibrary& library,
+            const std::string& name)
+      : owner_(owner), binary_(binary), library_(library), base_(library.kernel(name)) {}
 
   const image::KernelCode& code() const override { return base_.code; }
 
-  Extent chooseLocalSize(const NdRange& range) const override {
-    return defaultLocalSize(range.globalSize, base_.code, ThreadPool::instance().size());
+  Extent chooseLocalSize(const Device& device, const NdRange& range) const override {
+    return defaultLocalSize(range.globalSize, base_.code, device.limits().computeUnits);
   }
 
-  std::unique_ptr<Job> prepareLaunch(const Kernel& kernel, const NdRange& range) override {
-    return makeLaunch(owner_, select(range), cost_, kernel, range);
+  std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
+                                     const NdRange& range) override {
+    return makeLaunch(owner_, select(range), cost_, kernel, range, device.limits().computeUnits);
   }
 
 private:
@@ -93,7 +94,7 @@ private:
   bool gainsFromFusing(const NdRange& range) {
     size_t row = base_.code.vectorDimension;
     if (!base_.code.fusesInVariant || range.localSize[row] >= narrowGroup ||
-        range.localSize[row] == range.globalSize[row])
+        range.localSize[row] >= range.globalSize[row] || !range.isUniform())
       return false;
     uint64_t items = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
     if (items >= largeLaunchItems) return true;
@@ -109,6 +110,7 @@ private:
     if (!isNew) return special;
     try {
       NativeLibrary library = loadOrBuild(Binary::parse(binary_)->image, binary_, variant, base_.code.name);
+      library.shareVariablesOf(library_);
       special.kernel = library.kernel(base_.code.name);
       special.library = std::move(library);
     } catch (const std::exception& error) {
@@ -119,6 +121,7 @@ private:
 
   DeviceProgram& owner_;
   const std::string& binary_;
+  const NativeLibrary& library_;
   LoadedKernel base_;
   CostEstimate cost_;
   std::atomic<bool> isSlow_ = false;
@@ -131,7 +134,7 @@ public:
   CpuProgram(const image::Image& image, const std::string& binary)
       : binary_(binary), library_(loadOrBuild(image, binary, {}, {})) {
     for (const image::KernelInfo& info : image.kernels)
-      kernels_.try_emplace(info.name, *this, binary_, library_.kernel(info.name));
+      kernels_.try_emplace(info.name, *this, binary_, library_, info.name);
   }
 
   DeviceKernel& kernel(std::string_view name) override { return kernels_.find(name)->second; }

@@ -13,6 +13,7 @@ namespace weft::cpu {
 namespace {
 
 constexpr uint64_t maxThreads = 4096;
+using CpuMask = std::array<cpu_set_t, 8>;
 
 /// The number at the start of `text`; zero if there is none.
 uint64_t leadingNumber(std::string_view text) {
@@ -60,12 +61,6 @@ uint64_t cpuQuota(const std::string& folder, bool isVersion2) {
   return divideUp(quota, std::max<uint64_t>(leadingNumber(fields), 1));
 }
 
-uint64_t allowedCpus() {
-  std::array<cpu_set_t, 8> mask{};
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
-  return CPU_COUNT_S(sizeof mask, mask.data());
-}
-
 /// The start of /proc/cpuinfo, which describes the first CPU. The whole takes long on a large machine.
 std::string firstCpuInfo() {
   Descriptor file(open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC));
@@ -87,10 +82,27 @@ std::string field(std::string_view lines, std::string_view name, std::string_vie
 
 } // namespace
 
+std::vector<uint32_t> allowedCpus() {
+  CpuMask mask{};
+  bool isKnown = sched_getaffinity(0, sizeof mask, mask.data()) == 0;
+  size_t count =
+      isKnown ? CPU_COUNT_S(sizeof mask, mask.data()) : std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
+  std::vector<uint32_t> cpus;
+  for (uint32_t cpu = 0; cpus.size() < count; ++cpu)
+    if (!isKnown || CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  return cpus;
+}
+
+void confineThread(std::span<const uint32_t> cpus) {
+  CpuMask mask{};
+  for (uint32_t cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+  sched_setaffinity(0, sizeof mask, mask.data());
+}
+
 uint32_t usableThreads() {
   if (uint64_t wanted = leadingNumber(environmentVariable("WEFT_THREADS")))
     return std::min(wanted, maxThreads);
-  return std::min({allowedCpus(), cgroupLimit("cpu", cpuQuota), maxThreads});
+  return std::min({allowedCpus().size(), cgroupLimit("cpu", cpuQuota), maxThreads});
 }
 
 uint64_t usableMemory() {

@@ -21,7 +21,7 @@ constexpr uint64_t boxesPerThread = 64;
 
 abi::Launch describe(const NdRange& range) {
   abi::Launch launch{range.offset, range.globalSize, {}, range.localSize, range.dimensions, nullptr};
-  for (size_t i = 0; i < 3; ++i) launch.groupCount[i] = range.globalSize[i] / range.localSize[i];
+  for (size_t i = 0; i < 3; ++i) launch.groupCount[i] = divideUp(range.globalSize[i], range.localSize[i]);
   return launch;
 }
 
@@ -40,8 +40,8 @@ public:
   LaunchTask(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
              const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads)
       : owner_(&owner), loaded_(loaded), cost_(cost), launch_(describe(range)),
-        partition_(launch_.groupCount, range.localSize, loaded.code,
-                   wantedBoxes(expectedNanoseconds, threads), threads) {
+        partition_(range.globalSize, range.localSize, loaded.code, wantedBoxes(expectedNanoseconds, threads),
+                   threads) {
     copyArguments(kernel);
     setShape(partition_.size(), expectedNanoseconds != 0 && expectedNanoseconds < smallNanoseconds);
   }
@@ -108,10 +108,9 @@ private:
 } // namespace
 
 std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,
-                                const Kernel& kernel, const NdRange& range) {
+                                const Kernel& kernel, const NdRange& range, uint32_t threads) {
   uint64_t expected = cost.nanosecondsFor(itemCount(range.globalSize));
-  return std::make_unique<LaunchTask>(owner, loaded, cost, kernel, range, expected,
-                                      ThreadPool::instance().size());
+  return std::make_unique<LaunchTask>(owner, loaded, cost, kernel, range, expected, threads);
 }
 
 } // namespace weft::cpu

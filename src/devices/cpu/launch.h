@@ -29,6 +29,6 @@ private:
 /// A job that runs `loaded` on the pool with the present arguments of `kernel`. It is shaped by `cost`, and
 /// updates it. `owner` keeps both alive.
 std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,
-                                const Kernel& kernel, const NdRange& range);
+                                const Kernel& kernel, const NdRange& range, uint32_t threads);
 
 } // namespace weft::cpu

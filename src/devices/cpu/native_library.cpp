@@ -20,12 +20,20 @@ namespace {
 } // namespace
 
 NativeLibrary::NativeLibrary(const image::NativeCode& native)
-    : file_(memfd_create("weft-program", MFD_CLOEXEC)), kernels_(native.kernels) {
+    : file_(memfd_create("weft-program", MFD_CLOEXEC)), kernels_(native.kernels),
+      variableCount_(native.variableCount) {
   if (!file_ || !writeAll(file_, native.library)) fail(std::strerror(errno));
   handle_.reset(dlopen(("/proc/self/fd/" + std::to_string(file_.get())).c_str(), RTLD_NOW | RTLD_LOCAL));
   if (!handle_) fail(dlerror());
   if (!native.imports.empty())
     std::ranges::transform(native.imports, static_cast<void**>(symbol(abi::importTable)), resolveImport);
+}
+
+void NativeLibrary::shareVariablesOf(const NativeLibrary& general) {
+  if (variableCount_ != general.variableCount_) fail("its variables are not those of the program");
+  if (variableCount_ != 0)
+    std::memcpy(symbol(abi::variableTable), general.symbol(abi::variableTable),
+                variableCount_ * sizeof(void*));
 }
 
 void NativeLibrary::Close::operator()(void* handle) const { dlclose(handle); }

@@ -17,9 +17,11 @@ struct LoadedKernel {
 /// Native code, loaded and linked. Every instance has its own copy, even of the same code.
 class NativeLibrary {
 public:
-  /// Both throw an `Error` with the cause.
+  /// All throw an `Error` with the cause.
   explicit NativeLibrary(const image::NativeCode& native);
   LoadedKernel kernel(const std::string& name) const;
+  /// Makes this variant use the program-scope variables of `general`, which must outlive its launches.
+  void shareVariablesOf(const NativeLibrary& general);
 
 private:
   struct Close {
@@ -33,6 +35,7 @@ private:
   Descriptor file_;
   std::unique_ptr<void, Close> handle_;
   std::vector<image::KernelCode> kernels_;
+  uint32_t variableCount_;
 };
 
 } // namespace weft::cpu

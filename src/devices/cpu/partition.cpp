@@ -37,15 +37,19 @@ Extent defaultLocalSize(const Extent& globalSize, const image::KernelCode& code,
   return localSize;
 }
 
-Partition::Partition(const Extent& groupCount, const Extent& localSize, const image::KernelCode& code,
+Partition::Partition(const Extent& globalSize, const Extent& localSize, const image::KernelCode& code,
                      uint64_t wantedBoxes, uint32_t threads)
-    : groupCount_(groupCount), localSize_(localSize), step_(groupCount) {
+    : localSize_(localSize) {
+  for (size_t dimension = 0; dimension < 3; ++dimension) {
+    wholeGroups_[dimension] = globalSize[dimension] / localSize[dimension];
+    remainder_[dimension] = globalSize[dimension] % localSize[dimension];
+  }
   auto stepFor = [&](size_t dimension, uint64_t boxes) {
-    return std::max<uint64_t>(groupCount[dimension] / divideUp(boxes, size()), 1);
+    return std::max<uint64_t>(wholeGroups_[dimension] / divideUp(boxes, size()), 1);
   };
   auto cut = [&](size_t dimension, uint64_t step) {
     step_[dimension] = step;
-    boxCount_[dimension] = divideUp(groupCount[dimension], step);
+    boxCount_[dimension] = divideUp(wholeGroups_[dimension], step) + (remainder_[dimension] != 0);
   };
   size_t row = code.vectorDimension;
   for (size_t dimension : {2, 1, 0})
@@ -59,13 +63,17 @@ Partition::Partition(const Extent& groupCount, const Extent& localSize, const im
 }
 
 abi::GroupRange Partition::box(uint64_t index) const {
-  abi::GroupRange range{.begin = {}, .end = groupCount_, .localSize = localSize_};
+  abi::GroupRange range{.begin = {}, .end = {}, .localSize = localSize_};
   for (size_t dimension = 0; dimension < 3; ++dimension) {
-    if (boxCount_[dimension] == 1) continue;
-    uint64_t begin = index % boxCount_[dimension] * step_[dimension];
-    index /= boxCount_[dimension];
-    range.begin[dimension] = begin;
-    range.end[dimension] = begin + std::min(step_[dimension], groupCount_[dimension] - begin);
+    uint64_t begin = 0;
+    if (boxCount_[dimension] != 1) {
+      begin = index % boxCount_[dimension] * step_[dimension];
+      index /= boxCount_[dimension];
+    }
+    uint64_t whole = wholeGroups_[dimension];
+    range.begin[dimension] = std::min(begin, whole);
+    range.end[dimension] = begin < whole ? begin + std::min(step_[dimension], whole - begin) : whole + 1;
+    if (begin >= whole) range.localSize[dimension] = remainder_[dimension];
   }
   return range;
 }

@@ -8,22 +8,25 @@ namespace weft::cpu {
 /// A local size that fills the kernel's vectors and, where the range allows, leaves groups for all threads.
 Extent defaultLocalSize(const Extent& globalSize, const image::KernelCode& code, uint32_t threads);
 
-/// The grid of work-groups, cut into boxes of nearly equal size and numbered in memory order.
+/// The grid of work-groups, cut into boxes of nearly equal size and numbered in memory order. The
+/// smaller groups at the end of a dimension have boxes of their own.
 class Partition {
 public:
   /// Aims at `wantedBoxes`. Code that fuses groups gets whole vectors, and long rows unless that would leave
   /// some of the `threads` short of work.
-  Partition(const Extent& groupCount, const Extent& localSize, const image::KernelCode& code,
+  Partition(const Extent& globalSize, const Extent& localSize, const image::KernelCode& code,
             uint64_t wantedBoxes, uint32_t threads);
 
   uint64_t size() const { return boxCount_[0] * boxCount_[1] * boxCount_[2]; }
   abi::GroupRange box(uint64_t index) const;
 
 private:
-  Extent groupCount_;
   Extent localSize_;
+  /// The groups of the full size, and the size of the one after them.
+  Extent wholeGroups_{};
+  Extent remainder_{};
   /// Groups in a box.
-  Extent step_;
+  Extent step_{};
   Extent boxCount_{1, 1, 1};
 };
 

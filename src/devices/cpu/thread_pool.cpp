@@ -1,13 +1,15 @@
 #include "devices/cpu/thread_pool.h"
 
+#include "devices/cpu/cpu_device.h"
 #include "devices/cpu/host.h"
-#include "runtime/event.h"
+#include "runtime/queue.h"
 
 #include <pthread.h>
 
 #include <algorithm>
 #include <csignal>
 #include <ctime>
+#include <map>
 
 namespace weft::cpu {
 namespace {
@@ -17,8 +19,10 @@ constexpr timespec tick{.tv_sec = 0, .tv_nsec = 1'000'000};
 constexpr int quietTicksBeforeSleep = 4;
 constexpr size_t stackBytes = size_t{16} << 20;
 
+thread_local bool threadIsConfined = false;
+
 /// Starts a thread that takes none of the application's signals, and lives as long as the process.
-bool startThread(const char* name, void* (*body)(void*)) {
+bool startDetached(const char* name, void* (*body)(void*), void* argument) {
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   pthread_attr_setstacksize(&attributes, stackBytes);
@@ -29,7 +33,7 @@ bool startThread(const char* name, void* (*body)(void*)) {
   sigset_t previous;
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   pthread_t thread{};
-  bool started = pthread_create(&thread, &attributes, body, nullptr) == 0;
+  bool started = pthread_create(&thread, &attributes, body, argument) == 0;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   pthread_attr_destroy(&attributes);
   if (started) {
@@ -43,37 +47,89 @@ bool startThread(const char* name, void* (*body)(void*)) {
 
 void Task::start(Event& event) {
   event_ = &event;
-  ThreadPool::instance().submit(*this);
+  ThreadPool& pool = poolOf(event.queue()->device());
+  width_ = std::min(width_, pool.size());
+  wanted_ = std::min(wanted_, width_);
+  pool.submit(*this);
 }
 
 void Task::setShape(uint64_t width, bool isSmall) {
-  width_ = std::clamp<uint64_t>(width, 1, ThreadPool::instance().size());
+  width_ = std::clamp<uint64_t>(width, 1, UINT32_MAX);
   wanted_ = isSmall ? 0 : width_;
 }
 
-ThreadPool& ThreadPool::instance() {
-  // Never destroyed: its threads may still be at work when the process exits.
-  static auto* pool = new ThreadPool;
-  return *pool;
+/// All pools, which a fork must find at rest.
+struct ThreadPool::Registry {
+  Registry() {
+    pthread_atfork(
+        [] {
+          registry().mutex.lock();
+          registry().forEach([](ThreadPool& pool) { pool.mutex_.lock(); });
+        },
+        [] {
+          registry().forEach([](ThreadPool& pool) { pool.mutex_.unlock(); });
+          registry().mutex.unlock();
+        },
+        [] {
+          registry().forEach([](ThreadPool& pool) { pool.resetInChild(); });
+          registry().mutex.unlock();
+        });
+  }
+
+  void forEach(void (*visit)(ThreadPool&)) {
+    visit(root);
+    for (auto& [share, pool] : confined) visit(*pool);
+  }
+
+  ThreadPool root{usableThreads(), allowedCpus()};
+  Mutex mutex;
+  std::map<Share, ThreadPool*> confined;
+};
+
+ThreadPool::Registry& ThreadPool::registry() {
+  static auto* registry = new Registry;
+  return *registry;
 }
 
-ThreadPool::ThreadPool() : size_(usableThreads()) {
-  pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                 [] { instance().resetInChild(); });
+ThreadPool& ThreadPool::root() { return registry().root; }
+
+ThreadPool& ThreadPool::confinedTo(const Share& share) {
+  std::lock_guard lock(registry().mutex);
+  auto& pools = registry().confined;
+  if (auto found = pools.find(share); found != pools.end()) return *found->second;
+  std::vector<uint32_t> cpus(share.cpus.size());
+  std::ranges::transform(share.cpus, cpus.begin(), &Cpu::number);
+  return *pools.emplace(share, new ThreadPool(share.units, std::move(cpus))).first->second;
+}
+
+template <void (ThreadPool::*Body)()>
+bool ThreadPool::startThread(const char* name) {
+  auto runInPlace = [](void* pool) -> void* {
+    (static_cast<ThreadPool*>(pool)->*Body)();
+    return nullptr;
+  };
+  auto moveAndRun = [](void* argument) -> void* {
+    auto* pool = static_cast<ThreadPool*>(argument);
+    confineThread(pool->cpus_);
+    threadIsConfined = pool->isConfined();
+    (pool->*Body)();
+    return nullptr;
+  };
+  // A thread inherits the CPUs of the one that starts it.
+  return startDetached(name, isConfined() || threadIsConfined ? +moveAndRun : +runInPlace, this);
 }
 
 void ThreadPool::submit(Task& task) {
   Lock lock(mutex_);
   *std::exchange(end_, &task.next_) = &task;
   submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  if (!hasTimer_)
-    hasTimer_ = startThread("weft-timer", [](void*) -> void* {
-      instance().runTimer();
-      return nullptr;
-    });
+  if (!hasTimer_) hasTimer_ = startThread<&ThreadPool::runTimer>("weft-timer");
   if (!hasTimer_) return flushAndUnlock(lock);
   bool wakeTimer = !std::exchange(timerIsTicking_, true);
-  recruitAndUnlock(lock, 1);
+  if (isConfined())
+    flushAndUnlock(lock);
+  else
+    recruitAndUnlock(lock, 1);
   if (wakeTimer) timerAlarm_.post(1);
 }
 
@@ -83,6 +139,11 @@ void ThreadPool::flush() {
 }
 
 void ThreadPool::helpUntilEnded(const Event& event) {
+  if (isConfined()) {
+    // The event may depend on a small task of the root device.
+    root().flush();
+    return flush();
+  }
   // Other tasks might keep this thread long after its event has ended.
   auto leadsToEvent = [&](const Task& task) {
     return task.participants_ < std::max(task.wanted_, 1U) && task.event_->queue() == event.queue() &&
@@ -172,11 +233,7 @@ void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t placesKept) {
 
   if (woken) workerAlarm_.post(static_cast<int32_t>(woken));
   for (uint32_t i = 0; i < started; ++i) {
-    auto body = [](void*) -> void* {
-      instance().runWorker();
-      return nullptr;
-    };
-    if (startThread("weft-worker", body)) continue;
+    if (startThread<&ThreadPool::runWorker>("weft-worker")) continue;
     std::lock_guard undo(mutex_);
     --workers_;
     --searching_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devices/cpu/topology.h"
 #include "runtime/device.h"
 #include "runtime/sync.h"
 
@@ -43,11 +44,17 @@ private:
 /// Whoever submits a task is likely to wait for it next, so one place is left for that thread, and for a
 /// small task nobody is woken at all. A timer thread, which ticks only while tasks keep coming, hands out
 /// whatever has been left lying.
+///
+/// A sub-device's pool is confined to its CPUs. Application threads run elsewhere, so they take no part in
+/// it. Pools are never destroyed: their threads may still be at work when the process exits.
 class ThreadPool {
 public:
-  static ThreadPool& instance();
+  static ThreadPool& root();
+  /// Sub-devices with equal shares get the same pool.
+  static ThreadPool& confinedTo(const Share& share);
 
   uint32_t size() const { return size_; }
+  const std::vector<uint32_t>& cpus() const { return cpus_; }
   void submit(Task& task);
   /// Wakes threads for all tasks, leaving no place for the caller.
   void flush();
@@ -58,7 +65,13 @@ public:
 private:
   using Lock = std::unique_lock<Mutex>;
 
-  ThreadPool();
+  struct Registry;
+
+  ThreadPool(uint32_t size, std::vector<uint32_t> cpus) : size_(size), cpus_(std::move(cpus)) {}
+  static Registry& registry();
+  bool isConfined() const { return this != &root(); }
+  template <void (ThreadPool::*Body)()>
+  bool startThread(const char* name);
 
   template <class Predicate>
   Task* find(Predicate accepts) const;
@@ -72,6 +85,7 @@ private:
   void resetInChild();
 
   const uint32_t size_;
+  const std::vector<uint32_t> cpus_;
   Mutex mutex_;
   /// Submitted tasks that have not concluded, oldest first.
   Task* first_ = nullptr;

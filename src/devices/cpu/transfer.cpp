@@ -10,6 +10,10 @@ namespace {
 /// A multiple of every pattern's size.
 constexpr size_t pieceBytes = size_t{512} << 10;
 
+std::byte* startOf(const Place& place) {
+  return (place.buffer ? place.buffer->data() : static_cast<std::byte*>(place.host)) + place.offset;
+}
+
 /// Hands a run of bytes out in pieces.
 class Transfer : public Task {
 protected:
@@ -34,9 +38,7 @@ public:
 
 private:
   std::byte* address(const Place& place, size_t row, size_t column) const {
-    std::byte* base = place.buffer ? place.buffer->data() : static_cast<std::byte*>(place.host);
-    return base + place.offset + row / region_[1] * place.slicePitch + row % region_[1] * place.rowPitch +
-           column;
+    return startOf(place) + row / region_[1] * place.slicePitch + row % region_[1] * place.rowPitch + column;
   }
 
   void transfer(size_t begin, size_t end) override {
@@ -57,14 +59,14 @@ private:
 
 class Fill final : public Transfer {
 public:
-  Fill(Buffer& buffer, size_t offset, size_t size, std::span<const std::byte> pattern)
-      : Transfer(size), buffer_(&buffer), offset_(offset) {
+  Fill(Place target, size_t size, std::span<const std::byte> pattern)
+      : Transfer(size), target_(std::move(target)) {
     for (size_t i = 0; i < block_.size(); i += pattern.size()) std::ranges::copy(pattern, &block_[i]);
   }
 
 private:
   void transfer(size_t begin, size_t end) override {
-    std::byte* target = buffer_->data() + offset_;
+    std::byte* target = startOf(target_);
     // A local copy, which the compiler can keep in registers.
     const auto block = block_;
     for (; end - begin >= block.size(); begin += block.size())
@@ -72,9 +74,18 @@ private:
     std::memcpy(target + begin, block.data(), end - begin);
   }
 
-  Ref<Buffer> buffer_;
-  size_t offset_;
+  Place target_;
   std::array<std::byte, maxFillPatternBytes> block_{};
+};
+
+class Call final : public Task {
+public:
+  explicit Call(std::function<void()> function) : function_(std::move(function)) { setShape(1, false); }
+
+private:
+  void work() override { function_(); }
+
+  std::function<void()> function_;
 };
 
 } // namespace
@@ -83,9 +94,12 @@ std::unique_ptr<Job> makeCopy(Place target, Place source, const Extent& region) 
   return std::make_unique<Copy>(std::move(target), std::move(source), region);
 }
 
-std::unique_ptr<Job> makeFill(Buffer& buffer, size_t offset, size_t size,
-                              std::span<const std::byte> pattern) {
-  return std::make_unique<Fill>(buffer, offset, size, pattern);
+std::unique_ptr<Job> makeFill(Place target, size_t size, std::span<const std::byte> pattern) {
+  return std::make_unique<Fill>(std::move(target), size, pattern);
+}
+
+std::unique_ptr<Job> makeCall(std::function<void()> function) {
+  return std::make_unique<Call>(std::move(function));
 }
 
 } // namespace weft::cpu

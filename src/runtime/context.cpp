@@ -1,0 +1,19 @@
+#include "runtime/context.h"
+
+#include "runtime/device.h"
+
+namespace weft {
+
+Context::Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties,
+                 ErrorCallback onError, void* userData)
+    : devices_(std::move(devices)), heldDevices_(devices_.begin(), devices_.end()),
+      properties_(std::move(properties)), onError_(onError), userData_(userData) {}
+
+Context::~Context() { destructorCallbacks_.run(this); }
+
+bool Context::canAllocate(size_t size) const {
+  return std::ranges::any_of(
+      devices_, [&](const Device* device) { return size <= device->limits().maxAllocationBytes; });
+}
+
+} // namespace weft

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "runtime/host_memory.h"
+#include "runtime/sync.h"
+
+#include <map>
+#include <optional>
+
+namespace weft {
+
+/// The blocks that clSVMAlloc has given out in one context. They are ordinary host memory.
+class SharedMemory {
+public:
+  /// `alignment` is zero or a power of two. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  void* allocate(size_t size, size_t alignment);
+  /// Ignores an address at which no block starts.
+  void free(const void* address);
+  /// The bytes from `address` to the end of its block, if it lies in one.
+  std::optional<size_t> bytesFrom(const void* address) const;
+
+private:
+  struct Block {
+    HostMemory storage;
+    size_t size;
+  };
+
+  mutable Mutex mutex_;
+  /// By falling address, so that `lower_bound` finds the block around an address.
+  std::map<uintptr_t, Block, std::greater<>> blocks_;
+};
+
+} // namespace weft
