@@ -8,6 +8,7 @@ add_library(weft SHARED
   image_transfer.cpp
   kernel.cpp
   launch.cpp
+  pipe.cpp
   platform.cpp
   program.cpp
   queue.cpp

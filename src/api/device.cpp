@@ -1,6 +1,7 @@
 #include "api/platform.h"
 #include "image/features.h"
 #include "runtime/compiler.h"
+#include "runtime/pipe.h"
 #include "runtime/queue.h"
 
 namespace weft {
@@ -35,12 +36,8 @@ cl_uint nativeWidth(const Device& device, cl_uint elementBytes) {
 /// What the device says about the optional features that it lacks.
 void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   switch (name) {
-  case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_bool>(CL_FALSE);
-  case CL_DEVICE_MAX_PIPE_ARGS:
-  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-  case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
   case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
   case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
   case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
@@ -168,6 +165,10 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(limits.localMemoryBytes);
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: return out.write<size_t>(size_t{64} << 20);
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(size_t{64} << 20);
+  case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
+  case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(64);
+  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return out.write<cl_uint>(1024);
+  case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return out.write<cl_uint>(Pipe::maxPacketBytes);
   case CL_DEVICE_SVM_CAPABILITIES:
     return out.write<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
                                                  CL_DEVICE_SVM_FINE_GRAIN_BUFFER |

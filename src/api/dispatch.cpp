@@ -111,6 +111,8 @@ void addImplemented(cl_icd_dispatch& table) {
   table.clSetKernelArgSVMPointer = clSetKernelArgSVMPointer;
   table.clSetKernelExecInfo = clSetKernelExecInfo;
   table.clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem;
+  table.clCreatePipe = clCreatePipe;
+  table.clGetPipeInfo = clGetPipeInfo;
   table.clCloneKernel = clCloneKernel;
   table.clGetDeviceAndHostTimer = clGetDeviceAndHostTimer;
   table.clGetHostTimer = clGetHostTimer;
@@ -143,11 +145,9 @@ void addImages(cl_icd_dispatch& table) {
 
 /// The optional features that no device advertises.
 void addRefused(cl_icd_dispatch& table) {
-  // Pipes, IL, device queues, and what later versions withdrew.
+  // IL, device queues, and what later versions withdrew.
   refuse(table.clSetCommandQueueProperty);
   refuse<CL_INVALID_VALUE>(table.clCreateSubDevicesEXT);
-  refuse(table.clCreatePipe);
-  refuse(table.clGetPipeInfo);
   refuse(table.clCreateProgramWithIL);
   refuse(table.clSetDefaultDeviceCommandQueue);
   refuse(table.clSetProgramReleaseCallback);

@@ -50,7 +50,13 @@ void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) 
     require(allows(object, argument.access), CL_INVALID_ARG_VALUE);
     return kernel.setBuffer(index, &object);
   }
-  case ArgumentKind::Pipe: throw Error(CL_INVALID_MEM_OBJECT);
+  case ArgumentKind::Pipe: {
+    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
+    require(value != nullptr, CL_INVALID_ARG_VALUE);
+    auto& pipe = checked<Buffer>(*static_cast<const cl_mem*>(value));
+    require(pipe.type() == CL_MEM_OBJECT_PIPE && &pipe.context() == &kernel.context(), CL_INVALID_MEM_OBJECT);
+    return kernel.setBuffer(index, &pipe);
+  }
   }
 }
 

@@ -38,9 +38,13 @@ inline void checkHostMayWrite(const Buffer& buffer) {
   require(!(buffer.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)), CL_INVALID_OPERATION);
 }
 
-inline void checkHostMayMap(const Buffer& buffer, cl_map_flags flags) {
+inline void checkMapFlags(cl_map_flags flags) {
   require(flags == CL_MAP_WRITE_INVALIDATE_REGION || !(flags & ~(CL_MAP_READ | CL_MAP_WRITE)),
           CL_INVALID_VALUE);
+}
+
+inline void checkHostMayMap(const Buffer& buffer, cl_map_flags flags) {
+  checkMapFlags(flags);
   if (flags & CL_MAP_READ) checkHostMayRead(buffer);
   if (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) checkHostMayWrite(buffer);
 }

@@ -10,10 +10,8 @@ namespace {
 
 using FreeCallback = void(CL_CALLBACK*)(cl_command_queue, cl_uint, void**, void*);
 
-void checkFlags(cl_svm_mem_flags flags) {
-  constexpr cl_svm_mem_flags access = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
-  require(!(flags & ~(access | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)), CL_INVALID_VALUE);
-  require(std::popcount(flags & access) <= 1, CL_INVALID_VALUE);
+void checkSvmFlags(cl_svm_mem_flags flags) {
+  checkFlags(flags, kernelAccess | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
   require(!(flags & CL_MEM_SVM_ATOMICS) || flags & CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_INVALID_VALUE);
 }
 
@@ -37,7 +35,7 @@ using namespace weft;
 void* CL_API_CALL clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   return createGuard(nullptr, [&] {
     auto& context = checked<Context>(handle);
-    checkFlags(flags);
+    checkSvmFlags(flags);
     require(size != 0 && context.canAllocate(size) && std::popcount(alignment) <= 1, CL_INVALID_VALUE);
     return context.sharedMemory().allocate(size, alignment);
   });
@@ -95,8 +93,7 @@ cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue queue, cl_bool blocks, cl_ma
     Command command(queue, waitCount, waitList, event);
     checkedRange(command, address, size);
     require(size != 0, CL_INVALID_VALUE);
-    require(flags == CL_MAP_WRITE_INVALIDATE_REGION || !(flags & ~(CL_MAP_READ | CL_MAP_WRITE)),
-            CL_INVALID_VALUE);
+    checkMapFlags(flags);
     command.enqueue(CL_COMMAND_SVM_MAP, nullptr, blocks);
   });
 }

@@ -43,6 +43,7 @@ inline constexpr std::array languageFeatures{
     Feature{"__opencl_c_generic_address_space", makeVersion(3, 0)},
     Feature{"__opencl_c_images", makeVersion(3, 0)},
     Feature{"__opencl_c_int64", makeVersion(3, 0)},
+    Feature{"__opencl_c_pipes", makeVersion(3, 0)},
     Feature{"__opencl_c_program_scope_global_variables", makeVersion(3, 0)},
     Feature{"__opencl_c_read_write_images", makeVersion(3, 0)},
     Feature{"__opencl_c_subgroups", makeVersion(3, 0)},

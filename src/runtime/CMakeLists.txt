@@ -11,6 +11,7 @@ add_library(weft_runtime STATIC
   host_memory.cpp
   image_object.cpp
   kernel.cpp
+  pipe.cpp
   program.cpp
   queue.cpp
   shared_memory.cpp

@@ -102,7 +102,7 @@ std::string callEverything(StringRef header) {
       "^work_group_(all|any|broadcast|reduce|scan)|atomic_(int|uint|long|ulong|half|float|double|flag)|"
       "^atomic_work_item_fence|^get_default_queue|^bit_|^bitfield_|^dot_(acc|4x8)");
   Regex parameterName(
-      R"(([*] *|[a-z_0-9]+ +)(p|val|cmp|ptr|x|y|z|a|b|c|flags|scope|dimindx|offset|data)$)");
+      R"(([*] *|[a-z_0-9]+ +)(p|val|cmp|ptr|x|y|z|a|b|c|flags|scope|dimindx|offset|data|reserve_id)$)");
   std::string source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   raw_string_ostream out(source);
   size_t index = 0;

@@ -40,7 +40,6 @@ TEST_F(PlatformTest, AHandleOfAnotherTypeIsRefused) {
 }
 
 TEST_F(PlatformTest, AbsentFeaturesGiveTheSpecifiedErrors) {
-  EXPECT_EQ(creationCode(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(creationCode(clCreateProgramWithIL, context, "IL", 2), CL_INVALID_OPERATION);
 }
 

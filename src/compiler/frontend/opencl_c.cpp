@@ -18,7 +18,12 @@ namespace {
 constexpr const char* baseHeaderPath = "/<weft>/opencl-c-base.h";
 constexpr const char* baseHeader =
 #include "opencl_c_base.inc"
-    ;
+    // Clang's own definition becomes a cast that is not valid IR.
+    "\n#ifdef CLK_NULL_RESERVE_ID\n"
+    "reserve_id_t __attribute__((overloadable)) __null_reserve_id(void);\n"
+    "#undef CLK_NULL_RESERVE_ID\n"
+    "#define CLK_NULL_RESERVE_ID __null_reserve_id()\n"
+    "#endif\n";
 
 class ClockWatcher : public clang::PPCallbacks {
 public:

@@ -6,6 +6,7 @@ add_library(weft_cpu STATIC
   launch.cpp
   native_library.cpp
   partition.cpp
+  pipe_imports.cpp
   thread_pool.cpp
   thread_state.cpp
   topology.cpp

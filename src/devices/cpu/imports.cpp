@@ -1,6 +1,7 @@
 #include "devices/cpu/imports.h"
 
 #include "devices/cpu/host.h"
+#include "devices/cpu/pipe_imports.h"
 #include "runtime/error.h"
 
 #include <dlfcn.h>
@@ -63,6 +64,7 @@ std::string sleefName(const std::string& name) {
 } // namespace
 
 void* resolveImport(const std::string& name) {
+  if (void* address = findPipeImport(name)) return address;
   std::string symbol = sleefName(name);
   if (void* address = symbol.empty() ? nullptr : dlsym(sleef(), symbol.c_str())) return address;
   throw Error(CL_BUILD_PROGRAM_FAILURE, "the program needs '" + name + "', which this runtime does not have");

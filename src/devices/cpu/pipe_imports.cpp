@@ -1,0 +1,36 @@
+#include "devices/cpu/pipe_imports.h"
+
+#include "runtime/pipe.h"
+
+namespace weft::cpu {
+namespace {
+
+using End = Pipe::End;
+using Reservation = Pipe::Reservation;
+
+Reservation reserve(Pipe* pipe, End end, uint32_t count) { return pipe->reserve(end, count); }
+void commit(Pipe* pipe, End end, Reservation reservation) { pipe->commit(end, reservation); }
+uint32_t packetCount(Pipe* pipe) { return pipe->packetCount(); }
+uint32_t capacity(Pipe* pipe) { return pipe->capacity(); }
+
+int transfer(Pipe* pipe, End end, Reservation reservation, uint32_t index, void* packet, uint32_t bytes) {
+  return pipe->transfer(end, reservation, index, packet, bytes) ? 0 : -1;
+}
+
+int transferNext(Pipe* pipe, End end, void* packet, uint32_t bytes) {
+  return pipe->transferNext(end, packet, bytes) ? 0 : -1;
+}
+
+} // namespace
+
+void* findPipeImport(std::string_view name) {
+  if (name == "pipe_reserve") return reinterpret_cast<void*>(&reserve);
+  if (name == "pipe_commit") return reinterpret_cast<void*>(&commit);
+  if (name == "pipe_transfer") return reinterpret_cast<void*>(&transfer);
+  if (name == "pipe_transfer_next") return reinterpret_cast<void*>(&transferNext);
+  if (name == "pipe_packet_count") return reinterpret_cast<void*>(&packetCount);
+  if (name == "pipe_capacity") return reinterpret_cast<void*>(&capacity);
+  return nullptr;
+}
+
+} // namespace weft::cpu
