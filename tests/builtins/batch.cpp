@@ -41,6 +41,8 @@ bool matches(Number actual, const Expectation& expected, Type type, double ulps)
   if (std::isnan(exact) || std::isnan(actual)) return std::isnan(exact) && std::isnan(actual);
   if (actual == rounded) return expected.slack || std::signbit(actual) == std::signbit(rounded);
   if (std::isinf(exact) || (exact == 0 && !expected.slack)) return false;
+  // The conformance suite allows no early overflow in double.
+  if (std::isinf(actual) && type.bits == 64) return false;
   if (std::isinf(actual)) actual = std::copysign(std::ldexp(1.0L, type.maxExponent + 1), actual);
   return std::fabs(actual - exact) <= ulps * type.ulp(exact) + expected.slack.value_or(0);
 }

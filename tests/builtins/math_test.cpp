@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace weft::test {
@@ -245,6 +246,24 @@ INSTANTIATE_TEST_SUITE_P(Builtins, Math,
                          [](const auto& info) {
                            return info.param.first.name + std::to_string(info.param.second);
                          });
+
+TEST(LargestDoubles, NeitherOverflowEarlyNorLate) {
+  constexpr Number largest = std::numeric_limits<double>::max(), divisor = 0x1.1fef51186d727p971;
+  // Comparing x with itself hides the first argument from the optimiser.
+  Batch batch(1);
+  auto add = [&](const std::string& function, const std::string& first, const std::string& second,
+                 Number value) {
+    batch.add(function + "(x == x ? " + first + " : 1, " + second + ")", f64, {f64},
+              [=](Number x) { return std::isnan(x) ? Expectation(std::nullopt) : value; });
+  };
+  add("pow", "DBL_MAX", "1.0", largest);
+  add("pown", "-DBL_MAX", "1", -largest);
+  add("pow", "2.0", "1024.0", HUGE_VALL);
+  add("pow", "0x1p-1024", "-1.0", HUGE_VALL);
+  add("fmod", "DBL_MAX", "0x1.1fef51186d727p971", std::fmod(largest, divisor));
+  add("remainder", "DBL_MAX", "0x1.ffffffffffffep971", std::remainder(largest, 0x1.ffffffffffffep971L));
+  batch.check();
+}
 
 TEST(WideVectors, KeepEachElementInItsPlace) {
   for (int width : {8, 16}) {

@@ -43,25 +43,8 @@ BUILTIN S lgamma_r(S x, __private int* sign) {
 // The double versions serve for float too: the float ones are wrong for denormal or tiny arguments.
 BUILTIN double libclc_lgamma(double);
 BUILTIN double libclc_rootn(double, int);
-BUILTIN double libclc_fmod(double, double);
-BUILTIN double libclc_remquo(double, double, __private int*);
 
 BUILTIN S lgamma(S x) { return isinf(x) ? INFINITY : libclc_lgamma((double)x); }
 BUILTIN S rootn(S x, int n) { return libclc_rootn((double)x, n); }
-
-BUILTIN S fmod(S x, S y) {
-  S dividend = fabs(x), divisor = fabs(y), quotient = trunc(dividend / divisor);
-  if (RARELY(!(quotient < (S)(1UL << (DIGITS(S) - 1))) | isinf(y))) return libclc_fmod((double)x, (double)y);
-  // The quotient is right or one too large, and either way the difference is exact.
-  S rest = fma(-quotient, divisor, dividend);
-  return copysign(rest < 0 ? rest + divisor : rest, x);
-}
-
-BUILTIN S remquo(S x, S y, __private int* quotient) { return libclc_remquo((double)x, (double)y, quotient); }
-
-BUILTIN S remainder(S x, S y) {
-  int quotient;
-  return remquo(x, y, &quotient);
-}
 
 #endif

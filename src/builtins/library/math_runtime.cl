@@ -36,7 +36,9 @@ BUILTIN S pow(S x, S y) {
   // SLEEF overflows a little too early.
   if (RARELY(isinf(result) & (fabs(y) > 0.5))) {
     S root = IMPORTED(pow)(fabs(x), y / 2);
-    result = copysign(root * root, result);
+    // This root is too coarse to tell whether the result overflows. It is exact only for a power of two.
+    bool borderline = (root == 0x1p512) & (as_ulong(fabs(x) < 1 ? x * 0x1p52 : x) << 12 != 0);
+    result = copysign(borderline ? DBL_MAX : root * root, result);
   }
 #endif
   return result;
