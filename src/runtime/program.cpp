@@ -67,7 +67,14 @@ size_t Program::indexOf(const Device& device) const {
 
 Build Program::buildFor(const Device& device) const {
   std::lock_guard lock(mutex_);
-  return builds_[indexOf(device)];
+  const Build& own = builds_[indexOf(device)];
+  auto isBlank = [](const Build& build) { return build.status == CL_BUILD_NONE && !build.binary; };
+  if (!isBlank(own)) return own;
+  for (const Device* whole = device.parent(); whole; whole = whole->parent())
+    if (auto found = std::ranges::find(builds_, whole, &Build::device);
+        found != builds_.end() && !isBlank(*found))
+      return *found;
+  return own;
 }
 
 std::shared_ptr<const Binary> Program::executableBinary() const {

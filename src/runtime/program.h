@@ -38,7 +38,8 @@ public:
   Context& context() const { return *context_; }
   const std::vector<Device*>& devices() const { return devices_; }
   const std::optional<std::string>& source() const { return source_; }
-  /// Throws CL_INVALID_DEVICE for a device that is not the program's.
+  /// Throws CL_INVALID_DEVICE for a device that is not the program's. A sub-device with no build of its own
+  /// has its parent's.
   Build buildFor(const Device& device) const;
   /// A binary that lists the kernels. Throws CL_INVALID_PROGRAM_EXECUTABLE if no device has an executable.
   std::shared_ptr<const Binary> executableBinary() const;

@@ -54,8 +54,11 @@ TEST_F(DeviceTest, PartsKnowTheirSizeAndParent) {
 
 TEST_F(DeviceTest, APartLivesAsLongAsItsContextAndRunsItsParentsPrograms) {
   moveTo(split({CL_DEVICE_PARTITION_EQUALLY, 1, 0}).back());
+  auto* part = query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
   Owned program = fromSource("kernel void k(global int* out) { out[get_global_id(0)] = 3; }");
   check(clBuildProgram(program, 1, &device, nullptr, nullptr, nullptr));
+  EXPECT_EQ(query<cl_build_status>(clGetProgramBuildInfo, program, part, CL_PROGRAM_BUILD_STATUS),
+            CL_BUILD_SUCCESS);
   Owned kernel = create(clCreateKernel, program, "k");
   Owned out = upload(std::vector<int>(5000));
   setArguments(kernel, out);
