@@ -46,15 +46,15 @@ private:
   }
 
   void* library_ = dlopen("libhwloc.so.15", RTLD_LAZY | RTLD_LOCAL);
-#define WEFT_HWLOC(member, name) decltype(name)* member = find<decltype(name)>(#name)
-  WEFT_HWLOC(init_, hwloc_topology_init);
-  WEFT_HWLOC(destroy_, hwloc_topology_destroy);
-  WEFT_HWLOC(setFlags_, hwloc_topology_set_flags);
-  WEFT_HWLOC(filterIo_, hwloc_topology_set_io_types_filter);
-  WEFT_HWLOC(load_, hwloc_topology_load);
-  WEFT_HWLOC(depthOf_, hwloc_get_type_depth);
-  WEFT_HWLOC(objectAt_, hwloc_get_obj_by_depth);
-  WEFT_HWLOC(isSet_, hwloc_bitmap_isset);
+#define WEFT_HWLOC(name) find<decltype(name)>(#name)
+  decltype(&hwloc_topology_init) init_ = WEFT_HWLOC(hwloc_topology_init);
+  decltype(&hwloc_topology_destroy) destroy_ = WEFT_HWLOC(hwloc_topology_destroy);
+  decltype(&hwloc_topology_set_flags) setFlags_ = WEFT_HWLOC(hwloc_topology_set_flags);
+  decltype(&hwloc_topology_set_io_types_filter) filterIo_ = WEFT_HWLOC(hwloc_topology_set_io_types_filter);
+  decltype(&hwloc_topology_load) load_ = WEFT_HWLOC(hwloc_topology_load);
+  decltype(&hwloc_get_type_depth) depthOf_ = WEFT_HWLOC(hwloc_get_type_depth);
+  decltype(&hwloc_get_obj_by_depth) objectAt_ = WEFT_HWLOC(hwloc_get_obj_by_depth);
+  decltype(&hwloc_bitmap_isset) isSet_ = WEFT_HWLOC(hwloc_bitmap_isset);
 #undef WEFT_HWLOC
   hwloc_topology_t topology_ = nullptr;
   bool isLoaded_ = false;
