@@ -10,6 +10,18 @@ namespace {
 constexpr cl_device_fp_config ieeeArithmetic = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
                                                CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 
+constexpr cl_device_atomic_capabilities atomicOrdersAndScopes =
+    CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
+    CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+
+// cl_ext_float_atomics, which Debian 12's headers lack:
+// CL_DEVICE_{SINGLE,DOUBLE,HALF}_FP_ATOMIC_CAPABILITIES_EXT.
+constexpr cl_device_info floatAtomicsQuery = 0x4231;
+constexpr cl_device_info doubleAtomicsQuery = 0x4232;
+constexpr cl_device_info halfAtomicsQuery = 0x4233;
+/// Loads and stores, addition, and minimum and maximum: for global memory, and from bit 16 for local memory.
+constexpr cl_bitfield allFloatAtomics = 0b111 | 0b111 << 16;
+
 std::vector<cl_name_version> languageVersions() {
   return {
       nameVersion("OpenCL C", CL_MAKE_VERSION(1, 0, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
@@ -82,6 +94,8 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_LINKER_AVAILABLE: return out.write<cl_bool>(compilerIsAvailable());
   case CL_DEVICE_OPENCL_C_VERSION: return out.writeString("OpenCL C 1.2 Weft");
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return out.writeArray<cl_name_version>(languageVersions());
+  // The version that -cl-std=CLC++ selects.
+  case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return out.write<cl_version>(CL_MAKE_VERSION(1, 0, 0));
   case CL_DEVICE_OPENCL_C_FEATURES: return out.writeArray<cl_name_version>(languageFeatures());
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_SINGLE_FP_CONFIG:
@@ -89,11 +103,12 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_HALF_FP_CONFIG:
   case CL_DEVICE_DOUBLE_FP_CONFIG: return out.write<cl_device_fp_config>(ieeeArithmetic);
   case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-    return out.write<cl_device_atomic_capabilities>(CL_DEVICE_ATOMIC_ORDER_RELAXED |
-                                                    CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
+    return out.write<cl_device_atomic_capabilities>(atomicOrdersAndScopes);
   case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
-    return out.write<cl_device_atomic_capabilities>(
-        CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
+    return out.write<cl_device_atomic_capabilities>(atomicOrdersAndScopes | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+  case halfAtomicsQuery:
+  case floatAtomicsQuery:
+  case doubleAtomicsQuery: return out.write<cl_bitfield>(allFloatAtomics);
   case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(size_t{1} << 20);
   case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(4096);
 

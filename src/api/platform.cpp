@@ -53,6 +53,7 @@ cl_name_version nameVersion(std::string_view name, cl_version version) {
 
 std::vector<cl_name_version> extensions() {
   std::vector<cl_name_version> list{nameVersion("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
+  list.push_back(nameVersion("cl_ext_cxx_for_opencl", CL_MAKE_VERSION(1, 0, 0)));
   for (const image::Feature& extension : image::extensions)
     list.push_back(nameVersion(extension.name, extension.version));
   return list;

@@ -1,5 +1,6 @@
 #include "compiler/compile.h"
 
+#include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/whole_program.h"
@@ -141,10 +142,15 @@ private:
     return Error::success();
   }
 
-  Expected<ArrayRef<image::KernelInfo>> chosenKernels() const {
-    if (request.kernel.empty()) return program.kernels;
+  Expected<std::vector<image::KernelInfo>> chooseKernels() {
+    std::optional<image::KernelInfo> constructor = makeConstructorKernel(*module);
+    if (request.kernel.empty()) {
+      std::vector<image::KernelInfo> kernels = program.kernels;
+      if (constructor) kernels.push_back(*constructor);
+      return kernels;
+    }
     for (const image::KernelInfo& kernel : program.kernels)
-      if (kernel.name == request.kernel) return ArrayRef(kernel);
+      if (kernel.name == request.kernel) return std::vector{kernel};
     return createStringError("the program has no kernel '" + request.kernel + "'");
   }
 
@@ -173,7 +179,7 @@ private:
 
   Error lower(TargetMachine& machine, image::NativeCode& code) {
     PrettyStackTraceString stage("Optimising the kernels");
-    Expected<ArrayRef<image::KernelInfo>> kernels = chosenKernels();
+    Expected<std::vector<image::KernelInfo>> kernels = chooseKernels();
     if (!kernels) return kernels.takeError();
     listVariables(*module);
     if (Error error = makeWholeProgram(*module, *kernels))

@@ -49,8 +49,25 @@ struct GroupRange {
 using KernelEntry = void (*)(const void* arguments, const Launch* launch, const GroupRange* range,
                              void* localMemory, void* workspace);
 
+/// Where the calling thread keeps local and private memory; any other address is global. The import
+/// `thread_memory` returns a pointer to this. Each range includes the address just past its end.
+struct ThreadMemory {
+  struct Range {
+    uint64_t first;
+    uint64_t size;
+  };
+
+  Range localMemory;
+  Range workspace;
+  Range stack;
+};
+
 /// A kernel's entry point is this prefix followed by its name.
 constexpr const char* entryPrefix = "weft.kernel.";
+
+/// Native code for a whole program may have a kernel of this name besides the program's own. The device runs
+/// one work-item of it after loading, to construct program-scope objects.
+constexpr const char* constructorKernel = "weft.construct";
 
 /// A writable array of function addresses, one for each of `NativeCode::imports`, that the loader fills.
 ///

@@ -17,6 +17,7 @@ constexpr uint32_t makeVersion(uint32_t major, uint32_t minor) { return major <<
 
 /// The extensions that OpenCL C sees, each as a macro.
 inline constexpr std::array extensions{
+    Feature{"cl_ext_float_atomics", makeVersion(1, 0)},
     Feature{"cl_khr_3d_image_writes", makeVersion(1, 0)},
     Feature{"cl_khr_byte_addressable_store", makeVersion(1, 0)},
     Feature{"cl_khr_depth_images", makeVersion(1, 0)},
@@ -39,6 +40,24 @@ inline constexpr std::array extensions{
 /// The optional features of OpenCL C 3.0.
 inline constexpr std::array languageFeatures{
     Feature{"__opencl_c_3d_image_writes", makeVersion(3, 0)},
+    Feature{"__opencl_c_atomic_order_acq_rel", makeVersion(3, 0)},
+    Feature{"__opencl_c_atomic_order_seq_cst", makeVersion(3, 0)},
+    Feature{"__opencl_c_atomic_scope_all_devices", makeVersion(3, 0)},
+    Feature{"__opencl_c_atomic_scope_device", makeVersion(3, 0)},
+    Feature{"__opencl_c_ext_fp16_global_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_global_atomic_load_store", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_global_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_local_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_local_atomic_load_store", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_local_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_global_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_global_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_local_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_local_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_global_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_global_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_local_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_local_atomic_min_max", makeVersion(1, 0)},
     Feature{"__opencl_c_fp64", makeVersion(3, 0)},
     Feature{"__opencl_c_generic_address_space", makeVersion(3, 0)},
     Feature{"__opencl_c_images", makeVersion(3, 0)},

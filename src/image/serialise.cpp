@@ -1,5 +1,6 @@
 #include "image/serialise.h"
 
+#include "image/abi.h"
 #include "image/schema.h"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ bool isConsistent(const KernelInfo& kernel) {
 }
 
 bool isConsistent(const Image& image) {
-  std::unordered_set<std::string_view> names;
+  std::unordered_set<std::string_view> names{abi::constructorKernel};
   for (const KernelInfo& kernel : image.kernels)
     if (!isConsistent(kernel) || !names.insert(kernel.name).second) return false;
   for (const NativeCode& native : image.natives)

@@ -1,7 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts buffer collective compiler device event image kernel launch partition platform program sharing)
+set(parts buffer collective compiler device event image kernel language launch partition platform printf program sharing)
 list(TRANSFORM parts APPEND _test.cpp OUTPUT_VARIABLE sources)
 add_executable(runtime_tests ${sources})
 target_include_directories(runtime_tests PRIVATE "${PROJECT_SOURCE_DIR}/tests")

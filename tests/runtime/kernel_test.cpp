@@ -1,6 +1,7 @@
 // Kernels whose code generation has a trap that the generator of random kernels rarely or never reaches.
 #include "support/opencl_fixture.h"
 
+#include <bit>
 #include <numeric>
 
 namespace weft::test {
@@ -42,6 +43,155 @@ TEST_F(KernelTest, WorkItemsThatReturnEarlySkipLaterRegions) {
     std::vector<int> expected(48);
     for (int id = 0; id < 37; ++id) expected[id] = 37 - id;
     EXPECT_EQ(run<int>(kernel, {{48}, {48}}, 48, 37), expected) << width;
+  }
+}
+
+TEST_F(KernelTest, ABarrierFollowsLoopsOfUnevenLength) {
+  for (const char* width : widths) {
+    Owned kernel = makeKernel(R"(
+        kernel void k(global int* out, int n) {
+          local int partial[24];
+          int id = get_local_id(0), sum = 0;
+          for (int i = id; i < n; i += 24) sum += i ^ 1;
+          partial[id] = sum;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          if (id == 0)
+            for (int i = 0; i < 24; ++i) *out += partial[i];
+        })",
+                              width);
+    for (int n : {0, 6, 24, 110})
+      EXPECT_EQ(run<int>(kernel, {{24}, {24}}, 1, n), std::vector{n * (n - 1) / 2}) << width;
+  }
+}
+
+TEST_F(KernelTest, AnEndlessLoopThatNobodyEntersHasNoEffect) {
+  for (const char* width : widths) {
+    Owned kernel = makeKernel(R"(
+        kernel void k(global int* out, int bad) {
+          int id = get_local_id(0);
+          if (id % 5 == 0 && out[id] == bad)
+            for (;;) {}
+          barrier(CLK_GLOBAL_MEM_FENCE);
+          out[id] = id;
+        })",
+                              width);
+    std::vector<int> ids(21);
+    std::iota(ids.begin(), ids.end(), 0);
+    EXPECT_EQ(run<int>(kernel, {{21}, {21}}, 21, -1), ids) << width;
+  }
+}
+
+TEST_F(KernelTest, BarriersSeparateRetryLoops) {
+  for (const char* width : widths) {
+    Owned kernel = makeKernel(R"(
+        void add(volatile local int* p, int value) {
+          int seen;
+          do seen = *p;
+          while (atomic_cmpxchg(p, seen, seen + value) != seen);
+        }
+        kernel void k(global int* out) {
+          local int total;
+          if (get_local_id(0) == 0) total = 0;
+          for (int round = 1; round <= 2; ++round) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            add(&total, round * get_local_id(0));
+          }
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[get_global_id(0)] = total;
+        })",
+                              width);
+    EXPECT_EQ(run<int>(kernel, {{26}, {13}}, 26), std::vector(26, 3 * 78)) << width;
+  }
+}
+
+// A compiler that copied the code after each conditional barrier would never finish this.
+TEST_F(KernelTest, ManyOptionalStagesHaveBarriers) {
+  constexpr int stages = 24;
+  constexpr cl_uint chosen = 0x9c5a71;
+  std::string source = "kernel void k(global uint* out, uint chosen, int rounds) {"
+                       "  local uint ring[16];"
+                       "  uint id = get_local_id(0), x = id;"
+                       "  for (int round = 0; round < rounds; ++round) {";
+  for (int stage = 0; stage < stages; ++stage)
+    source += "if (chosen & 1 << " + std::to_string(stage) +
+              ") { ring[id] = x; barrier(CLK_LOCAL_MEM_FENCE); x = ring[(id + 1) % 16] + 16; "
+              "barrier(CLK_LOCAL_MEM_FENCE); }\n";
+  source += "} out[id] = x; }";
+  cl_uint steps = 3 * std::popcount(chosen);
+  std::vector<cl_uint> expected(16);
+  for (cl_uint id = 0; id < 16; ++id) expected[id] = (id + steps) % 16 + 16 * steps;
+  EXPECT_EQ(run<cl_uint>(makeKernel(source), {{16}, {16}}, 16, chosen, 3), expected);
+}
+
+TEST_F(KernelTest, ALargePrivateArraySurvivesABarrierInTheLargestGroup) {
+  Owned kernel = makeKernel(R"(
+      kernel void k(global int* out, int step) {
+        int own[16384], id = get_global_id(0);
+        for (int i = 0; i < 16384; i += step) own[i] = id - i;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        out[id] = own[id % 4 * step] + id % 4 * step;
+      })");
+  auto size = query<size_t>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_WORK_GROUP_SIZE);
+  std::vector<int> ids(size);
+  std::iota(ids.begin(), ids.end(), 0);
+  EXPECT_EQ(run<int>(kernel, {{size}, {size}}, size, 5461), ids);
+}
+
+TEST_F(KernelTest, BadDivisionsRaiseNothingAndSpoilNoOtherResult) {
+  for (const char* width : widths) {
+    Owned kernel = makeKernel(R"(
+        kernel void k(global long* out, int lowest) {
+          int id = get_global_id(0), by = id % 4 - 1;
+          long2 wide = (long2)((long)lowest << 32, 7) / by;
+          out[id] = lowest / by + lowest % by + wide.x / 2 + wide.y + 9U % (uint)by;
+        })",
+                              width);
+    std::vector out = run<cl_long>(kernel, {{19}}, 19, INT32_MIN);
+    for (int id = 3; id < 19; id += 4) EXPECT_EQ(out[id], -(1L << 30) - (1L << 61) + 3 + 1) << width;
+  }
+}
+
+TEST_F(KernelTest, EachWorkItemEditsItsOwnCopyOfAStruct) {
+  struct Wide {
+    cl_char tag;
+    cl_int4 values;
+  };
+  for (const char* width : widths) {
+    Owned kernel = makeKernel(R"(
+        typedef struct { char bytes[3]; } Odd;
+        typedef struct { char tag; int4 values; } Wide;
+        kernel void k(global int* out, Odd odd, short between, Wide wide) {
+          int id = get_global_id(0);
+          odd.bytes[id % 3] += 10;
+          wide.values.w += id;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[id] = odd.bytes[0] + odd.bytes[1] + odd.bytes[2] + between + wide.tag + wide.values.w - id;
+        })",
+                              width);
+    EXPECT_EQ(run<int>(kernel, {{22}, {11}}, 22, std::array<cl_char, 3>{1, 2, 4}, cl_short{100},
+                       Wide{20, {{0, 0, 0, 1000}}}),
+              std::vector(22, 1137))
+        << width;
+  }
+}
+
+TEST_F(KernelTest, VectorsAreAlignedInLocalAndPrivateMemory) {
+  for (const char* width : widths) {
+    Owned kernel = makeKernel(R"(
+        ulong address(ulong value) { volatile ulong hidden = value; return hidden; }
+        kernel void k(global int* out, local char* odd, local long16* argument) {
+          local char before[3];
+          local long16 shared;
+          char byte;
+          float3 three;
+          double16 wide;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[get_global_id(0)] = (address((ulong)before) != address((ulong)&byte)) + address((ulong)&three) % 16 +
+                                  address((ulong)argument | (ulong)&shared | (ulong)&wide) % 128;
+        })",
+                              width);
+    EXPECT_EQ(run<int>(kernel, {{11}, {11}}, 11, LocalBytes{3}, LocalBytes{128}), std::vector(11, 1))
+        << width;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/frontend/opencl_c.h"
 
+#include "compiler/frontend/constructors.h"
 #include "compiler/frontend/recording_file_system.h"
 #include "image/features.h"
 
@@ -81,6 +82,7 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
   // clang-format on
   // Under C99's rule a bare `inline` function has no definition to call.
   if (!isCpp) arguments.emplace_back("-fgnu89-inline");
+  if (isCpp) arguments.emplace_back("-fc++-static-destructors=none");
   // Embedded headers lie over the working directory, and come before the user's directories.
   if (!request.headers.empty()) arguments.emplace_back("-I.");
   append_range(arguments, options.clangArguments);
@@ -143,7 +145,9 @@ std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef 
   EmitModuleAction action(context, record.cacheable);
   if (!instance.ExecuteAction(action)) return nullptr;
   std::unique_ptr<Module> module = action.takeModule();
-  if (module) keepInlineFunctions(*module);
+  if (!module) return nullptr;
+  keepInlineFunctions(*module);
+  hideConstructors(*module);
   return module;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/frontend/whole_program.h"
 
 #include "compiler/frontend/builtin_library.h"
+#include "compiler/frontend/lower_printf.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -68,6 +69,7 @@ Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels) {
   for (const image::KernelInfo& kernel : kernels) names.insert(kernel.name);
   keepOnlyReachable(module, names);
   renameLibraryNamesakes(module);
+  lowerPrintf(module);
   if (Error error = linkBuiltins(module)) return error;
   return checkDefined(module);
 }

@@ -24,7 +24,7 @@ const image::NativeCode* findNative(const image::Image& image, const image::Vari
                                     const std::string& kernel) {
   auto found = std::ranges::find_if(image.natives, [&](const image::NativeCode& native) {
     bool hasKernel = kernel.empty()
-                         ? native.kernels.size() == image.kernels.size()
+                         ? native.kernels.size() >= image.kernels.size()
                          : std::ranges::count(native.kernels, kernel, &image::KernelCode::name) != 0;
     return hasKernel && native.variant == variant && image::runsOnHost(native);
   });
@@ -135,6 +135,7 @@ public:
       : binary_(binary), library_(loadOrBuild(image, binary, {}, {})) {
     for (const image::KernelInfo& info : image.kernels)
       kernels_.try_emplace(info.name, *this, binary_, library_, info.name);
+    if (library_.hasKernel(abi::constructorKernel)) runOnce(library_.kernel(abi::constructorKernel));
   }
 
   DeviceKernel& kernel(std::string_view name) override { return kernels_.find(name)->second; }

@@ -2,6 +2,8 @@
 
 #include "devices/cpu/host.h"
 #include "devices/cpu/pipe_imports.h"
+#include "devices/cpu/printf.h"
+#include "devices/cpu/thread_state.h"
 #include "runtime/error.h"
 
 #include <dlfcn.h>
@@ -65,6 +67,8 @@ std::string sleefName(const std::string& name) {
 
 void* resolveImport(const std::string& name) {
   if (void* address = findPipeImport(name)) return address;
+  if (name == "printf") return reinterpret_cast<void*>(&printForKernel);
+  if (name == "thread_memory") return reinterpret_cast<void*>(&threadMemory);
   std::string symbol = sleefName(name);
   if (void* address = symbol.empty() ? nullptr : dlsym(sleef(), symbol.c_str())) return address;
   throw Error(CL_BUILD_PROGRAM_FAILURE, "the program needs '" + name + "', which this runtime does not have");

@@ -3,6 +3,7 @@
 #include "devices/cpu/partition.h"
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/thread_state.h"
+#include "runtime/error.h"
 #include "runtime/event.h"
 #include "runtime/kernel.h"
 
@@ -66,11 +67,14 @@ private:
       }
       std::memcpy(arguments_ + kernel.info().arguments[i].offset, &word, sizeof word);
     }
+    // A pointer just past local memory must not pass for a private one.
+    localBytes_ += abi::maxAlignment;
   }
 
   void work() override {
     std::byte* arena = threadArena(localBytes_ + loaded_.code.workspaceBytes);
     if (!arena) return;
+    setThreadMemory(arena, arena + localBytes_, loaded_.code.workspaceBytes, __builtin_frame_address(0));
     DefaultFloatMode mode;
     uint64_t start = monotonicTime();
     uint64_t boxes = partition_.size();
@@ -106,6 +110,18 @@ private:
 };
 
 } // namespace
+
+void runOnce(const LoadedKernel& loaded) {
+  uint64_t localBytes = roundUp(loaded.code.localBytes + 1, abi::maxAlignment);
+  std::byte* arena = threadArena(localBytes + loaded.code.workspaceBytes);
+  if (!arena) throw Error(CL_OUT_OF_RESOURCES, "there is no memory for the program's constructors");
+  setThreadMemory(arena, arena + localBytes, loaded.code.workspaceBytes, __builtin_frame_address(0));
+  DefaultFloatMode mode;
+  constexpr Extent one{1, 1, 1};
+  abi::Launch launch{{}, one, one, one, 1, nullptr};
+  abi::GroupRange group{{}, one, one};
+  loaded.entry(nullptr, &launch, &group, arena, arena + localBytes);
+}
 
 std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,
                                 const Kernel& kernel, const NdRange& range, uint32_t threads) {

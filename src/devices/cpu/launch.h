@@ -26,6 +26,9 @@ private:
   std::atomic<uint64_t> itemPicoseconds_ = 0;
 };
 
+/// Runs one work-item of a kernel without arguments on this thread. Throws an `Error` if memory is short.
+void runOnce(const LoadedKernel& loaded);
+
 /// A job that runs `loaded` on the pool with the present arguments of `kernel`. It is shaped by `cost`, and
 /// updates it. `owner` keeps both alive.
 std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,

@@ -44,6 +44,10 @@ void* NativeLibrary::symbol(const std::string& name) const {
   return address;
 }
 
+bool NativeLibrary::hasKernel(const std::string& name) const {
+  return std::ranges::count(kernels_, name, &image::KernelCode::name) != 0;
+}
+
 LoadedKernel NativeLibrary::kernel(const std::string& name) const {
   auto code = std::ranges::find(kernels_, name, &image::KernelCode::name);
   if (code == kernels_.end() || code->vectorDimension > 2 || code->vectorWidth == 0 ||

@@ -20,6 +20,7 @@ public:
   /// All throw an `Error` with the cause.
   explicit NativeLibrary(const image::NativeCode& native);
   LoadedKernel kernel(const std::string& name) const;
+  bool hasKernel(const std::string& name) const;
   /// Makes this variant use the program-scope variables of `general`, which must outlive its launches.
   void shareVariablesOf(const NativeLibrary& general);
 

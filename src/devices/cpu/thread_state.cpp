@@ -41,6 +41,10 @@ pthread_key_t arenaKey() {
   return key;
 }
 
+constinit thread_local abi::ThreadMemory kernelMemory{};
+
+uint64_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
 } // namespace
 
 std::byte* threadArena(size_t size) {
@@ -55,6 +59,21 @@ std::byte* threadArena(size_t size) {
   size = std::max(size, smallestArena);
   if (arena->size() < size) *arena = Pages(size, MAP_NORESERVE);
   return arena->data();
+}
+
+void setThreadMemory(const std::byte* localMemory, const std::byte* workspace, size_t workspaceBytes,
+                     const void* stackTop) {
+  kernelMemory = {.localMemory = {addressOf(localMemory), addressOf(workspace) - addressOf(localMemory) - 1},
+                  .workspace = {addressOf(workspace), workspaceBytes},
+                  .stack = {addressOf(stackTop), 0}};
+}
+
+const abi::ThreadMemory* threadMemory() {
+  // The kernel called this, so its variables lie between this frame and the top.
+  uint64_t top = kernelMemory.stack.first + kernelMemory.stack.size;
+  uint64_t bottom = addressOf(__builtin_frame_address(0));
+  kernelMemory.stack = {bottom, top - bottom};
+  return &kernelMemory;
 }
 
 DefaultFloatMode::DefaultFloatMode() : saved_(floatState()) { setFloatState(defaultFloatState); }

@@ -1,6 +1,8 @@
 // What a thread needs around a call of a kernel.
 #pragma once
 
+#include "image/abi.h"
+
 #include <cstddef>
 #include <cstdint>
 
@@ -9,6 +11,14 @@ namespace weft::cpu {
 /// At least `size` bytes that belong to this thread until its next call, page-aligned. Null if the system
 /// refuses. Only the pages that kernels touch use memory.
 std::byte* threadArena(size_t size);
+
+/// Says where the kernels that the calling function is about to run have their memory. `workspace` follows
+/// `localMemory`, after a gap. `stackTop` is in the caller's frame: above it may lie an application's buffer.
+void setThreadMemory(const std::byte* localMemory, const std::byte* workspace, size_t workspaceBytes,
+                     const void* stackTop);
+
+/// The import `thread_memory`.
+const abi::ThreadMemory* threadMemory();
 
 /// While this lives, the thread rounds to nearest, keeps denormals and traps nothing. The previous mode and
 /// exception flags come back afterwards.

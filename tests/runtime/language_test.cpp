@@ -1,0 +1,157 @@
+// What OpenCL C 2.0 and later add: generic pointers, C11 atomics and C++.
+#include "support/opencl_fixture.h"
+
+#include <numeric>
+
+namespace weft::test {
+namespace {
+
+class LanguageTest : public OpenClTest {};
+
+constexpr std::array modes{"-cl-std=CL2.0", "-cl-std=CL3.0 --vectorize=8", "-cl-std=CL3.0 -cl-opt-disable"};
+
+TEST_F(LanguageTest, GenericPointersKnowTheirSpace) {
+  for (const char* mode : modes) {
+    Owned kernel = makeKernel(R"(
+        typedef struct { int field; } Value;
+        int space(int* p) {
+          return (to_global(p) != NULL) + 2 * (to_local(p) != NULL) + 4 * (to_private(p) != NULL) +
+                 8 * (get_fence(p) == CLK_LOCAL_MEM_FENCE);
+        }
+        kernel void k(global int* out, global int* host, local int* argument, Value value) {
+          local int shared[4];
+          int scalar, large[8192];
+          int* pointers[] = {out, host, shared, argument, argument + 32, &scalar, large + 8191, &value.field, NULL};
+          int id = get_global_id(0);
+          if (id == 5) *to_private(pointers[id]) = 100; else scalar = 0;
+          out[id] = space(pointers[id]) + scalar;
+        })",
+                              mode);
+    // The thread that waits may run the kernel, so a buffer can be on the same stack as private memory.
+    std::array<int, 4> onStack{};
+    Owned host = create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, sizeof onStack, onStack.data());
+    EXPECT_EQ(run<int>(kernel, {{9}, {9}}, 9, host, LocalBytes{128}, 0),
+              (std::vector{1, 1, 10, 10, 10, 104, 4, 4, 0}))
+        << mode;
+  }
+}
+
+TEST_F(LanguageTest, PrivateMemoryStaysPrivateAcrossABarrier) {
+  Owned kernel = makeKernel(R"(
+      kernel void k(global int* out) {
+        local int shared[20];
+        int id = get_local_id(0), own = 0;
+        int* p = id % 2 ? (int*)&own : (int*)&shared[id];
+        *p = id;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[id] = to_private(p) ? own : *to_local(p);
+      })",
+                            "-cl-std=CL2.0");
+  std::vector<int> ids(20);
+  std::iota(ids.begin(), ids.end(), 0);
+  EXPECT_EQ(run<int>(kernel, {{20}, {20}}, 20), ids);
+}
+
+TEST_F(LanguageTest, IntegerAtomicsLoseNoUpdate) {
+  for (const char* mode : modes) {
+    Owned kernel = makeKernel(R"(
+        kernel void k(global atomic_long* p, int order) {
+          local atomic_int count;
+          long id = get_global_id(0);
+          if (get_local_id(0) == 0) atomic_init(&count, 0);
+          barrier(CLK_LOCAL_MEM_FENCE);
+          atomic_fetch_add_explicit(&count, 2, memory_order_relaxed, memory_scope_work_group);
+          barrier(CLK_LOCAL_MEM_FENCE);
+          atomic_fetch_add(p, atomic_load(&count));
+          atomic_fetch_sub_explicit(p + 1, id, (memory_order)order);
+          atomic_fetch_min(p + 2, -id);
+          atomic_fetch_max((global atomic_ulong*)p + 3, (ulong)-id);
+          atomic_fetch_or(p + 4, 1L << id % 40);
+          atomic_fetch_xor(p + 5, id + 1);
+          long seen = atomic_load_explicit(p + 6, memory_order_acquire);
+          while (!atomic_compare_exchange_weak(p + 6, &seen, seen + 3)) {}
+          atomic_fetch_add(p + 7, atomic_exchange(p + 8, 1));
+        })",
+                              mode);
+    EXPECT_EQ(run<cl_long>(kernel, {{4000}, {50}}, 9, 4),
+              (std::vector<cl_long>{400000, -3999 * 2000, -3999, -1, (1L << 40) - 1, 4000, 12000, 3999, 1}))
+        << mode;
+  }
+}
+
+TEST_F(LanguageTest, AFlagAndFencesGuardPlainMemory) {
+  Owned kernel = makeKernel(R"(
+      kernel void k(global int* state) {
+        global atomic_flag* lock = (global atomic_flag*)state;
+        while (atomic_flag_test_and_set_explicit(lock, memory_order_relaxed)) {}
+        atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_device);
+        state[1] += 2;
+        atomic_flag_clear_explicit(lock, memory_order_release, memory_scope_all_devices);
+      })",
+                            "-cl-std=CL3.0");
+  EXPECT_EQ(run<int>(kernel, {{4096}, {64}}, 2), (std::vector{0, 8192}));
+}
+
+TEST_F(LanguageTest, FloatAtomicsLoseNoUpdate) {
+  for (std::string type : {"half", "float", "double"}) {
+    Owned kernel = makeKernel(R"(
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global int* out, global ATOMIC* p) {
+          local ATOMIC sum;
+          if (get_local_id(0) == 0) atomic_store(&sum, (T)0);
+          barrier(CLK_LOCAL_MEM_FENCE);
+          atomic_fetch_add(&sum, (T)0.5f);
+          barrier(CLK_LOCAL_MEM_FENCE);
+          T id = get_global_id(0);
+          atomic_fetch_sub(p, atomic_load(&sum) / 10);
+          atomic_fetch_min(p + 1, id == 7 ? (T)NAN : -id);
+          atomic_fetch_max_explicit(p + 2, id, memory_order_relaxed);
+          if (atomic_fetch_add((global atomic_int*)out + 3, 1) == get_global_size(0) - 1)
+            for (int i = 0; i < 3; ++i) out[i] = atomic_exchange(p + i, (T)0);
+        })",
+                              "-cl-std=CL3.0 -DT=" + type + " -DATOMIC=atomic_" + type);
+    EXPECT_EQ(run<int>(kernel, {{2000}, {20}}, 4, upload(std::vector<double>(3))),
+              (std::vector{-2000, -1999, 1999, 2000}))
+        << type;
+  }
+}
+
+TEST_F(LanguageTest, CppHasTemplatesClassesAndLambdas) {
+  for (const char* standard : {"-cl-std=CLC++", "-cl-std=CLC++2021"}) {
+    Owned kernel = makeKernel(R"(
+        template <class T> struct Guard {
+          T& target;
+          Guard(T& target) : target(target) { target = 1; }
+          ~Guard() { target *= 10; }
+        };
+        kernel void k(global int* out) {
+          auto twice = [&](auto x) { return max(x, 0) * 2; };
+          Guard<int> guard(out[get_global_id(0)]);
+          guard.target += twice(static_cast<int>(get_global_id(0)));
+        })",
+                              standard);
+    EXPECT_EQ(run<int>(kernel, {{3}}, 3), (std::vector{10, 30, 50})) << standard;
+  }
+}
+
+TEST_F(LanguageTest, ProgramScopeObjectsAreConstructedOnceAndInOrder) {
+  const std::string type = "struct Ticket { int number; Ticket(); ~Ticket() { number = -1; } };";
+  Owned first =
+      fromSource(type + "int issued; Ticket::Ticket() : number(atomic_inc(&issued) + 1) {} Ticket a, b;");
+  Owned second = fromSource(type + R"(
+      extern Ticket a, b;
+      Ticket c;
+      kernel void k(global int* out) { *out = 100 * a.number + 10 * b.number + c.number; })");
+  const std::array parts{first.get(), second.get()};
+  for (cl_program part : parts)
+    ASSERT_EQ(clCompileProgram(part, 0, nullptr, "-cl-std=CLC++", 0, nullptr, nullptr, nullptr, nullptr),
+              CL_SUCCESS)
+        << buildLog(part);
+  Owned program = create(clLinkProgram, context, 0, nullptr, "", 2, parts.data(), nullptr, nullptr);
+  EXPECT_EQ(query<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
+  Owned kernel = create(clCreateKernel, program, "k");
+  for (int launch = 0; launch < 2; ++launch) EXPECT_EQ(run<int>(kernel, {{1}}, 1), std::vector{123});
+}
+
+} // namespace
+} // namespace weft::test
