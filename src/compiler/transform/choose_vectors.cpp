@@ -24,6 +24,8 @@ constexpr unsigned mostRegistersPerValue = 8;
 constexpr unsigned largestBody = 1500;
 /// A larger region has a masked body only: a second copy would double its build time and gain little.
 constexpr unsigned largestCopiedRegion = 1500;
+/// So has one that is short but grows as large, since each of its accesses becomes one for each lane.
+constexpr unsigned mostCopiedLaneAccesses = 512;
 /// The rows that groups of unknown size are expected to have, in kernels of one dimension and of more.
 constexpr unsigned usualRow = 32;
 constexpr unsigned usualTileRow = 16;
@@ -42,6 +44,18 @@ bool isSameForAll(const Function& region) {
            return store ? getUnderlyingObject(store->getPointerOperand()) == paramOf(region, Param::StateOut)
                         : !instruction.mayHaveSideEffects();
          });
+}
+
+/// The loads and stores that vector code writes out once for each lane.
+unsigned accessesByLane(const ShapeAnalysis& shapes, const VectorUnit& unit) {
+  return count_if(instructions(shapes.function()), [&](const Instruction& access) {
+    if (!isa<LoadInst, StoreInst>(access)) return false;
+    AccessPattern pattern = classifyAccess(access, shapes).pattern;
+    const Type* type = getLoadStoreType(&access);
+    bool hasInstruction = (isa<LoadInst>(access) ? unit.hasGather : unit.hasScatter) && !type->isVectorTy() &&
+                          access.getDataLayout().getTypeSizeInBits(getLoadStoreType(&access)) >= 32;
+    return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) && !hasInstruction;
+  });
 }
 
 } // namespace
@@ -153,16 +167,13 @@ RegionBodies VectorChooser::buildBodies(const Region& region, unsigned number) {
   }
   record(formatv("vectorised, {0} lanes: {1:f1} cycles for a work-item, against {2:f1} in scalar code",
                  choice.width, choice.cost, choice.scalarCost));
-  describeControlAndAccesses(shapes);
+  bool isCopied = !isLarge && accessesByLane(shapes, unit) * choice.nativeWidth <= mostCopiedLaneAccesses;
+  ShapeAnalysis underMask(function, {rows.dimension, false});
+  describeControlAndAccesses(isCopied ? shapes : underMask);
 
-  RegionBodies bodies{.mainWidth = choice.width, .maskedWidth = isLarge ? choice.width : choice.nativeWidth};
-  if (isLarge) {
-    bodies.masked = vectorise(shapes, unit, {bodies.maskedWidth, true});
-    return bodies;
-  }
-  bodies.main = vectorise(shapes, unit, {bodies.mainWidth, false});
-  bodies.masked =
-      vectorise(ShapeAnalysis(function, {rows.dimension, false}), unit, {bodies.maskedWidth, true});
+  RegionBodies bodies{.mainWidth = choice.width, .maskedWidth = isCopied ? choice.nativeWidth : choice.width};
+  if (isCopied) bodies.main = vectorise(shapes, unit, {bodies.mainWidth, false});
+  bodies.masked = vectorise(underMask, unit, {bodies.maskedWidth, true});
   return bodies;
 }
 

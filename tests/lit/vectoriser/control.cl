@@ -25,3 +25,15 @@ kernel void lock(global volatile int* taken, global int* total) {
   *total += get_global_id(0);
   atomic_xchg(taken, 0);
 }
+
+// Accesses that are written out for each lane make a short region large, so it has a masked body only.
+// CHECK: many_stores: region 0: vectorised
+kernel void many_stores(global short* out, int n) {
+  int i = get_global_id(0);
+  if (i >= n) return; // CHECK: :[[#@LINE]]: many_stores: branch: diverges, and runs under a mask
+#pragma unroll
+  for (short k = 0; k < 80; ++k) {
+    short x = i * k;
+    out[(i + k) * n] = (x * x + k) * x ^ (x * x >> 3);
+  }
+}
