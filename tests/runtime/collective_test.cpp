@@ -46,6 +46,13 @@ TEST_F(CollectiveTest, SubGroupsFollowLinearIds) {
   }
 }
 
+TEST_F(CollectiveTest, BallotBitsCountUpToTheLargestSubGroup) {
+  Owned kernel = makeKernel("kernel void k(global uint* out) { out[get_local_linear_id()] = "
+                            "sub_group_ballot_find_msb((uint4)~0u); }",
+                            options[2]);
+  EXPECT_EQ(run<cl_uint>(kernel, oddGroup, items), std::vector<cl_uint>(items, 31));
+}
+
 TEST_F(CollectiveTest, WorkGroupScansFollowLinearIds) {
   for (const char* option : options) {
     Owned kernel = makeKernel(R"(

@@ -46,21 +46,22 @@ HELPER uint4 as_ballot(ulong bits) { return (uint4)((uint)bits, (uint)(bits >> 3
 HELPER ulong bits_of(uint4 ballot) { return (ulong)ballot.y << 32 | ballot.x; }
 HELPER ulong up_to(uint lane) { return (2UL << lane) - 1; }
 HELPER ulong members(void) { return up_to(get_sub_group_size() - 1); }
+HELPER ulong in_largest(uint4 ballot) { return bits_of(ballot) & up_to(get_max_sub_group_size() - 1); }
 HELPER ulong own_bit(void) { return 1UL << __weft_sub_group_local_id(); }
 HELPER ulong earlier(void) { return own_bit() - 1; }
 
 BUILTIN uint4 sub_group_ballot(int predicate) { return as_ballot(__weft_lanes_ballot(predicate)); }
 BUILTIN int sub_group_inverse_ballot(uint4 ballot) { return (bits_of(ballot) & own_bit()) != 0; }
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index) { return bits_of(ballot) >> index & 1; }
-BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) { return popcount(bits_of(ballot) & members()); }
+BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) { return popcount(in_largest(ballot)); }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) { return popcount(bits_of(ballot) & earlier()); }
 
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) {
   return popcount(bits_of(ballot) & (earlier() | own_bit()));
 }
 
-BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) { return ctz(bits_of(ballot) & members()); }
-BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 63 - clz(bits_of(ballot) & members()); }
+BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) { return ctz(in_largest(ballot)); }
+BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 63 - clz(in_largest(ballot)); }
 BUILTIN uint4 get_sub_group_eq_mask(void) { return as_ballot(own_bit()); }
 BUILTIN uint4 get_sub_group_lt_mask(void) { return as_ballot(earlier()); }
 BUILTIN uint4 get_sub_group_le_mask(void) { return as_ballot(earlier() | own_bit()); }
