@@ -7,3 +7,7 @@ weft_add_client_test(clients.bench_suite "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}
   "weft=${PROJECT_BINARY_DIR}/vendors" --rounds 1 --seed 1)
 weft_add_client_test(clients.moved_installation "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/installation_test.py"
   "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "$<TARGET_FILE:bem_sphere>")
+
+weft_add_client_test(clients.memory_setting clinfo --raw --prop CL_DEVICE_GLOBAL_MEM_SIZE)
+set_tests_properties(clients.memory_setting PROPERTIES
+  ENVIRONMENT WEFT_MEMORY_MIB=300 PASS_REGULAR_EXPRESSION " 314572800")

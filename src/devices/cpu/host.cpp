@@ -12,6 +12,8 @@
 namespace weft::cpu {
 namespace {
 
+/// Half of this is the smallest limit on one allocation that OpenCL allows.
+constexpr uint64_t leastMemoryMebibytes = 256;
 constexpr uint64_t maxThreads = 4096;
 using CpuMask = std::array<cpu_set_t, 8>;
 
@@ -107,6 +109,8 @@ uint32_t usableThreads() {
 
 uint64_t usableMemory() {
   uint64_t physical = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  if (uint64_t mebibytes = leadingNumber(environmentVariable("WEFT_MEMORY_MIB")))
+    physical = std::min(physical >> 20, std::max(mebibytes, leastMemoryMebibytes)) << 20;
   return std::min(physical, cgroupLimit("memory", [](const std::string& folder, bool isVersion2) {
                     return numberIn(folder + (isVersion2 ? "memory.max" : "memory.limit_in_bytes"));
                   }));
