@@ -62,8 +62,7 @@ std::unique_ptr<Job> prepareFill(Device& device, const Box& box, const void* col
   Place target = box.place();
   size_t end = box.object.offsetOf(
       {box.origin[0] + box.size[0], box.origin[1] + box.size[1] - 1, box.origin[2] + box.size[2] - 1});
-  if (end - target.offset == box.bytes())
-    return device.prepareFill(std::move(target), box.bytes(), pattern);
+  if (end - target.offset == box.bytes()) return device.prepareFill(std::move(target), box.bytes(), pattern);
 
   // With pitches of zero, one row is the source of all.
   auto row = makeRef<Buffer>(box.object.context(), CL_MEM_READ_ONLY, box.region()[0], nullptr,

@@ -174,7 +174,7 @@ private:
       cl_mem buffer = value;
       return clSetKernelArg(kernel, index, sizeof(cl_mem), static_cast<const void*>(&buffer));
     } else {
-      return clSetKernelArg(kernel, index, sizeof value, &value);
+      return clSetKernelArg(kernel, index, sizeof(T), static_cast<const void*>(&value));
     }
   }
 };
