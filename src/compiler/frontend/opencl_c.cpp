@@ -83,6 +83,9 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
   // Under C99's rule a bare `inline` function has no definition to call.
   if (!isCpp) arguments.emplace_back("-fgnu89-inline");
   if (isCpp) arguments.emplace_back("-fc++-static-destructors=none");
+  // Before 3.0, Clang declares the basic sub-group functions only for cl_khr_subgroups, which promises more.
+  if (is_contained({"CL2.0", "CLC++", "CLC++1.0"}, options.standard))
+    arguments.emplace_back("-D__opencl_c_subgroups=1");
   // Embedded headers lie over the working directory, and come before the user's directories.
   if (!request.headers.empty()) arguments.emplace_back("-I.");
   append_range(arguments, options.clangArguments);
