@@ -1,5 +1,7 @@
 #include "compiler/transform/inline_calls.h"
 
+#include "compiler/analysis/item_function.h"
+
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -9,6 +11,10 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
+
+bool waitsForOthers(const Instruction& instruction) {
+  return isBarrier(instruction) || crossLaneKind(instruction) == CrossLane::Barrier;
+}
 
 class Inliner {
 public:
@@ -31,6 +37,14 @@ public:
     for (CallBase* call : calls) {
       Function& callee = *call->getCalledFunction();
       if (Error error = flatten(callee)) return error;
+      // Inlining would mark the barriers as leaving `restrict` memory alone, yet other work-items write it
+      // there.
+      if (any_of(callee.args(), std::mem_fn(&Argument::hasNoAliasAttr)) &&
+          any_of(instructions(callee), waitsForOthers))
+        for (Argument& parameter : callee.args()) {
+          parameter.removeAttr(Attribute::NoAlias);
+          call->removeParamAttr(parameter.getArgNo(), Attribute::NoAlias);
+        }
       InlineFunctionInfo information;
       InlineResult result = InlineFunction(*call, information, false, nullptr, false);
       if (!result.isSuccess())
