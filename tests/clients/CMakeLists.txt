@@ -11,3 +11,6 @@ weft_add_client_test(clients.moved_installation "${WEFT_PYTHON}" "${CMAKE_CURREN
 weft_add_client_test(clients.memory_setting clinfo --raw --prop CL_DEVICE_GLOBAL_MEM_SIZE)
 set_tests_properties(clients.memory_setting PROPERTIES
   ENVIRONMENT WEFT_MEMORY_MIB=300 PASS_REGULAR_EXPRESSION " 314572800")
+
+weft_add_client_test(clients.bench_idioms "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
+  "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/idioms" --rounds 1 --seed 1)
