@@ -97,10 +97,9 @@ protected:
 /// library does not have.
 std::string callEverything(StringRef header) {
   Regex declaration(R"(([a-z_0-9]+) *\(([^()]*)\)$)");
-  Regex absent(
-      "sub_group|^intel_|^amd_|^arm_|pipe|queue_t|ndrange|clk_event|_event$|"
-      "^work_group_(all|any|broadcast|reduce|scan)|"
-      "^get_default_queue|^bit_|^bitfield_|^dot_(acc|4x8)");
+  Regex absent("sub_group|^intel_|^amd_|^arm_|pipe|queue_t|ndrange|clk_event|_event$|"
+               "^work_group_(all|any|broadcast|reduce|scan)|"
+               "^get_default_queue|^bit_|^bitfield_|^dot_(acc|4x8)");
   Regex parameterName(
       R"(([*] *|[a-z_0-9]+ +)(p|val|cmp|ptr|x|y|z|a|b|c|flags|scope|dimindx|offset|data|reserve_id)$)");
   std::string source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";

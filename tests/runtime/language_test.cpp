@@ -109,7 +109,7 @@ TEST_F(LanguageTest, FloatAtomicsLoseNoUpdate) {
           if (atomic_fetch_add((global atomic_int*)out + 3, 1) == get_global_size(0) - 1)
             for (int i = 0; i < 3; ++i) out[i] = atomic_exchange(p + i, (T)0);
         })",
-                              "-cl-std=CL3.0 -DT=" + type + " -DATOMIC=atomic_" + type);
+                              ("-cl-std=CL3.0 -DT=" + type).append(" -DATOMIC=atomic_").append(type));
     EXPECT_EQ(run<int>(kernel, {{2000}, {20}}, 4, upload(std::vector<double>(3))),
               (std::vector{-2000, -1999, 1999, 2000}))
         << type;
