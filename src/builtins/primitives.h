@@ -41,6 +41,9 @@ WEFT_CROSS_LANE uint __weft_lanes_shuffle32(uint value, uint from);
 WEFT_CROSS_LANE ulong __weft_lanes_shuffle64(ulong value, uint from);
 WEFT_CROSS_LANE void __weft_lanes_barrier(void);
 
+// A constant: whether the target has a fused multiply-add instruction.
+WEFT_PURE bool __weft_has_fma(void);
+
 // Maths that the runtime supplies in scalar and vector forms, from SLEEF. The error is at most 3.5 ULP for
 // sin, cos, tan, atan2 and tanh, and 1 ULP for the rest.
 #define WEFT_IMPORTED_MATH(name, ...)                                                                        \
@@ -58,3 +61,9 @@ WEFT_IMPORTED_MATH(log2)
 WEFT_IMPORTED_MATH(log10)
 WEFT_IMPORTED_MATH(atan2, binary)
 WEFT_IMPORTED_MATH(pow, binary)
+
+// The same for rarely taken paths: slower, but the code around the call keeps its registers.
+WEFT_IMPORTED_MATH(rare_sin)
+WEFT_IMPORTED_MATH(rare_cos)
+WEFT_IMPORTED_MATH(rare_log)
+WEFT_IMPORTED_MATH(rare_pow, binary)

@@ -48,6 +48,8 @@ struct Variant {
   bool wideIds = false;
   /// The size of every work-group; zeros for any.
   std::array<uint32_t, 3> localSize{};
+  /// No two arguments refer to the same memory.
+  bool distinctBuffers = false;
 
   auto operator<=>(const Variant&) const = default;
 };
@@ -62,8 +64,14 @@ struct KernelCode {
   /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along
   /// `vectorDimension`.
   bool fusesGroups = false;
-  /// A variant with a local size can fuse groups, or choose another dimension, where they are narrow.
-  bool fusesInVariant = false;
+  /// Even so, ranges should be one vector wide and many rows deep: the rows read the same columns, which then
+  /// stay in the cache.
+  bool prefersStrips = false;
+  /// The variants that are likely to be faster. With a local size, narrow groups can also be fused.
+  bool gainsFromLocalSize = false;
+  bool gainsFromDistinctBuffers = false;
+  /// The source lets floating-point results depend on optimisation, so a variant might change them.
+  bool hasRelaxedMaths = false;
   uint64_t localBytes = 0;
   uint64_t workspaceBytes = 0;
   /// For one work-item, as CL_KERNEL_PRIVATE_MEM_SIZE reports it.

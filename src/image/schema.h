@@ -38,6 +38,7 @@ template <> inline constexpr auto schema<KernelInfo> = std::tuple{
 template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{1, &Variant::wideIds},
     Field{2, &Variant::localSize},
+    Field{3, &Variant::distinctBuffers},
 };
 
 template <> inline constexpr auto schema<KernelCode> = std::tuple{
@@ -46,11 +47,14 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{3, &KernelCode::vectorDimension},
     Field{4, &KernelCode::vectorWidth},
     Field{5, &KernelCode::fusesGroups},
-    Field{6, &KernelCode::fusesInVariant},
+    Field{6, &KernelCode::gainsFromLocalSize},
     Field{7, &KernelCode::localBytes},
     Field{8, &KernelCode::workspaceBytes},
     Field{9, &KernelCode::privateBytes},
     Field{20, &KernelCode::subGroupSize},
+    Field{21, &KernelCode::gainsFromDistinctBuffers},
+    Field{22, &KernelCode::hasRelaxedMaths},
+    Field{23, &KernelCode::prefersStrips},
 };
 
 template <> inline constexpr auto schema<NativeCode> = std::tuple{

@@ -27,8 +27,8 @@ public:
     return *pool;
   }
 
-  image::Response ask(const std::string& program, const image::Request& request) {
-    auto worker = acquire(program);
+  image::Response ask(const std::string& program, const image::Request& request, Urgency urgency) {
+    auto worker = acquire(program, urgency);
     try {
       image::Response response = worker->ask(request);
       release(worker, worker->isUsable());
@@ -55,12 +55,12 @@ private:
   }
 
   // In these two, workers that are not kept end after the lock is released.
-  Workers::iterator acquire(const std::string& program) {
+  Workers::iterator acquire(const std::string& program, Urgency urgency) {
     Workers dismissed;
     std::lock_guard lock(mutex_);
     while (!idle_.empty() && !(idle_.front().program() == program && idle_.front().isUsable()))
       dismissed.splice(dismissed.end(), idle_, idle_.begin());
-    if (idle_.empty()) idle_.emplace_front(program);
+    if (idle_.size() < (urgency == Urgency::Background ? 2U : 1U)) idle_.emplace_front(program);
     busy_.splice(busy_.begin(), idle_, idle_.begin());
     return busy_.begin();
   }
@@ -119,7 +119,7 @@ std::string compilerPath() {
 
 bool compilerIsAvailable() { return access(compilerPath().c_str(), X_OK) == 0; }
 
-image::Response compile(image::Request request) {
+image::Response compile(image::Request request, Urgency urgency) {
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
   if (std::optional<image::Response> cached = entry.load()) return std::move(*cached);
@@ -127,7 +127,7 @@ image::Response compile(image::Request request) {
   request.workingDirectory = workingDirectory();
   image::Response response;
   try {
-    response = WorkerPool::instance().ask(program, request);
+    response = WorkerPool::instance().ask(program, request, urgency);
   } catch (const Error& error) {
     response.status = image::Status::CompilerError;
     response.log = std::string("error: ") + error.what() + '\n';

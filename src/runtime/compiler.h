@@ -9,8 +9,11 @@ namespace weft {
 std::string compilerPath();
 bool compilerIsAvailable();
 
+/// A background build leaves a warm worker for the application.
+enum class Urgency : uint8_t { Awaited, Background };
+
 /// Fills in the working directory. Whatever befalls the compiler comes back as a failure with a log.
-image::Response compile(image::Request request);
+image::Response compile(image::Request request, Urgency urgency = Urgency::Awaited);
 
 /// Ends the workers that are idle.
 void unloadCompiler();

@@ -12,7 +12,7 @@ using namespace std::string_literals;
 Image sampleImage() {
   KernelArgument argument{"in", "float*", ArgumentKind::Constant, AccessQualifier::ReadOnly, true, true, true,
                           8,    8};
-  KernelCode code{"scale", 4096, 1, 16, true, true, 300, UINT64_MAX, 64};
+  KernelCode code{"scale", 4096, 1, 16, true, true, true, true, true, 300, UINT64_MAX, 64, 8};
   NativeCode native{"triple", "cpu", {"avx", ""}, {true, {4, 5, 6}}, {code}, {"sin.f32.8"}, "ELF\0\xff"s};
   return {ImageKind::Library, "-g", {{"scale", {argument}, 16, {1, 2, 3}, "hint"}}, "BC\0\xc0"s, {native}};
 }

@@ -125,6 +125,24 @@ TEST_F(CompilerTest, VariantsAreBuiltOnDemandAndCached) {
   EXPECT_TRUE(workers().empty());
 }
 
+TEST_F(CompilerTest, AHotKernelsVariantIsNotUsedOnAliasedBuffers) {
+  Owned kernel = makeKernel(R"(
+      kernel void k(global uint* sum, global const uint* term, int rounds) {
+        for (int i = 0; i < rounds; ++i) sum[get_global_id(0)] = 3 * sum[get_global_id(0)] + term[get_global_id(0)];
+      })");
+  constexpr size_t count = 1024;
+  Owned terms = upload(std::vector<cl_uint>(count, 1));
+  for (int launches = 0; launches < 20'000 && entries().size() < 2; ++launches)
+    run<cl_uint>(kernel, {{count}}, count, terms, 4000);
+  ASSERT_GE(entries().size(), 2U);
+  for (int launches = 0; launches < 10; ++launches)
+    EXPECT_EQ(run<cl_uint>(kernel, {{count}}, count, terms, 3), std::vector<cl_uint>(count, 13));
+
+  setArguments(kernel, terms, terms, 3);
+  check(enqueue(kernel, {{count}}));
+  EXPECT_EQ(download<cl_uint>(terms), std::vector<cl_uint>(count, 64));
+}
+
 TEST_F(CompilerTest, WithoutACompilerOnlyARequiredVariantIsMissed) {
   Owned kernel = makeKernel("kernel void k(global int* out) { out[get_global_id(0)] = get_group_id(0); }");
   ScopedVariable compiler("WEFT_COMPILER", folder / "absent");

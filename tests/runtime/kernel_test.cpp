@@ -211,6 +211,59 @@ TEST_F(KernelTest, VectorsInHostMemoryNeedOnlyTheirElementsAlignment) {
   }
 }
 
+TEST_F(KernelTest, RowWalksKeepTheirOrderAtAnyLength) {
+  Owned kernel = makeKernel(R"(
+      kernel void k(global uint* out, global const uint* in, int n) {
+        int row = get_global_id(0);
+        uint hash = 0;
+        for (int k = 0; k < n; ++k) hash = 31 * hash + in[row * n + k];
+        out[row] = hash;
+      })",
+                            "--vectorize=16");
+  constexpr size_t rows = 37;
+  for (int length : {1, 3, 4, 11}) {
+    std::vector<cl_uint> in(rows * length);
+    std::iota(in.begin(), in.end(), 5);
+    std::vector<cl_uint> expected(rows);
+    for (size_t i = 0; i < in.size(); ++i) expected[i / length] = 31 * expected[i / length] + in[i];
+    EXPECT_EQ(run<cl_uint>(kernel, {{rows}}, rows, upload(in), length), expected) << length;
+  }
+}
+
+TEST_F(KernelTest, PartnersByExclusiveOrAreRightAtAnyGapAndOffset) {
+  Owned kernel = makeKernel("kernel void k(global int* out, global const int* in, int gap) { int i = "
+                            "get_global_id(0); out[i] = in[i ^ gap]; }");
+  std::vector<int> in(512);
+  std::iota(in.begin(), in.end(), 0);
+  for (int gap : {1, 8, 64, 96, 130}) {
+    for (size_t offset : {0, 5}) {
+      std::vector<int> out = run<int>(kernel, {.global = {256}, .offset = {offset}}, 512, upload(in), gap);
+      for (size_t i = offset; i < offset + 256; ++i)
+        ASSERT_EQ(out[i], static_cast<int>(i) ^ gap) << gap << ' ' << offset;
+    }
+  }
+}
+
+TEST_F(KernelTest, RestrictPointersSeeOtherWorkItemsWritesAfterABarrier) {
+  for (const char* width : widths) {
+    Owned kernel = makeKernel(R"(
+        kernel void k(global int* restrict out, local int* restrict chain) {
+          int id = get_local_id(0);
+          chain[id] = 1;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          for (int round = 0; round < 7; ++round) {
+            int before = id ? chain[id - 1] : 0;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            chain[id] = 1 + before;
+            barrier(CLK_LOCAL_MEM_FENCE);
+          }
+          out[id] = chain[18];
+        })",
+                              width);
+    EXPECT_EQ(run<int>(kernel, {{32}, {32}}, 32, LocalBytes{128}), std::vector(32, 8)) << width;
+  }
+}
+
 TEST_F(KernelTest, SpinLockBetweenWorkItemsMakesProgress) {
   Owned kernel = makeKernel(R"(
       kernel void k(global volatile int* state) {

@@ -1,9 +1,10 @@
-// The costly maths for one float or double that comes from the runtime, or is built on it.
+// The costly maths for one float or double that is inlined or comes from the runtime, or is built on those.
 #ifndef BODY
 #define BODY "library/math_runtime.cl"
 #include "generic/each_float.h"
 #elif WIDTH == 1 && BITS(S) > 16
 
+#include "library/math_inline.h"
 #include "primitives.h"
 
 #define IMPORTED(name) PASTE(__weft_math_##name##_f, BITS(S))
@@ -11,18 +12,28 @@
   BUILTIN S name(S x) { return IMPORTED(name)(x); }
 
 // clang-format off
-FROM_RUNTIME(sin) FROM_RUNTIME(cos) FROM_RUNTIME(tan) FROM_RUNTIME(tanh)
-FROM_RUNTIME(exp2) FROM_RUNTIME(exp10) FROM_RUNTIME(log) FROM_RUNTIME(log2) FROM_RUNTIME(log10);
+FROM_RUNTIME(tan) FROM_RUNTIME(tanh) FROM_RUNTIME(exp10) FROM_RUNTIME(log2) FROM_RUNTIME(log10);
 // clang-format on
 
+// The runtime's version is for the arguments that the inline one does not cover.
+#define MOSTLY_INLINE(name, covers)                                                                          \
+  BUILTIN S name(S x) {                                                                                      \
+    if (!__weft_has_fma()) return IMPORTED(name)(x);                                                         \
+    S result = inline_##name(x);                                                                             \
+    if (RARELY(!covers(x))) result = IMPORTED(rare_##name)(x);                                               \
+    return result;                                                                                           \
+  }
+MOSTLY_INLINE(sin, sine_covers)
+MOSTLY_INLINE(cos, sine_covers)
+MOSTLY_INLINE(log, log_covers)
+
+BUILTIN S exp2(S x) { return __weft_has_fma() ? inline_exp2(x) : IMPORTED(exp2)(x); }
+
 BUILTIN S exp(S x) {
-#if BITS(S) == 64
-  // SLEEF overflows a little too early.
-  bool large = x > 709;
-  return IMPORTED(exp)(large ? x - 1 : x) * (large ? M_E : 1);
-#else
-  return IMPORTED(exp)(x);
-#endif
+  if (__weft_has_fma()) return inline_exp(x);
+  // SLEEF's double version overflows a little too early.
+  bool large = BITS(S) == 64 && x > 709;
+  return IMPORTED(exp)(large ? x - 1 : x) * (large ? (S)M_E : 1);
 }
 
 BUILTIN S atan2(S y, S x) { return IMPORTED(atan2)(y, x); }
@@ -31,8 +42,12 @@ BUILTIN S atan2pi(S y, S x) { return atan2(y, x) / (S)M_PI; }
 BUILTIN S pow(S x, S y) {
   // A square is common, and the test for it folds away when the exponent is a constant.
   if (y == 2) return x * x;
+#if BITS(S) == 32
+  if (!__weft_has_fma()) return IMPORTED(pow)(x, y);
+  S result = inline_pow(x, y);
+  if (RARELY(!pow_covers(x, y))) result = IMPORTED(rare_pow)(x, y);
+#else
   S result = IMPORTED(pow)(x, y);
-#if BITS(S) == 64
   // SLEEF overflows a little too early.
   if (RARELY(isinf(result) & (fabs(y) > 0.5))) {
     S root = IMPORTED(pow)(fabs(x), y / 2);

@@ -5,4 +5,5 @@ weft_add_compiler_library(weft_analysis
   item_function.cpp
   shape.cpp
   shape_analysis.cpp
-  spin_loops.cpp)
+  spin_loops.cpp
+  variants.cpp)

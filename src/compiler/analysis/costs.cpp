@@ -26,6 +26,8 @@ constexpr double cacheLineCost = 6;
 constexpr double maskTestCost = 1.5;
 constexpr double mispredictionCost = 15;
 constexpr double assumedTripCount = 32;
+/// The share of a long path through one iteration that the core cannot overlap with the next iteration.
+constexpr double exposedLatency = 0.25;
 
 bool isSquareRoot(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
@@ -79,6 +81,12 @@ bool walksColumn(Instruction& access, const Loop& loop, ScalarEvolution& evoluti
 }
 
 } // namespace
+
+bool VectorUnit::gathers(const Instruction& access) const {
+  Type* type = getLoadStoreType(&access);
+  return (isa<LoadInst>(access) ? hasGather : hasScatter) && !type->isVectorTy() &&
+         access.getDataLayout().getTypeSizeInBits(type) >= 32;
+}
 
 CostModel::CostModel(const ShapeAnalysis& shapes, const VectorUnit& unit, FunctionAnalysisManager& analyses)
     : shapes(shapes), unit(unit), frequencies(shapes.control().steps().size()) {
@@ -221,8 +229,10 @@ double CostModel::spillCost(const Loop& loop, unsigned width) const {
     }
   }
   // The registers of a wide value are independent, so only some of its temporaries need be live at once.
-  double needed = carried + 0.6 * (peak - carried) + 2;
-  return std::max(0.0, needed - unit.registerCount) * (loadCost + storeCost);
+  double needed = carried + 0.5 * (peak - carried) + 2;
+  // A carried value that is spilled also waits for its store in every iteration.
+  return std::max(0.0, needed - unit.registerCount) * (loadCost + storeCost) +
+         std::max(0.0, carried + 2 - unit.registerCount) * 4;
 }
 
 double CostModel::chainLatency(const Loop& loop, unsigned width) const {
@@ -247,6 +257,27 @@ double CostModel::chainLatency(const Loop& loop, unsigned width) const {
   for (const PHINode& phi : loop.getHeader()->phis())
     longest = std::max(longest, ready.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch())));
   return longest;
+}
+
+double CostModel::pathLatency(const Loop* loop) const {
+  const ControlPlan& plan = shapes.control();
+  double typical = loop ? frequencies[plan.indexOf(loop->getHeader())] : 1;
+  DenseMap<const Value*, double> ready;
+  double longest = 0;
+  double divider = 0;
+  for (auto [step, frequency] : zip(plan.steps(), frequencies)) {
+    if (!step.block || shapes.loops().getLoopFor(step.block) != loop || frequency < 0.05 * typical) continue;
+    for (const Instruction& instruction : *step.block) {
+      if (!shapes(&instruction).needsVector()) continue;
+      if (isSquareRoot(instruction) || instruction.getOpcode() == Instruction::FDiv)
+        divider += *slowOperationCost(instruction);
+      double start = 0;
+      for (const Value* operand : instruction.operands()) start = std::max(start, ready.lookup(operand));
+      longest = std::max(longest, ready[&instruction] = start + std::min(latencyOf(instruction), 4.0));
+    }
+  }
+  // Where the divider is the bottleneck, the rest of an iteration hides behind it.
+  return divider > 0.75 * vectorCost * ready.size() ? 0 : longest;
 }
 
 std::vector<double> CostModel::vectorFrequencies(unsigned width) const {
@@ -279,12 +310,13 @@ double CostModel::total(unsigned width) const {
     for (const Instruction& instruction : *step.block)
       cost += runs[index] * instructionCost(instruction, width);
   }
-  double sum = costs[nullptr];
+  double sum = costs[nullptr] + exposedLatency * pathLatency(nullptr);
   for (const Loop* loop : shapes.loops().getLoopsInPreorder()) {
     double cost = costs[loop];
     double iterations = runs[plan.indexOf(loop->getHeader())];
     if (loop->isInnermost())
-      cost = std::max(cost + iterations * spillCost(*loop, width), iterations * chainLatency(*loop, width));
+      cost = std::max(cost + iterations * (spillCost(*loop, width) + exposedLatency * pathLatency(loop)),
+                      iterations * chainLatency(*loop, width));
     sum += cost;
   }
   return sum / width;

@@ -17,6 +17,11 @@ struct VectorUnit {
   bool hasMaskedAccess = false;
   bool hasGather = false;
   bool hasScatter = false;
+  bool hasFma = true;
+  bool hasHalfArithmetic = false;
+
+  /// Whether one instruction can make a load or store at any addresses.
+  bool gathers(const llvm::Instruction& access) const;
 };
 
 /// Figures are cycles for one work-item on a typical out-of-order core; only their ratios matter. Each loop
@@ -31,6 +36,8 @@ public:
   double memory(unsigned width) const;
   /// The width at which the values that matter most fill one register.
   unsigned nativeWidth() const;
+  /// Whether the access reaches a new cache line in each iteration of its loop.
+  bool isColumnWalk(const llvm::Instruction& access) const { return columnWalks.contains(&access); }
 
 private:
   double registersFor(llvm::Type* type, unsigned width) const;
@@ -39,13 +46,14 @@ private:
   double accessCost(const llvm::Instruction& access, unsigned width) const;
   double spillCost(const llvm::Loop& loop, unsigned width) const;
   double chainLatency(const llvm::Loop& loop, unsigned width) const;
+  /// Of the longest path through one iteration of a loop, or through the code outside all loops.
+  double pathLatency(const llvm::Loop* loop) const;
   std::vector<double> vectorFrequencies(unsigned width) const;
 
   const ShapeAnalysis& shapes;
   VectorUnit unit;
   /// How often one work-item runs each step of the control plan.
   std::vector<double> frequencies;
-  /// Accesses that reach a new cache line in each iteration of their loop.
   llvm::DenseSet<const llvm::Instruction*> columnWalks;
 };
 

@@ -123,6 +123,11 @@ std::optional<int64_t> guessedStride(const Instruction& instruction, ShapeLookup
   const auto* constant = dyn_cast<ConstantInt>(instruction.getOperand(1));
   if (instruction.getOpcode() == Instruction::And && !constant && (left.isUniform() || right.isUniform()))
     return left.stride + right.stride;
+  // A partner at a distance of a power of two, as in sorting networks and FFTs.
+  if (instruction.getOpcode() == Instruction::Xor && (left.isUniform() || right.isUniform()) &&
+      left.stride + right.stride == 1 &&
+      (!constant || constant->getValue().countr_zero() >= Log2_64(shortestRun)))
+    return 1;
   if (!right.isUniform()) return {};
   if (isa<IntrinsicInst>(instruction)) return left.stride;
 
@@ -226,6 +231,10 @@ Shape transfer(const Instruction& instruction, ShapeLookup shapeOf) {
   if (worst == Shape::Uniform) return Shape::uniform();
   if (!canBeAffine(instruction.getType())) return Shape::varying();
   if (const auto* select = dyn_cast<SelectInst>(&instruction)) return selected(*select, shapeOf);
+  if (isa<SExtInst, ZExtInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(1))
+    return isGuard(instruction.getOperand(0), shapeOf)
+               ? Shape{Shape::Affine, 0, true, isa<ZExtInst>(instruction), true}
+               : Shape::varying();
   if (worst == Shape::Varying) return Shape::varying();
   if (worst == Shape::Strided) {
     bool staysLinear = isa<SExtInst, ZExtInst>(instruction) || isLinear(instruction, shapeOf);

@@ -25,6 +25,7 @@ SetVector<const Instruction*> exitSlice(const Loop& loop) {
   for (const BasicBlock* block : loop.blocks())
     if (loop.isLoopExiting(block)) include(branchCondition(*block));
   bool followsBranches = false;
+  // NOLINTNEXTLINE(modernize-loop-convert): the set grows.
   for (size_t next = 0; next < slice.size(); ++next) {
     const Instruction* instruction = slice[next];
     for (const Value* operand : instruction->operands()) include(operand);

@@ -1,8 +1,12 @@
 #include "compiler/targets/codegen.h"
 
+#include "compiler/targets/cpu_pipeline.h"
 #include "image/abi.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
@@ -33,8 +37,21 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     // Assembly text is complete only once the passes are destroyed.
     legacy::PassManager passes;
     passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
-    if (machine.addPassesToEmitFile(passes, out, nullptr, type, /*DisableVerify=*/true))
+    auto* information = new MachineModuleInfoWrapperPass(&machine);
+    TargetPassConfig* config = machine.createPassConfig(passes);
+    config->setDisableVerify(true);
+    // Out-of-order cores gain nothing from scheduling a second time.
+    config->disablePass(&PostRASchedulerID);
+    // Its time grows with the square of a loop's size, and what it hoists from a huge one is spilled.
+    if (any_of(module, isHuge)) config->disablePass(&EarlyMachineLICMID);
+    passes.add(config);
+    passes.add(information);
+    bool failed = config->addISelPasses();
+    if (!failed) config->addMachinePasses();
+    config->setInitialized();
+    if (failed || machine.addAsmPrinter(passes, out, nullptr, type, information->getMMI().getContext()))
       return createStringError("the target cannot write this kind of file");
+    passes.add(createFreeMachineFunctionPass());
     passes.run(module);
   }
   return std::string(code);

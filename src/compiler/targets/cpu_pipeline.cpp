@@ -1,6 +1,7 @@
 #include "compiler/targets/cpu_pipeline.h"
 
 #include "compiler/analysis/spin_loops.h"
+#include "compiler/analysis/variants.h"
 #include "compiler/transform/choose_vectors.h"
 #include "compiler/transform/collectives.h"
 #include "compiler/transform/guard_division.h"
@@ -9,6 +10,7 @@
 #include "compiler/transform/local_atomics.h"
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/private_layout.h"
+#include "compiler/transform/promote_half.h"
 #include "compiler/transform/relax_alignment.h"
 #include "compiler/transform/unroll_private.h"
 #include "compiler/transform/widen_masks.h"
@@ -33,11 +35,13 @@ constexpr StringLiteral unrollLoops =
     "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
 constexpr StringLiteral finishKernel = "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg";
 constexpr StringLiteral simplifyRegion = "simplifycfg,early-cse,instcombine<no-verify-fixpoint>,adce";
-constexpr StringLiteral simplifyBody = "adce,simplifycfg,early-cse";
+constexpr StringLiteral simplifyBody = "adce,simplifycfg,early-cse,loop-mssa(licm<allowspeculation>)";
 constexpr StringLiteral simplifyEntry =
     "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),early-cse<memssa>,vector-combine,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg";
+constexpr StringLiteral simplifyHugeEntry =
+    "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg";
 constexpr StringLiteral finishScalarCode =
     "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
 
@@ -56,7 +60,9 @@ VectorUnit vectorUnitOf(const TargetMachine& machine) {
           .hasMaskRegisters = hasAvx512,
           .hasMaskedAccess = has("+avx"),
           .hasGather = has("+avx2"),
-          .hasScatter = hasAvx512};
+          .hasScatter = hasAvx512,
+          .hasFma = has("+fma"),
+          .hasHalfArithmetic = has("+avx512fp16")};
 }
 
 void setTargetAttributes(Function& kernel, const TargetMachine& machine, const VectorUnit& unit) {
@@ -102,6 +108,11 @@ public:
                            .maxWorkGroupSize = groupCapacity(kernel),
                            .localBytes = kernel.localBytes,
                            .privateBytes = privateMemorySize(*kernel.function)};
+    code.hasRelaxedMaths = hasRelaxedMaths(*kernel.function);
+    code.gainsFromDistinctBuffers =
+        options.optimise &&
+        gainsFromDistinctBuffers(*kernel.function,
+                                 optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
     ContextLayout context(code.maxWorkGroupSize);
     layOutPrivateMemory(*kernel.function, context, decisions);
     if (code.privateBytes) optimiser.run(*kernel.function, "instcombine<no-verify-fixpoint>,early-cse,adce");
@@ -130,7 +141,9 @@ public:
     code.subGroupSize = subGroupSize;
     code.vectorDimension = rows.dimension;
     code.fusesGroups = rows.fusesGroups;
-    code.fusesInVariant = !rows.fusesGroups && !kernel.localSize[0] && options.optimise && options.width != 1;
+    code.prefersStrips = rows.prefersStrips;
+    code.gainsFromLocalSize =
+        !rows.fusesGroups && !kernel.localSize[0] && options.optimise && options.width != 1;
     return code;
   }
 
@@ -170,7 +183,9 @@ private:
 
   void finish(Function& entry, bool hasScalarRegions) {
     lowerLocalAtomics(entry);
-    optimiser.run(entry, options.optimise ? simplifyEntry : afterInlining);
+    optimiser.run(entry, !options.optimise ? afterInlining
+                         : isHuge(entry)   ? simplifyHugeEntry
+                                           : simplifyEntry);
     if (options.optimise && hasScalarRegions && options.width != 1) optimiser.run(entry, finishScalarCode);
     relaxAlignment(entry);
     if (unit.hasMaskRegisters) return;
@@ -190,7 +205,13 @@ Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
                   const CpuOptions& options, image::NativeCode& code, Decisions& decisions) {
   Optimiser optimiser(machine);
   VectorUnit unit = vectorUnitOf(machine);
-  for (Function& function : module) guardDivision(function);
+  if (Function* query = module.getFunction("__weft_has_fma"))
+    for (User* call : query->users())
+      call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), unit.hasFma));
+  for (Function& function : module) {
+    guardDivision(function);
+    if (!unit.hasHalfArithmetic) promoteHalfMultiplyAdds(function);
+  }
   auto sources = to_vector(
       map_range(kernels, [&](const image::KernelInfo& info) { return module.getFunction(info.name); }));
   if (Error error = inlineCalls(sources, [&](Function& function) { optimiser.run(function, afterInlining); }))

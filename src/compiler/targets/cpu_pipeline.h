@@ -17,6 +17,9 @@ struct CpuOptions {
   image::Variant variant;
 };
 
+/// Whether passes whose time grows faster than the code should leave an entry point alone.
+inline bool isHuge(const llvm::Function& entry) { return entry.getInstructionCount() > 8000; }
+
 /// Replaces the kernels of `module` by optimised `abi::KernelEntry` functions, ready for code generation, and
 /// fills in `code.kernels` and `code.imports`. Kernels that are not in `kernels` are dropped.
 /// Requires: the module has the machine's triple and data layout, and the built-in library is linked in, so

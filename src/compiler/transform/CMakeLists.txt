@@ -11,8 +11,10 @@ weft_add_compiler_library(weft_transform
   normalise.cpp
   optimiser.cpp
   private_layout.cpp
+  promote_half.cpp
   relax_alignment.cpp
   split_barriers.cpp
+  tile_row_walks.cpp
   unroll_private.cpp
   vectorise/lane_builder.cpp
   vectorise/lane_memory.cpp

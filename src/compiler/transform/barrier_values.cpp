@@ -89,6 +89,7 @@ void BarrierValues::findLiveValues(ArrayRef<BasicBlock*> resumes) {
       auto* phi = dyn_cast<PHINode>(use.getUser());
       reach(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): the set grows.
     for (size_t next = 0; next < liveIn.size(); ++next) {
       if (Crossing* crossing = crossingAt.lookup(liveIn[next])) crossing->live.push_back(&value);
       for_each(predecessors(liveIn[next]), reach);

@@ -3,6 +3,7 @@
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/transform/merge_accesses.h"
 #include "compiler/transform/normalise.h"
+#include "compiler/transform/tile_row_walks.h"
 #include "compiler/transform/vectorise/vectorise.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -20,6 +21,8 @@ constexpr double worthWidening = 0.9;
 /// Another dimension than the first may turn out short, so its accesses have to be this much cheaper.
 constexpr double worthTurning = 0.75;
 constexpr unsigned mostRegistersPerValue = 8;
+/// Successive vectors of straight code overlap anyway.
+constexpr unsigned mostRegistersWithoutLoops = 4;
 /// Bodies are kept to about this many machine instructions by giving each value fewer registers.
 constexpr unsigned largestBody = 1500;
 /// A larger region has a masked body only: a second copy would double its build time and gain little.
@@ -32,6 +35,14 @@ constexpr unsigned usualTileRow = 16;
 
 bool hasShortVectors(Function& function) {
   return any_of(instructions(function), [](Instruction& value) { return value.getType()->isVectorTy(); });
+}
+
+/// LLVM 22 never finishes selecting AVX-512 instructions for some wide forms of such shuffles.
+bool padsByteTriples(Function& function) {
+  return any_of(instructions(function), [](Instruction& shuffle) {
+    return isa<ShuffleVectorInst>(shuffle) && shuffle.getType()->getScalarSizeInBits() < 32 &&
+           cast<FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements() == 3;
+  });
 }
 
 /// Whether the region does nothing but advance the group's state.
@@ -51,10 +62,7 @@ unsigned accessesByLane(const ShapeAnalysis& shapes, const VectorUnit& unit) {
   return count_if(instructions(shapes.function()), [&](const Instruction& access) {
     if (!isa<LoadInst, StoreInst>(access)) return false;
     AccessPattern pattern = classifyAccess(access, shapes).pattern;
-    const Type* type = getLoadStoreType(&access);
-    bool hasInstruction = (isa<LoadInst>(access) ? unit.hasGather : unit.hasScatter) && !type->isVectorTy() &&
-                          access.getDataLayout().getTypeSizeInBits(getLoadStoreType(&access)) >= 32;
-    return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) && !hasInstruction;
+    return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) && !unit.gathers(access);
   });
 }
 
@@ -78,7 +86,16 @@ RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
                    formatv("along dimension {0}, {1}", rows.dimension,
                            rows.fusesGroups ? "through neighbouring work-groups" : "within one work-group"));
   if (forcedWidth == 1) return rows;
+  rows.prefersStrips = rows.fusesGroups && isTiled && rowsShareColumns(function);
+  if (rows.prefersStrips)
+    decisions.record("rows", {}, "run in strips one vector wide, since they walk down the same columns");
   if (hasShortVectors(function)) chooseShortVectorForm(kernel);
+  if (tileRowWalks(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses(),
+                   decisions)) {
+    optimiser.run(*kernel.function, "loop-unroll<O1;no-partial;no-peeling;no-upperbound>,simplifycfg,early-"
+                                    "cse,instcombine<no-verify-fixpoint>,adce");
+    normalise(*kernel.function, optimiser);
+  }
   mergeAccesses(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses());
   return rows;
 }
@@ -105,6 +122,16 @@ unsigned VectorChooser::chooseDimension(const ItemKernel& kernel) {
   return best;
 }
 
+bool VectorChooser::rowsShareColumns(Function& function) {
+  ShapeAnalysis along(function, {rows.dimension, true});
+  if (along.loops().empty()) return false;
+  CostModel costs(along, unit, optimiser.analyses());
+  ShapeAnalysis across(function, {rows.dimension == 0 ? 1U : 0U, true});
+  return any_of(instructions(function), [&](const Instruction& access) {
+    return costs.isColumnWalk(access) && across(getLoadStorePointerOperand(&access)).isUniform();
+  });
+}
+
 void VectorChooser::chooseShortVectorForm(ItemKernel& kernel) {
   ValueToValueMapTy clones;
   Function* apart = CloneFunction(kernel.function, clones);
@@ -113,7 +140,8 @@ void VectorChooser::chooseShortVectorForm(ItemKernel& kernel) {
   Choice whole = chooseWidth(ShapeAnalysis(*kernel.function, {rows.dimension, true}));
   Choice split = chooseWidth(ShapeAnalysis(*apart, {rows.dimension, true}));
   bool isHinted = kernel.hintedVectorBits >= unit.registerBits;
-  bool splits = split.width > 1 && split.cost < whole.cost && !isHinted;
+  bool isCheaper = split.width > 1 && split.cost < whole.cost && !isHinted;
+  bool splits = isCheaper || padsByteTriples(*kernel.function);
   decisions.record("short vectors", {},
                    formatv("{0} ({1:f1} cycles for a work-item if kept whole, {2:f1} if taken apart{3})",
                            splits ? "taken apart into components" : "kept whole", whole.cost, split.cost,
@@ -130,8 +158,11 @@ VectorChooser::Choice VectorChooser::chooseWidth(const ShapeAnalysis& shapes) {
   if (forcedWidth)
     return {forcedWidth, std::min(native, forcedWidth), costs.total(forcedWidth), choice.scalarCost};
   unsigned registers =
-      std::clamp<unsigned>(largestBody / shapes.function().getInstructionCount(), 1, mostRegistersPerValue);
-  for (unsigned width = native; width <= std::min(widestRow, registers * native); width *= 2) {
+      std::clamp<unsigned>(largestBody / shapes.function().getInstructionCount(), 1,
+                           shapes.loops().empty() ? mostRegistersWithoutLoops : mostRegistersPerValue);
+  unsigned widest =
+      std::min(widestRow, registers * std::max(native, registers > 1 ? unit.registerBits / 32 : 1));
+  for (unsigned width = native; width <= widest; width *= 2) {
     double cost = costs.total(width);
     if (cost < worthWidening * choice.cost) choice.width = width, choice.cost = cost;
   }

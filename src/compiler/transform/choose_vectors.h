@@ -29,6 +29,7 @@ private:
   };
 
   unsigned chooseDimension(const ItemKernel& kernel);
+  bool rowsShareColumns(llvm::Function& function);
   void chooseShortVectorForm(ItemKernel& kernel);
   Choice chooseWidth(const ShapeAnalysis& shapes);
   void describeControlAndAccesses(const ShapeAnalysis& shapes);

@@ -14,6 +14,7 @@ namespace weft::compiler {
 namespace {
 
 constexpr unsigned narrowestRegister = 128;
+constexpr StringLiteral rarePrefix = "rare_";
 constexpr StringLiteral importPrefix = "__weft_import_";
 
 /// The number of lanes in each imported call that `call` becomes.
@@ -28,6 +29,7 @@ std::string importName(const CallInst& call, unsigned registerBits) {
   StringRef name = call.getCalledOperand()->getName();
   if (name.consume_front(importPrefix)) return name.str();
   if (!name.consume_front(importedMathPrefix)) return {};
+  name.consume_front(rarePrefix);
   auto [function, type] = name.split('.').first.rsplit('_');
   return formatv("{0}.{1}.{2}", function, type, importedLanes(call, registerBits));
 }
@@ -60,9 +62,50 @@ void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned r
   call.eraseFromParent();
 }
 
+/// Puts the calls to `math` behind a function that preserves all registers, and takes its operands in memory.
+void shieldRegisters(Function& math) {
+  if (math.use_empty()) return;
+  IRBuilder<> builder(math.getContext());
+  Type* type = math.getReturnType();
+  auto slot = [&](Value* memory, unsigned index) { return builder.CreateConstGEP1_32(type, memory, index); };
+  auto calls = to_vector(map_range(math.users(), [](User* user) { return cast<CallInst>(user); }));
+  Function* shield = Function::Create(FunctionType::get(builder.getVoidTy(), {builder.getPtrTy()}, false),
+                                      GlobalValue::InternalLinkage, "weft.shield", math.getParent());
+  shield->addFnAttrs(
+      AttrBuilder(math.getContext(), calls.front()->getFunction()->getAttributes().getFnAttrs()));
+  // Clearing the registers' upper halves on return would undo their restoration.
+  shield->addFnAttr("target-features",
+                    shield->getFnAttribute("target-features").getValueAsString().str() + ",-vzeroupper");
+  shield->setCallingConv(CallingConv::PreserveAll);
+  builder.SetInsertPoint(BasicBlock::Create(math.getContext(), "", shield));
+  SmallVector<Value*> operands;
+  for (unsigned index = 0; index < math.arg_size(); ++index)
+    operands.push_back(builder.CreateAlignedLoad(type, slot(shield->getArg(0), index), Align(1)));
+  builder.CreateAlignedStore(builder.CreateCall(&math, operands), shield->getArg(0), Align(1));
+  builder.CreateRetVoid();
+
+  DenseMap<Function*, AllocaInst*> memories;
+  for (CallInst* call : calls) {
+    AllocaInst*& memory = memories[call->getFunction()];
+    if (!memory)
+      memory = new AllocaInst(ArrayType::get(type, math.arg_size()), 0, nullptr, Align(16), "",
+                              call->getFunction()->getEntryBlock().begin());
+    builder.SetInsertPoint(call);
+    for (auto [index, operand] : enumerate(call->args()))
+      builder.CreateAlignedStore(operand, slot(memory, index), Align(1));
+    builder.CreateCall(shield, memory)->setCallingConv(CallingConv::PreserveAll);
+    call->replaceAllUsesWith(builder.CreateAlignedLoad(type, memory, Align(1)));
+    call->eraseFromParent();
+  }
+}
+
 } // namespace
 
 std::vector<std::string> importFunctions(Module& module, unsigned registerBits) {
+  for (Function& function : module)
+    if (StringRef name = function.getName();
+        name.consume_front(importedMathPrefix) && name.starts_with(rarePrefix))
+      shieldRegisters(function);
   std::vector<std::string> names;
   SmallVector<std::pair<CallInst*, size_t>> calls;
   for (Function& function : module) {

@@ -122,7 +122,7 @@ void lowerQueries(const ItemKernel& kernel) {
   }
 }
 
-void moveArguments(Function& source, ItemKernel& kernel) {
+void moveArguments(Function& source, ItemKernel& kernel, bool areDistinct) {
   Function& function = *kernel.function;
   IRBuilder<> builder(&*function.getEntryBlock().begin());
   const DataLayout& layout = function.getDataLayout();
@@ -144,7 +144,8 @@ void moveArguments(Function& source, ItemKernel& kernel) {
       builder.CreateMemCpy(copy, alignment, parameter, alignment, layout.getTypeAllocSize(type));
       replacement = copy;
     } else if (argument.getType()->isPointerTy() &&
-               (argument.hasNoAliasAttr() || argument.getType()->getPointerAddressSpace() == LocalSpace)) {
+               (areDistinct || argument.hasNoAliasAttr() ||
+                argument.getType()->getPointerAddressSpace() == LocalSpace)) {
       kernel.restricted.push_back(parameter->getArgNo());
     }
     argument.replaceAllUsesWith(replacement);
@@ -196,7 +197,7 @@ ItemKernel makeItemFunction(Function& source, const image::KernelInfo& info, con
   for (Instruction& instruction : instructions(function)) instruction.dropDbgRecords();
   describeIds(kernel);
   lowerQueries(kernel);
-  moveArguments(source, kernel);
+  moveArguments(source, kernel, variant.distinctBuffers);
   moveLocalVariables(locals.getArrayRef(), kernel);
   // Across a barrier other work-items write through the same pointers, which `noalias` would rule out.
   if (!hasBarriers(function))

@@ -168,36 +168,35 @@ private:
 
   /// Runs a region for `length` work-items. `place` sets the ids of the one at a position in the row.
   void runRow(const RegionBodies& region, Value* length, function_ref<void(Value*)> place) {
-    auto runMasked = [&](Value* begin, Value* end) {
-      loop("part", begin, end, [&](Value* position) {
-        place(position);
-        parameter(Param::ActiveLanes) = builder.CreateBinaryIntrinsic(
-            Intrinsic::umin, builder.CreateNUWSub(end, position), builder.getInt64(region.maskedWidth));
-        call(region.masked);
-        parameter(Param::ActiveLanes) = builder.getInt64(1);
-        return plus(position, region.maskedWidth);
-      });
+    auto runMasked = [&](Value* position) {
+      parameter(Param::ActiveLanes) = builder.CreateBinaryIntrinsic(
+          Intrinsic::umin, builder.CreateNUWSub(length, position), builder.getInt64(region.maskedWidth));
+      call(region.masked);
+      parameter(Param::ActiveLanes) = builder.getInt64(1);
+      return plus(position, region.maskedWidth);
     };
-    if (!region.main) return runMasked(builder.getInt64(0), length);
-    loop("items", builder.getInt64(0), length, [&](Value* position) {
-      Value* next = plus(position, region.mainWidth);
+    loop("items", builder.getInt64(0), length, [&](Value* position) -> Value* {
+      place(position);
+      if (!region.main) return runMasked(position);
+      Value* afterWhole = plus(position, region.mainWidth);
       if (!region.masked) {
-        place(position);
         call(region.main);
-        return next;
+        return afterWhole;
       }
       BasicBlock* whole = newBlock("whole");
-      BasicBlock* parts = newBlock("parts");
+      BasicBlock* part = newBlock("part");
       BasicBlock* done = newBlock("done");
-      MDNode* likely = MDBuilder(model.getContext()).createBranchWeights(31, 1);
-      builder.CreateCondBr(builder.CreateICmpULE(next, length), whole, parts, likely);
+      MDNode* likely = MDBuilder(model.getContext()).createBranchWeights(15, 1);
+      builder.CreateCondBr(builder.CreateICmpULE(afterWhole, length), whole, part, likely);
       builder.SetInsertPoint(whole);
-      place(position);
-      builder.CreateCondBr(call(region.main), done, parts, likely);
-      builder.SetInsertPoint(parts);
-      runMasked(position, builder.CreateBinaryIntrinsic(Intrinsic::umin, next, length));
+      builder.CreateCondBr(call(region.main), done, part, likely);
+      builder.SetInsertPoint(part);
+      Value* afterPart = runMasked(position);
       builder.CreateBr(done);
       builder.SetInsertPoint(done);
+      PHINode* next = builder.CreatePHI(builder.getInt64Ty(), 2);
+      next->addIncoming(afterWhole, whole);
+      next->addIncoming(afterPart, part);
       return next;
     });
   }

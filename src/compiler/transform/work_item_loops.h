@@ -23,6 +23,8 @@ struct RowLayout {
   unsigned dimension = 0;
   /// A row runs through all the groups of a range.
   bool fusesGroups = false;
+  /// As `image::KernelCode::prefersStrips`.
+  bool prefersStrips = false;
 };
 
 /// Builds the kernel's `abi::KernelEntry`: loops over groups, regions and work-items, with the bodies

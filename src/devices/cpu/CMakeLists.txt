@@ -11,7 +11,8 @@ add_library(weft_cpu STATIC
   thread_pool.cpp
   thread_state.cpp
   topology.cpp
-  transfer.cpp)
+  transfer.cpp
+  variants.cpp)
 target_link_libraries(weft_cpu PUBLIC weft_runtime)
 find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 target_include_directories(weft_cpu SYSTEM PRIVATE "${HWLOC_INCLUDE_DIR}")

@@ -27,7 +27,7 @@ Extent defaultLocalSize(const Extent& globalSize, const image::KernelCode& code,
   uint64_t length = globalSize[code.vectorDimension];
   uint64_t share = globalSize[0] * globalSize[1] * globalSize[2] / (threads * groupsPerThread);
   uint64_t ceiling = std::min<uint64_t>(largestDefaultGroup, code.maxWorkGroupSize);
-  uint64_t limit = std::min(std::max<uint64_t>(share, code.vectorWidth), ceiling);
+  uint64_t limit = std::min(std::max<uint64_t>(code.prefersStrips ? 1 : share, code.vectorWidth), ceiling);
 
   Extent localSize{1, 1, 1};
   uint64_t& size = localSize[code.vectorDimension];
@@ -52,13 +52,14 @@ Partition::Partition(const Extent& globalSize, const Extent& localSize, const im
     boxCount_[dimension] = divideUp(wholeGroups_[dimension], step) + (remainder_[dimension] != 0);
   };
   size_t row = code.vectorDimension;
+  uint64_t wholeVectors = code.vectorWidth / std::gcd<uint64_t>(code.vectorWidth, localSize[row]);
+  if (code.prefersStrips) cut(row, wholeVectors);
   for (size_t dimension : {2, 1, 0})
     if (!code.fusesGroups || dimension != row) cut(dimension, stepFor(dimension, wantedBoxes));
-  if (!code.fusesGroups) return;
+  if (!code.fusesGroups || code.prefersStrips) return;
 
   uint64_t longStep =
       std::min(divideUp(longRow, localSize[row]), stepFor(row, threads * leastBoxesPerThread));
-  uint64_t wholeVectors = code.vectorWidth / std::gcd<uint64_t>(code.vectorWidth, localSize[row]);
   cut(row, roundUp(std::max(stepFor(row, wantedBoxes), longStep), wholeVectors));
 }
 

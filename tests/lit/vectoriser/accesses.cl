@@ -40,3 +40,18 @@ kernel void fields(global float* out, global const float* in) {
   out[2 * i] = x * y;
   out[2 * i + 1] = y * z; // CHECK: :[[#@LINE]]: fields: store: consecutive{{$}}
 }
+
+kernel void rows(global float* y, global const float* a, int n) {
+  int i = get_global_id(0);
+  float sum = 0;
+  // CHECK: :[[#@LINE+1]]: rows: loop: walks along rows, so 4 iterations load one tile
+  for (int k = 0; k < n; ++k) sum += a[i * n + k];
+  y[i] = sum;
+}
+
+kernel void partners(global float* out, global const float* in, int gap, int last) {
+  int i = get_global_id(0);
+  float sum = in[i ^ gap];         // CHECK-DAG: :[[#@LINE]]: partners: load: consecutive, after a run-time test
+  sum += in[i < last ? i + 1 : i]; // CHECK-DAG: :[[#@LINE]]: partners: load: consecutive, after a run-time test
+  out[i] = sum;
+}

@@ -18,3 +18,9 @@ kernel void geometry(global float* out, global const float3* points, int n) {
   for (int k = 0; k < n; ++k) sum += length(cross(self, points[k]));
   out[get_global_id(0)] = sum;
 }
+
+// Kept whole, these make the AVX-512 back end hang.
+// CHECK: triples: short vectors: taken apart into components
+kernel void triples(global char3* out, global const char3* in) {
+  out[get_global_id(0)] = in[get_global_id(0)] + (char3)(1, 2, 3);
+}

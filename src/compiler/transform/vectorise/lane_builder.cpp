@@ -19,6 +19,24 @@ Value* buildAggregate(LaneBuilder& builder, Type* type, function_ref<Value*(unsi
   return result;
 }
 
+/// One component of eight work-items' vectors of four. The four components share all but the last step, and
+/// only the first step, which folds into loads, crosses the halves of a register.
+Value* transposedColumn(LaneBuilder& builder, Value* wide, unsigned firstLane, int index) {
+  auto paired = [&](unsigned lane) {
+    SmallVector<int> picks = to_vector(createSequentialMask(4 * (firstLane + lane), 4, 0));
+    append_range(picks, createSequentialMask(4 * (firstLane + lane + 4), 4, 0));
+    return builder.CreateShuffleVector(wide, picks);
+  };
+  auto zipped = [&](unsigned lane) {
+    int at = index & 2;
+    return builder.CreateShuffleVector(paired(lane), paired(lane + 1),
+                                       {at, at + 8, at + 1, at + 9, at + 4, at + 12, at + 5, at + 13});
+  };
+  int at = 2 * (index & 1);
+  return builder.CreateShuffleVector(zipped(0), zipped(2),
+                                     {at, at + 1, at + 8, at + 9, at + 4, at + 5, at + 12, at + 13});
+}
+
 /// A wide value in memory, where a lane can be chosen at run time.
 class LaneArray {
 public:
@@ -110,6 +128,13 @@ Value* LaneBuilder::repeat(Value* wide, unsigned count) {
 }
 
 Value* LaneBuilder::component(Value* wide, unsigned index) {
+  if (lanes % 8 == 0 && componentCount(wide->getType()) == 4 * lanes &&
+      wide->getType()->getScalarSizeInBits() == 32) {
+    SmallVector<Value*> parts;
+    for (unsigned first = 0; first < lanes; first += 8)
+      parts.push_back(transposedColumn(*this, wide, first, static_cast<int>(index)));
+    return parts.size() == 1 ? parts.front() : concatenateVectors(*this, parts);
+  }
   return CreateShuffleVector(wide, createStrideMask(index, componentCount(wide->getType()) / lanes, lanes));
 }
 

@@ -46,7 +46,7 @@ Value* LaneMemory::load(LoadInst& load, Value* mask) {
       builder.both(values.get(load.getPointerOperand()).holds, masksSpan ? nullptr : builder.all(mask));
   return builder.either(
       isSpan, [&] { return loadSpan(load, access.pattern, masksSpan ? mask : nullptr); },
-      [&] { return serialiseRarely(load, mask); });
+      [&] { return accessRarely(load, mask); });
 }
 
 void LaneMemory::store(StoreInst& store, Value* mask) {
@@ -68,7 +68,7 @@ void LaneMemory::store(StoreInst& store, Value* mask) {
         builder.both(values.get(store.getPointerOperand()).holds, masksSpan ? nullptr : builder.all(mask));
     builder.either(
         isSpan, [&] { return storeSpan(store, access.pattern, masksSpan ? mask : nullptr), nullptr; },
-        [&] { return serialiseRarely(store, mask); });
+        [&] { return accessRarely(store, mask); });
   }
 }
 
@@ -171,14 +171,11 @@ void LaneMemory::storeSpan(StoreInst& store, AccessPattern pattern, Value* mask)
     builder.either(builder.all(mask), [&] { return storeAll(wide); }, storeSome);
 }
 
-Value* LaneMemory::serialiseRarely(Instruction& access, Value* mask) {
-  SmallVector<LaneBuilder::Operand> operands;
-  for (Value* operand : access.operands())
-    operands.push_back(operand == getLoadStorePointerOperand(&access)
-                           ? LaneBuilder::Operand{values.wideOnRarePath(operand, mask), operand->getType()}
-                           : values.operand(operand));
-  return builder.forEachLane(mask, operands, access.getType(),
-                             [&](ArrayRef<Value*> lane) { return values.copy(access, lane); });
+Value* LaneMemory::accessRarely(Instruction& access, Value* mask) {
+  Value* pointer = getLoadStorePointerOperand(&access);
+  LaneValues::Afresh afresh(values, pointer, mask);
+  if (isa<LoadInst>(access) && unit.gathers(access)) return gather(cast<LoadInst>(access), mask);
+  return values.serialise(access, mask);
 }
 
 Value* LaneMemory::addresses(Value* pointer) {
@@ -219,7 +216,7 @@ Value* LaneMemory::addressInLane(Value* part, unsigned lane) {
 Value* LaneMemory::gather(LoadInst& load, Value* mask) {
   Value* pointer = load.getPointerOperand();
   Type* type = load.getType();
-  if (unit.hasGather && !type->isVectorTy() && elementBits(load) >= 32)
+  if (unit.gathers(load))
     return builder.CreateMaskedGather(builder.wideType(type), addresses(pointer), load.getAlign(), mask);
   auto loadEach = [&] {
     SmallVector<Value*> loaded;
@@ -230,14 +227,14 @@ Value* LaneMemory::gather(LoadInst& load, Value* mask) {
     for (auto [lane, value] : enumerate(loaded)) wide = builder.CreateInsertElement(wide, value, lane);
     return wide;
   };
-  return builder.either(builder.all(mask), loadEach, [&] { return serialiseRarely(load, mask); });
+  return builder.either(builder.all(mask), loadEach, [&] { return accessRarely(load, mask); });
 }
 
 void LaneMemory::scatter(StoreInst& store, Value* mask) {
   Value* pointer = store.getPointerOperand();
   Type* type = store.getValueOperand()->getType();
   Value* wide = values.wide(store.getValueOperand());
-  if (unit.hasScatter && !type->isVectorTy() && elementBits(store) >= 32) {
+  if (unit.gathers(store)) {
     builder.CreateMaskedScatter(wide, addresses(pointer), store.getAlign(), mask);
     return;
   }
@@ -251,7 +248,7 @@ void LaneMemory::scatter(StoreInst& store, Value* mask) {
     }
     return nullptr;
   };
-  builder.either(builder.all(mask), storeEach, [&] { return serialiseRarely(store, mask); });
+  builder.either(builder.all(mask), storeEach, [&] { return accessRarely(store, mask); });
 }
 
 } // namespace weft::compiler

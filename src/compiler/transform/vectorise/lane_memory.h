@@ -23,7 +23,8 @@ private:
   llvm::Value* gather(llvm::LoadInst& load, llvm::Value* mask);
   void storeSpan(llvm::StoreInst& store, AccessPattern pattern, llvm::Value* mask);
   void scatter(llvm::StoreInst& store, llvm::Value* mask);
-  llvm::Value* serialiseRarely(llvm::Instruction& access, llvm::Value* mask);
+  /// The compact form, for a path that few vectors take.
+  llvm::Value* accessRarely(llvm::Instruction& access, llvm::Value* mask);
 
   llvm::Value* addresses(llvm::Value* pointer);
   llvm::Value* addressInLane(llvm::Value* part, unsigned lane);

@@ -32,21 +32,19 @@ Value* LaneValues::wide(Value* value) {
   return builder.CreateAdd(builder.splat(scalar(value)), builder.steps(value->getType(), shape.stride));
 }
 
-Value* LaneValues::wideOnRarePath(Value* value, Value* mask) {
-  SmallVector<std::pair<Value*, Value*>> saved;
-  auto refresh = [&](auto& self, Value* part) -> void {
-    auto* instruction = dyn_cast<Instruction>(part);
-    if (!instruction || isa<PHINode>(part) || !shapes(part).guessed ||
-        is_contained(make_first_range(saved), part))
-      return;
-    saved.emplace_back(part, known[part].wide);
-    for (Value* operand : instruction->operands()) self(self, operand);
-    known[part].wide = widenOperation(*instruction, mask, shapes, *this, builder);
-  };
-  refresh(refresh, value);
-  Value* result = wide(value);
-  for (auto [part, original] : saved) known[part].wide = original;
-  return result;
+void LaneValues::Afresh::refresh(Value* value) {
+  auto* instruction = dyn_cast<Instruction>(value);
+  if (!instruction || isa<PHINode>(value)) return;
+  bool isScalarTested =
+      values.shapes(value).guessed || (value->getType()->isIntegerTy(1) &&
+                                       !values.shapes(value).isUniform() && isGuard(value, values.shapes));
+  if (!isScalarTested || !originals.try_emplace(value, values.known[value].wide).second) return;
+  for (Value* operand : instruction->operands()) refresh(operand);
+  values.known[value].wide = widenOperation(*instruction, mask, values.shapes, values, values.builder);
+}
+
+LaneValues::Afresh::~Afresh() {
+  for (auto [value, original] : originals) values.known[value].wide = original;
 }
 
 Instruction* LaneValues::copy(const Instruction& instruction, ArrayRef<Value*> operands) {
@@ -77,6 +75,9 @@ void LaneValues::emit(Instruction& instruction, Value* mask) {
       lanes.base = builder.CreateTrunc(lanes.base, instruction.getType());
   } else if (auto* select = dyn_cast<SelectInst>(&instruction); select && shape.isAffine()) {
     lanes = selected(*select);
+  } else if (shape.isAffine() && instruction.getOperand(0)->getType()->isIntegerTy(1)) {
+    Agreement flag = agreement(instruction.getOperand(0), false);
+    lanes = {builder.CreateIntCast(flag.value, builder.getInt64Ty(), isa<SExtInst>(instruction)), flag.holds};
   } else if (shape.isAffine()) {
     lanes = isLinear(instruction, shapes) ? linear(instruction) : monotonic(instruction);
   }
@@ -133,7 +134,11 @@ Lanes LaneValues::monotonic(Instruction& instruction) {
   Lanes lanes;
   for (Value* operand : instruction.operands()) {
     lanes.holds = builder.both(lanes.holds, get(operand).holds);
-    if (shapes(operand).isAffine()) {
+    if (instruction.getOpcode() == Instruction::Xor) {
+      // Neither operand may reach into the bits that count the lanes.
+      lanes.holds = builder.both(
+          lanes.holds, builder.CreateIsNull(builder.CreateAnd(scalar(operand), builder.width() - 1)));
+    } else if (shapes(operand).isAffine()) {
       if (!isa<CastInst>(instruction))
         lanes.holds = builder.both(lanes.holds, staysInRange(operand, isSigned));
     } else if (instruction.getOpcode() == Instruction::And && !isa<Constant>(operand)) {

@@ -26,6 +26,24 @@ struct Agreement {
 
 class LaneValues {
 public:
+  /// Computes the wide forms of a guessed value and its parts again, and has those used while it lives. That
+  /// keeps the work off the path where the guess holds.
+  class Afresh {
+  public:
+    Afresh(LaneValues& values, llvm::Value* value, llvm::Value* mask) : values(values), mask(mask) {
+      refresh(value);
+    }
+    Afresh(const Afresh&) = delete;
+    ~Afresh();
+
+  private:
+    void refresh(llvm::Value* value);
+
+    LaneValues& values;
+    llvm::Value* mask;
+    llvm::SmallDenseMap<llvm::Value*, llvm::Value*> originals;
+  };
+
   LaneValues(const ShapeAnalysis& shapes, LaneBuilder& builder) : shapes(shapes), builder(builder) {}
 
   void set(const llvm::Value* value, Lanes lanes) { known[value] = lanes; }
@@ -36,9 +54,6 @@ public:
   /// The value that an affine shape predicts for a lane.
   llvm::Value* inLane(llvm::Value* value, unsigned lane);
   llvm::Value* wide(llvm::Value* value);
-  /// As `wide`, but a guessed value is computed afresh, which keeps that work off the path where the guess
-  /// holds.
-  llvm::Value* wideOnRarePath(llvm::Value* value, llvm::Value* mask);
   /// The value as `LaneBuilder::forEachLane` takes it.
   LaneBuilder::Operand operand(llvm::Value* value) {
     return {shapes(value).isUniform() ? scalar(value) : wide(value), value->getType()};

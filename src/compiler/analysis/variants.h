@@ -1,0 +1,15 @@
+// What specialising a kernel could gain, and what it could change.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+
+namespace weft::compiler {
+
+/// Whether a loop stores to one address in a buffer, or stores while it loads from one address. If buffers
+/// are distinct, such values can stay in registers. False where `noalias` would be wrong even for distinct
+/// buffers: with addresses from memory, or when work-items communicate through them.
+bool gainsFromDistinctBuffers(const llvm::Function& function, const llvm::LoopInfo& loops);
+
+bool hasRelaxedMaths(const llvm::Function& function);
+
+} // namespace weft::compiler

@@ -1,0 +1,166 @@
+#include "devices/cpu/variants.h"
+
+#include "image/host.h"
+
+#include "runtime/error.h"
+#include "runtime/kernel.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <mutex>
+#include <thread>
+
+namespace weft::cpu {
+namespace {
+
+/// Groups narrower than this leave most lanes idle, which matters in a launch of this many work-items.
+constexpr uint64_t narrowGroup = 8;
+constexpr uint64_t largeLaunchItems = 16384;
+constexpr uint64_t hotNanoseconds = 20'000'000;
+/// A program that keeps changing its local size would otherwise keep a core compiling.
+constexpr size_t mostVariants = 8;
+
+/// The process in which a background build is running, so that there is one at a time, even after a fork.
+std::atomic<pid_t> buildingIn = 0;
+
+const image::NativeCode* findNative(const image::Image& image, const image::Variant& variant,
+                                    const std::string& kernel) {
+  auto found = std::ranges::find_if(image.natives, [&](const image::NativeCode& native) {
+    bool hasKernel = kernel.empty()
+                         ? native.kernels.size() >= image.kernels.size()
+                         : std::ranges::count(native.kernels, kernel, &image::KernelCode::name) != 0;
+    return hasKernel && native.variant == variant && image::runsOnHost(native);
+  });
+  return found == image.natives.end() ? nullptr : &*found;
+}
+
+bool hasDistinctBuffers(const Kernel& kernel) {
+  using enum image::ArgumentKind;
+  const auto& arguments = kernel.arguments();
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    image::ArgumentKind kind = kernel.info().arguments[i].kind;
+    if (kind == Value || kind == Local) continue;
+    // The extent of an SVM argument is not known, and an image may be a view of a buffer.
+    const Buffer* buffer = arguments[i].buffer;
+    if (!buffer || (kind != Global && kind != Constant)) return false;
+    for (size_t j = 0; j < i; ++j)
+      if (const Buffer* other = arguments[j].buffer;
+          other && std::less()(other->data(), buffer->data() + buffer->size()) &&
+          std::less()(buffer->data(), other->data() + other->size()))
+        return false;
+  }
+  return true;
+}
+
+/// Runs `work` on a thread that takes none of the application's signals.
+template <class Work>
+void detach(Work work) {
+  sigset_t blocked;
+  sigset_t previous;
+  sigfillset(&blocked);
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
+      &previous, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
+  std::thread(std::move(work)).detach();
+}
+
+} // namespace
+
+image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary,
+                                   const image::Variant& variant, const std::string& kernel,
+                                   Urgency urgency) {
+  if (const image::NativeCode* native = findNative(image, variant, kernel)) return *native;
+  image::Request request;
+  request.action = image::Action::Specialise;
+  request.images = {binary};
+  request.variant = variant;
+  request.kernel = kernel;
+  image::Response response = compile(std::move(request), urgency);
+  if (response.status == image::Status::Success) {
+    auto rebuilt = Binary::parse(std::move(response.image));
+    if (const image::NativeCode* native = findNative(rebuilt->image, variant, kernel)) return *native;
+  }
+  if (response.log.ends_with('\n')) response.log.pop_back();
+  throw Error(CL_OUT_OF_RESOURCES,
+              "the image has no native code that fits this CPU, and none could be built\n" + response.log);
+}
+
+/// Holds all that a build needs, so that the program may go while it runs.
+struct Variants::Order {
+  void fulfil(Urgency urgency) {
+    try {
+      code = obtainNativeCode(Binary::parse(binary)->image, binary, variant, kernel, urgency);
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    isDone = true;
+  }
+
+  std::string binary;
+  std::string kernel;
+  image::Variant variant;
+  std::optional<image::NativeCode> code;
+  std::string failure;
+  std::atomic<bool> isDone = false;
+};
+
+const LoadedKernel& Variants::select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
+  const image::KernelCode& code = general_.code;
+  image::Variant needed;
+  for (size_t i = 0; i < 3; ++i) needed.wideIds |= range.offset[i] + range.globalSize[i] > abi::narrowIdLimit;
+
+  image::Variant sized = needed;
+  if (code.gainsFromLocalSize && range.isUniform())
+    std::ranges::copy(range.localSize, sized.localSize.begin());
+  if (!code.hasRelaxedMaths &&
+      spentNanoseconds_.fetch_add(nanoseconds, std::memory_order_relaxed) + nanoseconds >= hotNanoseconds) {
+    image::Variant best = sized;
+    best.distinctBuffers = code.gainsFromDistinctBuffers && hasDistinctBuffers(kernel);
+    if (const LoadedKernel* found = best == needed ? nullptr : obtain(best, false)) return *found;
+  }
+
+  uint64_t row = range.localSize[code.vectorDimension];
+  if (sized != needed && row < narrowGroup && row < range.globalSize[code.vectorDimension] &&
+      range.globalSize[0] * range.globalSize[1] * range.globalSize[2] >= largeLaunchItems)
+    if (const LoadedKernel* found = obtain(sized, true)) return *found;
+
+  std::string failure;
+  const LoadedKernel* found = needed.wideIds ? obtain(needed, true, &failure) : &general_;
+  if (!found) throw Error(CL_OUT_OF_RESOURCES, failure);
+  return *found;
+}
+
+const LoadedKernel* Variants::obtain(const image::Variant& variant, bool waits, std::string* failure) {
+  std::lock_guard lock(mutex_);
+  if (!entries_.contains(variant)) {
+    if (!waits && (entries_.size() >= mostVariants || buildingIn.exchange(getpid()) == getpid()))
+      return nullptr;
+    auto order = std::make_shared<Order>(binary_, general_.code.name, variant);
+    entries_[variant].order = order;
+    if (waits)
+      order->fulfil(Urgency::Awaited);
+    else
+      detach([order] { order->fulfil(Urgency::Background), buildingIn = 0; });
+  }
+  Entry& entry = entries_[variant];
+  if (entry.order && entry.order->isDone) load(entry);
+  if (failure) *failure = entry.failure;
+  return entry.library ? &entry.kernel : nullptr;
+}
+
+void Variants::load(Entry& entry) {
+  std::shared_ptr<Order> order = std::move(entry.order);
+  entry.failure = order->failure;
+  if (!order->code) return;
+  try {
+    NativeLibrary library(*order->code);
+    library.shareVariablesOf(library_);
+    entry.kernel = library.kernel(order->kernel);
+    entry.library = std::move(library);
+  } catch (const std::exception& error) {
+    entry.failure = error.what();
+  }
+}
+
+} // namespace weft::cpu
