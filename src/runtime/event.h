@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/context.h"
+#include "runtime/recycled.h"
 #include "runtime/sync.h"
 
 #include <array>
@@ -20,7 +21,7 @@ Mutex& graphMutex();
 
 /// A command or a user event. A command starts when all that it depends on has ended. If an event of its wait
 /// list failed it fails too, without running; the order of a queue alone passes no failure on.
-class Event final : public _cl_event, public Counted {
+class Event final : public _cl_event, public Counted, public Recycled<Event> {
 public:
   using Callback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 

@@ -36,7 +36,7 @@ uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
   return roundUp(std::max<uint64_t>(boxes, 1), threads);
 }
 
-class LaunchTask final : public Task {
+class LaunchTask final : public Task, public Recycled<LaunchTask> {
 public:
   LaunchTask(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
              const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads)
