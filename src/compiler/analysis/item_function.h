@@ -2,13 +2,12 @@
 // may ask about its place in the NDRange as parameters. The kernel's own arguments follow those.
 #pragma once
 
+#include "compiler/address_space.h"
+
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
 
 namespace weft::compiler {
-
-/// Address spaces, numbered as in SPIR.
-enum AddressSpace : unsigned { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace };
 
 constexpr unsigned dimensionCount = 3;
 

@@ -1,5 +1,6 @@
 #include "compiler/frontend/kernel_info.h"
 
+#include "compiler/address_space.h"
 #include "image/abi.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -10,8 +11,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-enum SpirAddressSpace : uint8_t { Private, Global, Constant, Local };
 
 uint32_t numberAt(const MDNode& node, unsigned index) {
   return mdconst::extract<ConstantInt>(node.getOperand(index))->getZExtValue();
@@ -32,8 +31,8 @@ image::ArgumentKind kindOf(const Argument& argument) {
                                                   : Value;
   if (!argument.getType()->isPointerTy() || argument.hasByValAttr()) return Value;
   switch (argument.getType()->getPointerAddressSpace()) {
-  case SpirAddressSpace::Constant: return Constant;
-  case SpirAddressSpace::Local: return Local;
+  case ConstantSpace: return Constant;
+  case LocalSpace: return Local;
   default: return Global;
   }
 }

@@ -1,5 +1,7 @@
 #include "compiler/frontend/opaque_types.h"
 
+#include "compiler/address_space.h"
+
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -7,8 +9,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-constexpr unsigned globalSpace = 1;
 
 class TypeLowering final : public ValueMapTypeRemapper {
 public:
@@ -20,7 +20,7 @@ public:
 
 private:
   Type* lower(Type* type) {
-    if (type->isTargetExtTy()) return PointerType::get(type->getContext(), globalSpace);
+    if (type->isTargetExtTy()) return PointerType::get(type->getContext(), GlobalSpace);
     auto parts = to_vector(map_range(type->subtypes(), [&](Type* part) { return remapType(part); }));
     if (equal(parts, type->subtypes())) return type;
     if (type->isArrayTy()) return ArrayType::get(parts.front(), type->getArrayNumElements());

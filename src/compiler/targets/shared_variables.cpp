@@ -1,5 +1,6 @@
 #include "compiler/targets/shared_variables.h"
 
+#include "compiler/address_space.h"
 #include "image/abi.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -11,9 +12,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-constexpr unsigned globalSpace = 1;
-constexpr unsigned constantSpace = 2;
 
 bool isDefinedIn(const GlobalVariable& variable, unsigned space) {
   return !variable.isDeclaration() && variable.getAddressSpace() == space;
@@ -40,7 +38,7 @@ void loadFromTable(Constant& variable, GlobalVariable& table, unsigned index) {
 uint64_t variableBytes(const Module& module) {
   uint64_t total = 0;
   for (const GlobalVariable& variable : module.globals())
-    if (isDefinedIn(variable, globalSpace))
+    if (isDefinedIn(variable, GlobalSpace))
       total += module.getDataLayout().getTypeAllocSize(variable.getValueType());
   return total;
 }
@@ -49,9 +47,9 @@ void listVariables(Module& module) {
   SmallVector<Constant*> variables;
   bool hasState = false;
   for (GlobalVariable& variable : module.globals()) {
-    if (!isDefinedIn(variable, globalSpace) && !isDefinedIn(variable, constantSpace)) continue;
+    if (!isDefinedIn(variable, GlobalSpace) && !isDefinedIn(variable, ConstantSpace)) continue;
     variables.push_back(&variable);
-    hasState |= !variable.isConstant() && variable.getAddressSpace() == globalSpace;
+    hasState |= !variable.isConstant() && variable.getAddressSpace() == GlobalSpace;
   }
   if (!hasState) return;
   Constant* addresses = ConstantStruct::getAnon(variables);
