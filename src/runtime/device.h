@@ -18,6 +18,8 @@ class Event;
 class Kernel;
 using abi::Extent;
 
+inline uint64_t itemCount(const Extent& size) { return size[0] * size[1] * size[2]; }
+
 /// What one command does on its device. It holds everything that it needs.
 class Job {
 public:

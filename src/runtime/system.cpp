@@ -1,14 +1,38 @@
 #include "runtime/system.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 
 namespace weft {
+
+bool startDetached(const char* name, void* (*body)(void*), void* argument) {
+  constexpr size_t stackBytes = size_t{16} << 20;
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  pthread_attr_setstacksize(&attributes, stackBytes);
+  sigset_t blocked;
+  sigfillset(&blocked);
+  // A fault in a kernel must still reach the application's crash handler.
+  for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  sigset_t previous;
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  pthread_t thread{};
+  bool started = pthread_create(&thread, &attributes, body, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  pthread_attr_destroy(&attributes);
+  if (started) {
+    pthread_setname_np(thread, name);
+    pthread_detach(thread);
+  }
+  return started;
+}
 
 std::string environmentVariable(const char* name) {
   const char* value = secure_getenv(name);

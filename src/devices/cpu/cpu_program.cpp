@@ -26,9 +26,9 @@ public:
 
   std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
                                      const NdRange& range) override {
-    uint64_t items = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
-    return makeLaunch(owner_, variants_.select(kernel, range, cost_.nanosecondsFor(items)), cost_, kernel,
-                      range, device.limits().computeUnits);
+    const LoadedKernel& loaded =
+        variants_.select(kernel, range, cost_.nanosecondsFor(itemCount(range.globalSize)));
+    return makeLaunch(owner_, loaded, cost_, kernel, range, device.limits().computeUnits);
   }
 
 private:

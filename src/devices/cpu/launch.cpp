@@ -26,8 +26,6 @@ abi::Launch describe(const NdRange& range) {
   return launch;
 }
 
-uint64_t itemCount(const Extent& size) { return size[0] * size[1] * size[2]; }
-
 /// Even a launch that is expected to be small gets a box for each thread, in case the estimate is wrong.
 uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
   if (threads == 1) return 1;

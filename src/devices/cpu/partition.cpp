@@ -25,7 +25,7 @@ uint64_t largestDivisor(uint64_t number, uint64_t limit, uint64_t step) {
 
 Extent defaultLocalSize(const Extent& globalSize, const image::KernelCode& code, uint32_t threads) {
   uint64_t length = globalSize[code.vectorDimension];
-  uint64_t share = globalSize[0] * globalSize[1] * globalSize[2] / (threads * groupsPerThread);
+  uint64_t share = itemCount(globalSize) / (threads * groupsPerThread);
   uint64_t ceiling = std::min<uint64_t>(largestDefaultGroup, code.maxWorkGroupSize);
   uint64_t limit = std::min(std::max<uint64_t>(code.prefersStrips ? 1 : share, code.vectorWidth), ceiling);
 

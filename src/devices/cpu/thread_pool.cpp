@@ -3,11 +3,11 @@
 #include "devices/cpu/cpu_device.h"
 #include "devices/cpu/host.h"
 #include "runtime/queue.h"
+#include "runtime/system.h"
 
 #include <pthread.h>
 
 #include <algorithm>
-#include <csignal>
 #include <ctime>
 #include <map>
 
@@ -17,31 +17,8 @@ namespace {
 constexpr uint64_t spinNanoseconds = 100'000;
 constexpr timespec tick{.tv_sec = 0, .tv_nsec = 1'000'000};
 constexpr int quietTicksBeforeSleep = 4;
-constexpr size_t stackBytes = size_t{16} << 20;
 
 thread_local bool threadIsConfined = false;
-
-/// Starts a thread that takes none of the application's signals, and lives as long as the process.
-bool startDetached(const char* name, void* (*body)(void*), void* argument) {
-  pthread_attr_t attributes;
-  if (pthread_attr_init(&attributes) != 0) return false;
-  pthread_attr_setstacksize(&attributes, stackBytes);
-  sigset_t blocked;
-  sigfillset(&blocked);
-  // A fault in a kernel must still reach the application's crash handler.
-  for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-  sigset_t previous;
-  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  pthread_t thread{};
-  bool started = pthread_create(&thread, &attributes, body, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  pthread_attr_destroy(&attributes);
-  if (started) {
-    pthread_setname_np(thread, name);
-    pthread_detach(thread);
-  }
-  return started;
-}
 
 } // namespace
 

@@ -1,15 +1,12 @@
 #include "devices/cpu/variants.h"
 
 #include "image/host.h"
-
 #include "runtime/error.h"
 #include "runtime/kernel.h"
 
 #include <unistd.h>
 
-#include <csignal>
 #include <mutex>
-#include <thread>
 
 namespace weft::cpu {
 namespace {
@@ -53,18 +50,6 @@ bool hasDistinctBuffers(const Kernel& kernel) {
   return true;
 }
 
-/// Runs `work` on a thread that takes none of the application's signals.
-template <class Work>
-void detach(Work work) {
-  sigset_t blocked;
-  sigset_t previous;
-  sigfillset(&blocked);
-  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
-      &previous, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
-  std::thread(std::move(work)).detach();
-}
-
 } // namespace
 
 image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary,
@@ -97,12 +82,29 @@ struct Variants::Order {
     isDone = true;
   }
 
+  /// Without a thread the order ends with no code, and the general code goes on running.
+  static void fulfilInBackground(const std::shared_ptr<Order>& order) {
+    auto body = [](void* argument) -> void* {
+      std::shared_ptr<Order> own = std::move(static_cast<Order*>(argument)->self);
+      own->fulfil(Urgency::Background);
+      buildingIn = 0;
+      return nullptr;
+    };
+    order->self = order;
+    if (startDetached("weft-variant", body, order.get())) return;
+    order->self.reset();
+    order->isDone = true;
+    buildingIn = 0;
+  }
+
   std::string binary;
   std::string kernel;
   image::Variant variant;
   std::optional<image::NativeCode> code;
   std::string failure;
   std::atomic<bool> isDone = false;
+  /// Keeps the order alive until its thread has taken it.
+  std::shared_ptr<Order> self;
 };
 
 const LoadedKernel& Variants::select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
@@ -122,7 +124,7 @@ const LoadedKernel& Variants::select(const Kernel& kernel, const NdRange& range,
 
   uint64_t row = range.localSize[code.vectorDimension];
   if (sized != needed && row < narrowGroup && row < range.globalSize[code.vectorDimension] &&
-      range.globalSize[0] * range.globalSize[1] * range.globalSize[2] >= largeLaunchItems)
+      itemCount(range.globalSize) >= largeLaunchItems)
     if (const LoadedKernel* found = obtain(sized, true)) return *found;
 
   std::string failure;
@@ -141,7 +143,7 @@ const LoadedKernel* Variants::obtain(const image::Variant& variant, bool waits, 
     if (waits)
       order->fulfil(Urgency::Awaited);
     else
-      detach([order] { order->fulfil(Urgency::Background), buildingIn = 0; });
+      Order::fulfilInBackground(order);
   }
   Entry& entry = entries_[variant];
   if (entry.order && entry.order->isDone) load(entry);
