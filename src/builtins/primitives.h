@@ -44,6 +44,14 @@ WEFT_CROSS_LANE void __weft_lanes_barrier(void);
 // A constant: whether the target has a fused multiply-add instruction.
 WEFT_PURE bool __weft_has_fma(void);
 
+// 1 / sqrt(x), within 2 ULP.
+WEFT_PURE float __weft_math_rsqrt_float(float);
+WEFT_PURE float2 __weft_math_rsqrt_float2(float2);
+WEFT_PURE float3 __weft_math_rsqrt_float3(float3);
+WEFT_PURE float4 __weft_math_rsqrt_float4(float4);
+WEFT_PURE float8 __weft_math_rsqrt_float8(float8);
+WEFT_PURE float16 __weft_math_rsqrt_float16(float16);
+
 // Maths that the runtime supplies in scalar and vector forms, from SLEEF. The error is at most 3.5 ULP for
 // sin, cos, tan, atan2 and tanh, and 1 ULP for the rest.
 #define WEFT_IMPORTED_MATH(name, ...)                                                                        \

@@ -1,5 +1,6 @@
 #include "compiler/compile.h"
 
+#include "compiler/context_errors.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
@@ -13,8 +14,6 @@
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/WithColor.h>
@@ -28,30 +27,12 @@ using image::Action;
 using image::ImageKind;
 using image::Status;
 
-/// Keeps the errors that LLVM's linker and back end report through the context. Their warnings and remarks
-/// are about IR that the user has never seen.
-struct ErrorCollector : DiagnosticHandler {
-  explicit ErrorCollector(std::string& errors) : errors(errors) {}
-
-  bool handleDiagnostics(const DiagnosticInfo& diagnostic) override {
-    if (diagnostic.getSeverity() != DS_Error) return true;
-    raw_string_ostream out(errors);
-    if (!errors.empty()) out << '\n';
-    DiagnosticPrinterRawOStream printer(out);
-    diagnostic.print(printer);
-    return true;
-  }
-
-  std::string& errors;
-};
-
 /// One request on its way through the compiler.
 class Build {
 public:
   Build(const image::Request& request, const Settings& settings, Compilation& result)
       : request(request), settings(settings), result(result), log(result.response.log) {
     log.enable_colors(settings.colouredLog);
-    context.setDiagnosticHandler(std::make_unique<ErrorCollector>(contextErrors));
   }
 
   Status run() {
@@ -85,11 +66,6 @@ private:
     return true;
   }
 
-  Error takeContextErrors() {
-    if (contextErrors.empty()) return Error::success();
-    return createStringError(std::exchange(contextErrors, {}));
-  }
-
   Error linkImages() {
     PrettyStackTraceString stage("Linking the program's parts");
     if (request.images.empty()) return createStringError("there is nothing to link");
@@ -114,7 +90,7 @@ private:
     if (!module)
       module = std::move(*partModule);
     else if (Linker::linkModules(*module, std::move(*partModule)))
-      return takeContextErrors();
+      return contextErrors.take();
     if (request.images.size() == 1) program.bitcode = std::move(part->bitcode);
     return Error::success();
   }
@@ -168,13 +144,12 @@ private:
     if (settings.output == Output::LlvmIr) return Error::success();
 
     PrettyStackTraceString stage("Generating machine code");
-    bool assembly = settings.output == Output::Assembly;
-    Expected<std::string> output = generateCode(
-        *module, machine, assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
-    if (Error error = joinErrors(output.takeError(), takeContextErrors())) return error;
-    if (!assembly) return linkSharedObject(*output, options.debugInfo).moveInto(code.library);
-    result.text = std::move(*output);
-    return Error::success();
+    if (settings.output == Output::Assembly)
+      return joinErrors(generateCode(*module, machine, CodeGenFileType::AssemblyFile).moveInto(result.text),
+                        contextErrors.take());
+    Expected<std::vector<std::string>> objects = generateObjects(*module, machine);
+    if (Error error = joinErrors(objects.takeError(), contextErrors.take())) return error;
+    return linkSharedObject(*objects, options.debugInfo).moveInto(code.library);
   }
 
   Error lower(TargetMachine& machine, image::NativeCode& code) {
@@ -183,7 +158,7 @@ private:
     if (!kernels) return kernels.takeError();
     listVariables(*module);
     if (Error error = makeWholeProgram(*module, *kernels))
-      return joinErrors(std::move(error), takeContextErrors());
+      return joinErrors(std::move(error), contextErrors.take());
     retarget(*module, machine);
 
     CpuOptions cpuOptions;
@@ -194,7 +169,7 @@ private:
       return error;
     exportVariables(*module, code);
     prepareForCodegen(*module, options.debugInfo);
-    return takeContextErrors();
+    return contextErrors.take();
   }
 
   const image::Request& request;
@@ -202,8 +177,8 @@ private:
   Compilation& result;
   raw_string_ostream log;
   BuildOptions options;
-  std::string contextErrors;
   LLVMContext context;
+  ContextErrors contextErrors{context};
   std::unique_ptr<Module> module;
   image::Image program;
 };

@@ -13,6 +13,10 @@ using Extent = std::array<uint64_t, 3>;
 /// The largest work-group of any kernel. A kernel's code may state a lower limit.
 constexpr uint32_t maxWorkGroupSize = 4096;
 
+/// The most work-items that one vector may hold.
+constexpr unsigned maxLanes = 64;
+/// Groups narrower than this leave most lanes of a vector idle.
+constexpr uint32_t narrowGroup = 8;
 /// The alignment of the argument block, of local memory and of the workspace: that of `long16`.
 constexpr uint64_t maxAlignment = 128;
 

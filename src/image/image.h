@@ -50,6 +50,8 @@ struct Variant {
   std::array<uint32_t, 3> localSize{};
   /// No two arguments refer to the same memory.
   bool distinctBuffers = false;
+  /// The buffers outgrow the cache, so results that the kernel does not read again should bypass it.
+  bool streamsOutput = false;
 
   auto operator<=>(const Variant&) const = default;
 };
@@ -78,6 +80,10 @@ struct KernelCode {
   uint64_t privateBytes = 0;
   /// Of every sub-group of a work-group but the last.
   uint32_t subGroupSize = 1;
+  /// What a work-item would write past the cache with `Variant::streamsOutput`.
+  uint32_t streamedBytes = 0;
+  /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
+  uint32_t boundedLength = 0;
 
   bool operator==(const KernelCode&) const = default;
 };

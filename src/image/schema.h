@@ -39,6 +39,7 @@ template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{1, &Variant::wideIds},
     Field{2, &Variant::localSize},
     Field{3, &Variant::distinctBuffers},
+    Field{4, &Variant::streamsOutput},
 };
 
 template <> inline constexpr auto schema<KernelCode> = std::tuple{
@@ -55,6 +56,8 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{21, &KernelCode::gainsFromDistinctBuffers},
     Field{22, &KernelCode::hasRelaxedMaths},
     Field{23, &KernelCode::prefersStrips},
+    Field{24, &KernelCode::streamedBytes},
+    Field{25, &KernelCode::boundedLength},
 };
 
 template <> inline constexpr auto schema<NativeCode> = std::tuple{

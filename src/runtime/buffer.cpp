@@ -1,6 +1,6 @@
 #include "runtime/buffer.h"
 
-#include <cstring>
+#include "runtime/device.h"
 #include <mutex>
 
 namespace weft {
@@ -12,7 +12,7 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
   if (flags & CL_MEM_USE_HOST_PTR) return;
   storage_ = HostMemory(size);
   data_ = storage_.data();
-  if (flags & CL_MEM_COPY_HOST_PTR) std::memcpy(data_, hostPointer, size);
+  if (flags & CL_MEM_COPY_HOST_PTR) context.devices().front()->initialise(data_, hostPointer, size);
 }
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,

@@ -27,6 +27,12 @@ public:
   /// Called once, when nothing holds the command back, and must neither block nor throw. The device then
   /// calls `markRunning` and `end` on `event`.
   virtual void start(Event& event) = 0;
+
+  /// Whether the job is sure to be over sooner than it could be handed to another thread. If nothing holds
+  /// such a command back when it is enqueued, `runAtOnce` takes the place of `start`, and returns the final
+  /// status.
+  virtual bool isInstant() const { return false; }
+  virtual cl_int runAtOnce(Event&) { return CL_INVALID_OPERATION; }
 };
 
 /// One end of a copy: rows and slices within a buffer or, without one, within the application's memory.
@@ -131,6 +137,8 @@ public:
   /// belongs in the build log.
   virtual Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) = 0;
 
+  /// Gives the fresh host memory of a buffer its first contents.
+  virtual void initialise(std::byte* target, const void* source, size_t size) = 0;
   /// `region` counts bytes, rows and slices.
   virtual std::unique_ptr<Job> prepareCopy(Place target, Place source, const Extent& region) = 0;
   virtual std::unique_ptr<Job> prepareFill(Place target, size_t size, std::span<const std::byte> pattern) = 0;

@@ -88,7 +88,13 @@ cl_int Event::inheritedStatus() const {
 }
 
 void Event::start() {
-  if (!submitJob()) end(inheritedStatus());
+  if (job_ && !dependencyFailed_ && job_->isInstant()) {
+    advance(CL_SUBMITTED);
+    markRunning();
+    end(job_->runAtOnce(*this));
+  } else if (!submitJob()) {
+    end(inheritedStatus());
+  }
 }
 
 /// False if there is nothing to run. Otherwise the command may have ended, and be gone, on return.

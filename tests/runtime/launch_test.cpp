@@ -90,6 +90,32 @@ TEST_F(LaunchTest, VariantsShareProgramScopeVariables) {
       16U);
 }
 
+TEST_F(LaunchTest, ALargeProgramsKernelsShareVariablesAndImports) {
+  std::string source = "global int total; constant float table[] = {0, 1, 2};";
+  for (char name : {'i', 'j', 'k'}) {
+    source += std::string("kernel void ") + name +
+              "(global float* out) { size_t i = get_global_id(0); float x = out[i];";
+    for (int step = 0; step < 60; ++step) source += "x = tan(x) * table[i % 3];";
+    source += "out[i] = x + atomic_add(&total, 5); }";
+  }
+  Owned first = makeKernel(source, "-cl-std=CL3.0");
+  Owned second = create(clCreateKernel, query<cl_program>(clGetKernelInfo, first, CL_KERNEL_PROGRAM), "j");
+  EXPECT_EQ(run<float>(first, {{1}}, 1), std::vector{0.0F});
+  EXPECT_EQ(run<float>(second, {{1}}, 1), std::vector{5.0F});
+}
+
+TEST_F(LaunchTest, ResultsThatOutgrowTheCacheArrive) {
+  size_t count =
+      query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) / sizeof(int) + 1001;
+  Owned out = create(clCreateBuffer, context, CL_MEM_READ_WRITE, count * sizeof(int), nullptr);
+  const std::array pattern{1, 2};
+  check(clEnqueueFillBuffer(queue, out, pattern.data(), 8, 8, count / 2 * 8 - 8, 0, nullptr, nullptr));
+  std::vector<int> values = download<int>(out);
+  size_t wrong = 0;
+  for (size_t i = 2; i < count / 2 * 2; ++i) wrong += values[i] != pattern.at(i % 2);
+  EXPECT_EQ(wrong, 0U);
+}
+
 TEST_F(LaunchTest, ANativeKernelGetsACopyOfItsArgumentsWithAddressesForBuffers) {
   struct Arguments {
     int value;

@@ -1,8 +1,13 @@
+#include "devices/cpu/host.h"
 #include "devices/cpu/partition.h"
-#include "devices/cpu/topology.h"
+#include "devices/cpu/placement.h"
+#include "devices/cpu/work_ranges.h"
 #include "support/scoped_variable.h"
 
 #include <gtest/gtest.h>
+
+#include <numeric>
+#include <thread>
 
 namespace weft::cpu {
 namespace {
@@ -91,6 +96,51 @@ TEST(PartitionTest, CpusOfOneCacheLieSideBySide) {
   Share whole{.units = 4, .cpus = locateCpus(std::array{0U, 1U, 2U, 3U})};
   EXPECT_EQ(describe(divideByCounts(whole, std::array{2U, 2U})), "2 on 02;2 on 13;");
   EXPECT_EQ(describe(divideByDomain(whole, CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE)), "2 on 02;2 on 13;");
+}
+
+TEST(PartitionTest, NeighbouringSeatsShareANode) {
+  test::ScopedVariable machine("HWLOC_SYNTHETIC", "node:2 core:2 pu:2(indexes=0,4,2,6,1,5,3,7)");
+  std::vector<Cpu> cpus = locateCpus(std::array{0U, 1U, 2U, 3U, 4U, 5U, 6U, 7U});
+  const std::vector<uint32_t> even{0, 2, 4, 6};
+  const std::vector<uint32_t> odd{1, 3, 5, 7};
+  EXPECT_EQ(placeSeats(cpus, 4, Pinning::Node), (Placement{even, even, odd, odd}));
+  EXPECT_EQ(placeSeats(cpus, 3, Pinning::Node), (Placement{even, even, odd}));
+  EXPECT_EQ(placeSeats(cpus, 4, Pinning::None), Placement{});
+  EXPECT_EQ(placeSeats(std::span(cpus).first(4), 4, Pinning::Node), Placement{});
+}
+
+TEST(PartitionTest, PinnedSeatsTakeWholeCoresFirst) {
+  test::ScopedVariable machine("HWLOC_SYNTHETIC", "node:2 l1:2 pu:2(indexes=0,4,2,6,1,5,3,7)");
+  std::vector<Cpu> cpus = locateCpus(std::array{0U, 1U, 2U, 3U, 4U, 5U, 6U, 7U});
+  EXPECT_EQ(placeSeats(cpus, 4, Pinning::Core), (Placement{{0}, {2}, {1}, {3}}));
+  EXPECT_EQ(placeSeats(std::span(cpus).first(2), 4, Pinning::Core), (Placement{{0}, {0}, {4}, {4}}));
+}
+
+TEST(PartitionTest, AFirstTouchCopiesEveryByte) {
+  std::vector<uint32_t> source((size_t{7} << 18) + 1);
+  std::iota(source.begin(), source.end(), 1);
+  std::vector<uint32_t> target(source.size());
+  auto bytes = std::as_bytes(std::span(source));
+  copyByFirstTouch(reinterpret_cast<std::byte*>(target.data()), bytes.data(), bytes.size(),
+                   Placement(5, allowedCpus()));
+  EXPECT_TRUE(target == source);
+}
+
+TEST(PartitionTest, ASeatStartsOnItsOwnRunAndThenTakesTheRest) {
+  std::vector<uint64_t> order;
+  WorkRanges(7, 3).drain(1, [&](uint64_t piece) { order.push_back(piece); });
+  EXPECT_EQ(order, (std::vector<uint64_t>{2, 3, 4, 5, 6, 0, 1}));
+}
+
+TEST(PartitionTest, ThreadsTakeEachPieceOnce) {
+  std::vector<std::atomic<int>> counts(10'001);
+  WorkRanges pieces(counts.size(), 5);
+  {
+    std::vector<std::jthread> threads;
+    for (uint32_t seat : {0, 0, 3, 9})
+      threads.emplace_back([&, seat] { pieces.drain(seat, [&](uint64_t piece) { ++counts[piece]; }); });
+  }
+  EXPECT_TRUE(std::ranges::all_of(counts, [](const auto& count) { return count == 1; }));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // Maths that takes a few operations, done on whole vectors.
 #ifndef BODY
+#include "primitives.h"
 #define BODY "library/math_basic.cl"
 #include "generic/each_float.h"
 #else
@@ -31,7 +32,13 @@ BUILTIN T fma(T x, T y, T z) {
   return VEC(convert_half)(CAST(double, x) * CAST(double, y) + CAST(double, z));
 }
 #else
-BUILTIN T rsqrt(T x) { return 1 / __builtin_elementwise_sqrt(x); }
+BUILTIN T rsqrt(T x) {
+#if BITS(S) == 32
+  return PASTE(__weft_math_rsqrt_, T)(x);
+#else
+  return 1 / __builtin_elementwise_sqrt(x);
+#endif
+}
 BUILTIN T fma(T x, T y, T z) { return __builtin_elementwise_fma(x, y, z); }
 #endif
 

@@ -37,7 +37,7 @@ bool isSquareRoot(const Instruction& instruction) {
 /// The cost of one register's worth of an operation, where it is far from that of an addition.
 std::optional<double> slowOperationCost(const Instruction& instruction) {
   bool isWide = instruction.getType()->getScalarSizeInBits() == 64;
-  if (isImportedMath(instruction)) return 20;
+  if (isImportedMath(instruction)) return isReciprocalRoot(instruction) ? 4 : 20;
   if (isSquareRoot(instruction)) return isWide ? 8.5 : 5;
   if (instruction.getOpcode() == Instruction::FDiv) return isWide ? 4.5 : 3;
   if (instruction.isIntDivRem()) return isa<Constant>(instruction.getOperand(1)) ? 2 : 8;

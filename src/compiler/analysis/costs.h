@@ -19,6 +19,8 @@ struct VectorUnit {
   bool hasScatter = false;
   bool hasFma = true;
   bool hasHalfArithmetic = false;
+  /// Refining an estimate of a reciprocal root is faster than dividing.
+  bool hasRootEstimate = false;
 
   /// Whether one instruction can make a load or store at any addresses.
   bool gathers(const llvm::Instruction& access) const;

@@ -38,6 +38,10 @@ CrossLane crossLaneKind(const Instruction& instruction) {
   return name == "ballot" ? CrossLane::Ballot : name == "barrier" ? CrossLane::Barrier : CrossLane::Shuffle;
 }
 
+bool isReciprocalRoot(const Instruction& instruction) {
+  return calleeName(instruction).starts_with("__weft_math_rsqrt");
+}
+
 bool isImportedMath(const Instruction& instruction) {
   return calleeName(instruction).starts_with(importedMathPrefix);
 }

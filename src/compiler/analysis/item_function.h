@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/address_space.h"
+#include "image/abi.h"
 
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
@@ -11,8 +12,7 @@ namespace weft::compiler {
 
 constexpr unsigned dimensionCount = 3;
 
-/// The most work-items that one vector may hold.
-constexpr unsigned maxLanes = 64;
+using abi::maxLanes;
 
 /// The fixed parameters. The first eight take one `i64` for each dimension.
 enum class Param : unsigned {
@@ -65,6 +65,8 @@ bool hasBarriers(const llvm::Function& function);
 /// Calls to `__weft_math_*` are elementwise, and have vector forms.
 constexpr llvm::StringLiteral importedMathPrefix = "__weft_math_";
 bool isImportedMath(const llvm::Instruction& instruction);
+/// The one of those that is written out in the end, rather than imported.
+bool isReciprocalRoot(const llvm::Instruction& instruction);
 
 /// The operations through which the work-items of a sub-group see each other.
 enum class CrossLane : uint8_t { None, Ballot, Shuffle, Barrier };

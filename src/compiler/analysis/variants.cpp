@@ -37,6 +37,13 @@ bool gainsFromDistinctBuffers(const Function& function, const LoopInfo& loops) {
          none_of(instructions(function), defeatsNoAlias);
 }
 
+unsigned boundedLength(const Function& function, const LoopInfo& loops) {
+  bool isBounded = loops.empty() && none_of(instructions(function), [](const Instruction& call) {
+                     return isa<MemIntrinsic>(call) || calleeName(call).starts_with("__weft_import_");
+                   });
+  return isBounded ? function.getInstructionCount() : 0;
+}
+
 bool hasRelaxedMaths(const Function& function) {
   return any_of(instructions(function), [](const Instruction& operation) {
     return isa<FPMathOperator>(operation) && operation.getFastMathFlags().any();

@@ -10,6 +10,9 @@ namespace weft::compiler {
 /// buffers: with addresses from memory, or when work-items communicate through them.
 bool gainsFromDistinctBuffers(const llvm::Function& function, const llvm::LoopInfo& loops);
 
+/// As `image::KernelCode::boundedLength`.
+unsigned boundedLength(const llvm::Function& function, const llvm::LoopInfo& loops);
+
 bool hasRelaxedMaths(const llvm::Function& function);
 
 } // namespace weft::compiler

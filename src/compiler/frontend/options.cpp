@@ -1,5 +1,7 @@
 #include "compiler/frontend/options.h"
 
+#include "image/abi.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
@@ -8,8 +10,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-constexpr unsigned maxWidth = 64;
 
 constexpr StringLiteral standards[] = {"CL1.0", "CL1.1", "CL1.2",    "CL2.0",
                                        "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"};
@@ -69,8 +69,9 @@ Error parseWidth(StringRef option, BuildOptions& options) {
     options.width = 0;
   else if (value == "off")
     options.width = 1;
-  else if (value.getAsInteger(10, options.width) || !isPowerOf2_32(options.width) || options.width > maxWidth)
-    return invalid(option, "needs 'auto', 'off' or a power of two up to " + Twine(maxWidth));
+  else if (value.getAsInteger(10, options.width) || !isPowerOf2_32(options.width) ||
+           options.width > abi::maxLanes)
+    return invalid(option, "needs 'auto', 'off' or a power of two up to " + Twine(abi::maxLanes));
   return Error::success();
 }
 

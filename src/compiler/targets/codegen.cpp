@@ -1,20 +1,46 @@
 #include "compiler/targets/codegen.h"
 
+#include "compiler/context_errors.h"
 #include "compiler/targets/cpu_pipeline.h"
 #include "image/abi.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/ThreadPool.h>
 #include <llvm/Transforms/IPO/Internalize.h>
+#include <llvm/Transforms/Utils/SplitModule.h>
 
 using namespace llvm;
 
 namespace weft::compiler {
+namespace {
+
+/// In instructions. A smaller part takes longer to hand to another thread than to compile.
+constexpr unsigned smallestPart = 1500;
+constexpr unsigned mostParts = 8;
+
+/// Nothing of LLVM's may be shared between threads, so a part comes as bitcode and gets its own machine.
+Expected<std::string> generatePart(StringRef bitcode, const TargetMachine& model) {
+  LLVMContext context;
+  ContextErrors errors(context);
+  std::unique_ptr<Module> part = cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "part"), context));
+  std::unique_ptr<TargetMachine> machine(model.getTarget().createTargetMachine(
+      model.getTargetTriple(), model.getTargetCPU(), model.getTargetFeatureString(), model.Options,
+      model.getRelocationModel(), model.getCodeModel(), model.getOptLevel()));
+  Expected<std::string> object = generateCode(*part, *machine, CodeGenFileType::ObjectFile);
+  if (Error error = joinErrors(object.takeError(), errors.take())) return error;
+  return object;
+}
+
+} // namespace
 
 void prepareForCodegen(Module& module, bool keepDebugInfo) {
   if (!keepDebugInfo) StripDebugInfo(module);
@@ -55,6 +81,39 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     passes.run(module);
   }
   return std::string(code);
+}
+
+Expected<std::vector<std::string>> generateObjects(Module& module, TargetMachine& machine) {
+  unsigned kernels = count_if(
+      module, [](const Function& function) { return function.getName().starts_with(abi::entryPrefix); });
+  unsigned count = std::min({kernels, module.getInstructionCount() / smallestPart, mostParts,
+                             hardware_concurrency().compute_thread_count()});
+  std::vector<std::string> parts;
+  if (count < 2) {
+    if (Error error =
+            generateCode(module, machine, CodeGenFileType::ObjectFile).moveInto(parts.emplace_back()))
+      return error;
+    return parts;
+  }
+  SplitModule(
+      module, count,
+      [&](std::unique_ptr<Module> part) {
+        raw_string_ostream out(parts.emplace_back());
+        WriteBitcodeToFile(*part, out);
+      },
+      /*PreserveLocals=*/false, /*RoundRobin=*/true);
+  Error errors = Error::success();
+  std::mutex errorsMutex;
+  DefaultThreadPool threads(hardware_concurrency(count));
+  for (std::string& part : parts)
+    threads.async([&] {
+      Error error = generatePart(part, machine).moveInto(part);
+      std::lock_guard lock(errorsMutex);
+      errors = joinErrors(std::move(errors), std::move(error));
+    });
+  threads.wait();
+  if (errors) return errors;
+  return parts;
 }
 
 } // namespace weft::compiler

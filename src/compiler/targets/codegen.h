@@ -15,4 +15,8 @@ void prepareForCodegen(llvm::Module& module, bool keepDebugInfo);
 llvm::Expected<std::string> generateCode(llvm::Module& module, llvm::TargetMachine& machine,
                                          llvm::CodeGenFileType type);
 
+/// Returns object files that together hold the module. A large program's kernels are compiled at the same
+/// time.
+llvm::Expected<std::vector<std::string>> generateObjects(llvm::Module& module, llvm::TargetMachine& machine);
+
 } // namespace weft::compiler

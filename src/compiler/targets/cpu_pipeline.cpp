@@ -11,7 +11,9 @@
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/private_layout.h"
 #include "compiler/transform/promote_half.h"
+#include "compiler/transform/reciprocal_roots.h"
 #include "compiler/transform/relax_alignment.h"
+#include "compiler/transform/stream_stores.h"
 #include "compiler/transform/unroll_private.h"
 #include "compiler/transform/widen_masks.h"
 #include "image/abi.h"
@@ -62,7 +64,8 @@ VectorUnit vectorUnitOf(const TargetMachine& machine) {
           .hasGather = has("+avx2"),
           .hasScatter = hasAvx512,
           .hasFma = has("+fma"),
-          .hasHalfArithmetic = has("+avx512fp16")};
+          .hasHalfArithmetic = has("+avx512fp16"),
+          .hasRootEstimate = has("+fma")};
 }
 
 void setTargetAttributes(Function& kernel, const TargetMachine& machine, const VectorUnit& unit) {
@@ -113,12 +116,16 @@ public:
         options.optimise &&
         gainsFromDistinctBuffers(*kernel.function,
                                  optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
+    code.boundedLength =
+        boundedLength(*kernel.function, optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
     ContextLayout context(code.maxWorkGroupSize);
     layOutPrivateMemory(*kernel.function, context, decisions);
     if (code.privateBytes) optimiser.run(*kernel.function, "instcombine<no-verify-fixpoint>,early-cse,adce");
 
     VectorChooser chooser(unit, options.optimise ? options.width : 1, optimiser, decisions);
     RowLayout rows = chooser.chooseRows(kernel);
+    if (rows.fusesGroups && code.boundedLength && options.optimise)
+      code.streamedBytes = markStreamingStores(*kernel.function, rows);
     Regions regions = splitBarriers(*kernel.function, context, optimiser, decisions);
     std::vector<RegionBodies> bodies;
     for (const Region& region : regions.regions) {
@@ -137,6 +144,7 @@ public:
     Function& entry = *buildEntryPoint(kernel, regions, bodies, rows);
     finish(entry,
            any_of(bodies, [](const RegionBodies& region) { return !region.masked && !region.runsOnce; }));
+    if (options.variant.streamsOutput) fenceStreamingStores(entry);
     code.workspaceBytes = moveLargeVariables(entry, context.size());
     code.subGroupSize = subGroupSize;
     code.vectorDimension = rows.dimension;
@@ -167,6 +175,17 @@ private:
     return size;
   }
 
+  /// Returns the bytes that a work-item could stream, whether or not this variant does.
+  uint32_t markStreamingStores(Function& function, RowLayout rows) const {
+    uint32_t bytes = 0;
+    for (StoreInst* store : findStreamingStores(ShapeAnalysis(function, {rows.dimension, true}))) {
+      bytes += function.getDataLayout().getTypeStoreSize(store->getValueOperand()->getType());
+      if (options.variant.streamsOutput)
+        store->setMetadata(streamingTag, MDNode::get(function.getContext(), {}));
+    }
+    return bytes;
+  }
+
   void prepare(ItemKernel& kernel) {
     Function& function = *kernel.function;
     optimiser.run(function, options.optimise ? simplifyKernel : afterInlining);
@@ -187,6 +206,7 @@ private:
                          : isHuge(entry)   ? simplifyHugeEntry
                                            : simplifyEntry);
     if (options.optimise && hasScalarRegions && options.width != 1) optimiser.run(entry, finishScalarCode);
+    if (unit.hasRootEstimate) refineReciprocalRoots(entry, unit);
     relaxAlignment(entry);
     if (unit.hasMaskRegisters) return;
     widenMasks(entry);
@@ -210,6 +230,7 @@ Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
       call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), unit.hasFma));
   for (Function& function : module) {
     guardDivision(function);
+    if (!unit.hasRootEstimate) divideForReciprocalRoots(function);
     if (!unit.hasHalfArithmetic) promoteHalfMultiplyAdds(function);
   }
   auto sources = to_vector(

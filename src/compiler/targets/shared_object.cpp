@@ -82,14 +82,22 @@ StringRef libraryOf(StringRef function) {
   return function.starts_with("__") ? "libgcc_s.so.1" : "libm.so.6";
 }
 
-Expected<SetVector<StringRef>> librariesNeededBy(StringRef object) {
-  auto file = object::ObjectFile::createObjectFile(MemoryBufferRef(object, "kernels"));
-  if (!file) return file.takeError();
+Expected<SetVector<StringRef>> librariesNeededBy(ArrayRef<std::string> objects) {
+  SetVector<StringRef> undefined;
+  DenseSet<StringRef> defined{"_GLOBAL_OFFSET_TABLE_"};
+  for (const std::string& object : objects) {
+    auto file = object::ObjectFile::createObjectFile(MemoryBufferRef(object, "kernels"));
+    if (!file) return file.takeError();
+    for (const object::SymbolRef& symbol : (*file)->symbols()) {
+      if (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined)
+        undefined.insert(cantFail(symbol.getName()));
+      else
+        defined.insert(cantFail(symbol.getName()));
+    }
+  }
   SetVector<StringRef> libraries;
-  for (const object::SymbolRef& symbol : (*file)->symbols()) {
-    StringRef name = cantFail(symbol.getName());
-    if (!(cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) || name == "_GLOBAL_OFFSET_TABLE_")
-      continue;
+  for (StringRef name : undefined) {
+    if (defined.contains(name)) continue;
     if (name.starts_with("__weft_")) return createStringError("undefined function '" + name + "'");
     libraries.insert(libraryOf(name));
   }
@@ -98,10 +106,10 @@ Expected<SetVector<StringRef>> librariesNeededBy(StringRef object) {
 
 } // namespace
 
-Expected<std::string> linkSharedObject(StringRef object, bool keepDebugInfo) {
-  Expected<SetVector<StringRef>> libraries = librariesNeededBy(object);
+Expected<std::string> linkSharedObject(ArrayRef<std::string> objects, bool keepDebugInfo) {
+  Expected<SetVector<StringRef>> libraries = librariesNeededBy(objects);
   if (!libraries) return libraries.takeError();
-  std::vector<std::string> inputs = {object.str()};
+  std::vector<std::string> inputs = objects;
   for (StringRef library : *libraries)
     if (Error error = placeholderFor(library).moveInto(inputs.emplace_back())) return error;
 

@@ -12,8 +12,10 @@ weft_add_compiler_library(weft_transform
   optimiser.cpp
   private_layout.cpp
   promote_half.cpp
+  reciprocal_roots.cpp
   relax_alignment.cpp
   split_barriers.cpp
+  stream_stores.cpp
   tile_row_walks.cpp
   unroll_private.cpp
   vectorise/lane_builder.cpp

@@ -16,9 +16,6 @@ using namespace llvm::PatternMatch;
 namespace weft::compiler {
 namespace {
 
-/// Groups narrower than this leave most lanes of a vector idle.
-constexpr uint32_t narrowGroup = 8;
-
 struct Query {
   Param param;
   StringLiteral name;
@@ -216,7 +213,7 @@ void preferGlobalIds(ItemKernel& kernel) {
     IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Value* position = builder.CreateSub(paramOf(function, Param::GlobalId, dimension),
                                         paramOf(function, Param::GlobalOffset, dimension), "", true, fitsInt);
-    if (uint32_t size = kernel.localSize[dimension]; size && size < narrowGroup) {
+    if (uint32_t size = kernel.localSize[dimension]; size && size < abi::narrowGroup) {
       group->replaceAllUsesWith(builder.CreateUDiv(position, builder.getInt64(size)));
       local->replaceAllUsesWith(builder.CreateURem(position, builder.getInt64(size)));
       continue;

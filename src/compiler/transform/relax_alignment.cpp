@@ -15,7 +15,7 @@ void relaxAlignment(Function& function) {
     return space == PrivateSpace || space == LocalSpace ? stated : std::min(stated, Align(8));
   };
   for (Instruction& access : instructions(function)) {
-    if (isa<LoadInst, StoreInst>(access))
+    if (isa<LoadInst, StoreInst>(access) && !access.hasMetadata(LLVMContext::MD_nontemporal))
       setLoadStoreAlignment(&access,
                             relaxed(getLoadStorePointerOperand(&access), getLoadStoreAlignment(&access)));
     if (auto* bulk = dyn_cast<MemIntrinsic>(&access))

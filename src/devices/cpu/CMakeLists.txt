@@ -7,6 +7,7 @@ add_library(weft_cpu STATIC
   native_library.cpp
   partition.cpp
   pipe_imports.cpp
+  placement.cpp
   printf.cpp
   thread_pool.cpp
   thread_state.cpp

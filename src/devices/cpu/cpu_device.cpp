@@ -63,6 +63,9 @@ public:
     return loadProgram(image, binary);
   }
 
+  void initialise(std::byte* target, const void* source, size_t size) override {
+    copyByFirstTouch(target, static_cast<const std::byte*>(source), size, pool_.placement());
+  }
   std::unique_ptr<Job> prepareCopy(Place target, Place source, const Extent& region) override {
     return makeCopy(std::move(target), std::move(source), region);
   }

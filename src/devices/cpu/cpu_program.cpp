@@ -28,7 +28,7 @@ public:
                                      const NdRange& range) override {
     const LoadedKernel& loaded =
         variants_.select(kernel, range, cost_.nanosecondsFor(itemCount(range.globalSize)));
-    return makeLaunch(owner_, loaded, cost_, kernel, range, device.limits().computeUnits);
+    return makeLaunch(owner_, loaded, cost_, kernel, range, device);
   }
 
 private:

@@ -116,6 +116,17 @@ uint64_t usableMemory() {
                   }));
 }
 
+uint64_t largestCacheBytes() {
+  static const uint64_t bytes = [] {
+    constexpr long usualBytes = 32 << 20;
+    // The C library adds up caches that no single core can use together.
+    long reported = static_cast<long>(numberIn("/sys/devices/system/cpu/cpu0/cache/index3/size")) << 10;
+    if (reported == 0) reported = std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE));
+    return reported > 0 ? reported : usualBytes;
+  }();
+  return bytes;
+}
+
 bool hostHasFeature(std::string_view feature) {
   return std::ranges::find(image::hostFeatures(), feature) != image::hostFeatures().end();
 }
@@ -129,7 +140,7 @@ DeviceDescription describeHost() {
   uint64_t kilohertz = numberIn("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
   host.clockMegahertz = kilohertz ? kilohertz / 1000 : leadingNumber(field(info, "cpu MHz", ""));
   host.cacheLineBytes = std::max(sysconf(_SC_LEVEL1_DCACHE_LINESIZE), 64L);
-  host.cacheBytes = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 32768L});
+  host.cacheBytes = largestCacheBytes();
   host.vectorBytes = hostHasFeature("avx512f") ? 64 : hostHasFeature("avx") ? 32 : 16;
   host.sharesHostMemory = true;
   return host;

@@ -14,6 +14,7 @@ uint32_t usableThreads();
 /// Physical memory, or the cgroup's limit if that is lower.
 uint64_t usableMemory();
 
+uint64_t largestCacheBytes();
 bool hostHasFeature(std::string_view feature);
 DeviceDescription describeHost();
 

@@ -3,6 +3,7 @@
 #include "devices/cpu/partition.h"
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/thread_state.h"
+#include "devices/cpu/work_ranges.h"
 #include "runtime/error.h"
 #include "runtime/event.h"
 #include "runtime/kernel.h"
@@ -15,6 +16,8 @@ namespace {
 
 /// A launch shorter than this is over before a sleeping thread could help.
 constexpr uint64_t smallNanoseconds = 20'000;
+/// One with at most this many instructions is over before a thread that is awake could take it.
+constexpr uint64_t instantInstructions = 16'384;
 /// Handing out a box costs a cache miss, so boxes should last at least this long.
 constexpr uint64_t boxNanoseconds = 5'000;
 /// The last box to finish keeps the other threads idle for half of its time on average.
@@ -34,15 +37,20 @@ uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
   return roundUp(std::max<uint64_t>(boxes, 1), threads);
 }
 
+bool isSmall(uint64_t expectedNanoseconds) {
+  return expectedNanoseconds != 0 && expectedNanoseconds < smallNanoseconds;
+}
+
 class LaunchTask final : public Task, public Recycled<LaunchTask> {
 public:
   LaunchTask(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
-             const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads)
-      : owner_(&owner), loaded_(loaded), cost_(cost), launch_(describe(range)),
+             const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads, bool isInstant)
+      : isInstant_(isInstant), owner_(&owner), loaded_(loaded), cost_(cost), launch_(describe(range)),
         partition_(range.globalSize, range.localSize, loaded.code, wantedBoxes(expectedNanoseconds, threads),
-                   threads) {
+                   threads),
+        boxes_(partition_.size(), isSmall(expectedNanoseconds) ? 1 : threads) {
     copyArguments(kernel);
-    setShape(partition_.size(), expectedNanoseconds != 0 && expectedNanoseconds < smallNanoseconds);
+    setShape(partition_.size(), isSmall(expectedNanoseconds));
   }
 
 private:
@@ -69,41 +77,43 @@ private:
     localBytes_ += abi::maxAlignment;
   }
 
-  void work() override {
+  bool isInstant() const override { return isInstant_; }
+
+  void work(uint32_t seat) override {
     std::byte* arena = threadArena(localBytes_ + loaded_.code.workspaceBytes);
     if (!arena) return;
     setThreadMemory(arena, arena + localBytes_, loaded_.code.workspaceBytes, __builtin_frame_address(0));
     DefaultFloatMode mode;
-    uint64_t start = monotonicTime();
-    uint64_t boxes = partition_.size();
-    for (uint64_t index = 0; (index = nextBox_.fetch_add(1, std::memory_order_relaxed)) < boxes;) {
+    uint64_t start = isInstant_ ? 0 : monotonicTime();
+    boxes_.drain(seat, [&](uint64_t index) {
       abi::GroupRange box = partition_.box(index);
       loaded_.entry(arguments_, &launch_, &box, arena, arena + localBytes_);
-    }
-    busyNanoseconds_.fetch_add(monotonicTime() - start, std::memory_order_relaxed);
+    });
+    busyNanoseconds_.fetch_add(isInstant_ ? 1 : monotonicTime() - start + 1, std::memory_order_relaxed);
   }
 
   cl_int conclude() override {
-    if (nextBox_ < partition_.size()) {
+    if (busyNanoseconds_ == 0) {
       event().context().reportError("no thread could get the local and private memory that a kernel needs");
       return CL_OUT_OF_RESOURCES;
     }
-    cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
+    if (!isInstant_) cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
     return CL_COMPLETE;
   }
 
+  bool isInstant_;
   Ref<DeviceProgram> owner_;
   const LoadedKernel& loaded_;
   CostEstimate& cost_;
   abi::Launch launch_;
   Partition partition_;
+  WorkRanges boxes_;
   /// Holds the arguments of most kernels, so that they need no allocation of their own.
   std::array<std::byte, 448> inlineMemory_;
   std::pmr::monotonic_buffer_resource memory_{inlineMemory_.data(), inlineMemory_.size()};
   std::pmr::vector<Ref<Buffer>> buffers_{&memory_};
   std::byte* arguments_ = nullptr;
   uint64_t localBytes_ = 0;
-  std::atomic<uint64_t> nextBox_ = 0;
   std::atomic<uint64_t> busyNanoseconds_ = 0;
 };
 
@@ -122,9 +132,14 @@ void runOnce(const LoadedKernel& loaded) {
 }
 
 std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,
-                                const Kernel& kernel, const NdRange& range, uint32_t threads) {
-  uint64_t expected = cost.nanosecondsFor(itemCount(range.globalSize));
-  return std::make_unique<LaunchTask>(owner, loaded, cost, kernel, range, expected, threads);
+                                const Kernel& kernel, const NdRange& range, const Device& device) {
+  uint64_t items = itemCount(range.globalSize);
+  uint64_t length = loaded.code.boundedLength;
+  bool isInstant = length != 0 && items <= instantInstructions && items * length <= instantInstructions &&
+                   !device.parent();
+  uint64_t expected = isInstant ? 1 : cost.nanosecondsFor(items);
+  return std::make_unique<LaunchTask>(owner, loaded, cost, kernel, range, expected,
+                                      isInstant ? 1 : device.limits().computeUnits, isInstant);
 }
 
 } // namespace weft::cpu

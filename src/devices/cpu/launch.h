@@ -32,6 +32,6 @@ void runOnce(const LoadedKernel& loaded);
 /// A job that runs `loaded` on the pool with the present arguments of `kernel`. It is shaped by `cost`, and
 /// updates it. `owner` keeps both alive.
 std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,
-                                const Kernel& kernel, const NdRange& range, uint32_t threads);
+                                const Kernel& kernel, const NdRange& range, const Device& device);
 
 } // namespace weft::cpu

@@ -41,8 +41,13 @@ Partition::Partition(const Extent& globalSize, const Extent& localSize, const im
                      uint64_t wantedBoxes, uint32_t threads)
     : localSize_(localSize) {
   for (size_t dimension = 0; dimension < 3; ++dimension) {
-    wholeGroups_[dimension] = globalSize[dimension] / localSize[dimension];
-    remainder_[dimension] = globalSize[dimension] % localSize[dimension];
+    uint64_t size = localSize[dimension];
+    wholeGroups_[dimension] = size == 1 ? globalSize[dimension] : globalSize[dimension] / size;
+    remainder_[dimension] = globalSize[dimension] - wholeGroups_[dimension] * size;
+  }
+  if (wantedBoxes == 1 && threads == 1 && !code.prefersStrips && remainder_ == Extent{}) {
+    step_ = wholeGroups_;
+    return;
   }
   auto stepFor = [&](size_t dimension, uint64_t boxes) {
     return std::max<uint64_t>(wholeGroups_[dimension] / divideUp(boxes, size()), 1);

@@ -30,6 +30,12 @@ void Task::start(Event& event) {
   pool.submit(*this);
 }
 
+cl_int Task::runAtOnce(Event& event) {
+  event_ = &event;
+  work(0);
+  return conclude();
+}
+
 void Task::setShape(uint64_t width, bool isSmall) {
   width_ = std::clamp<uint64_t>(width, 1, UINT32_MAX);
   wanted_ = isSmall ? 0 : width_;
@@ -96,6 +102,19 @@ bool ThreadPool::startThread(const char* name) {
   return startDetached(name, isConfined() || threadIsConfined ? +moveAndRun : +runInPlace, this);
 }
 
+const Placement& ThreadPool::placement() {
+  static const auto* none = new Placement;
+  if (isConfined()) return *none;
+  // Not a guarded static: a fork in the middle of the search would leave the child waiting for it.
+  static std::atomic<const Placement*> known = nullptr;
+  if (!known) {
+    auto found = std::make_unique<const Placement>(placeSeatsOnHost(cpus_, size_));
+    if (const Placement* expected = nullptr; known.compare_exchange_strong(expected, found.get()))
+      return *found.release();
+  }
+  return *known;
+}
+
 void ThreadPool::submit(Task& task) {
   Lock lock(mutex_);
   *std::exchange(end_, &task.next_) = &task;
@@ -129,7 +148,7 @@ void ThreadPool::helpUntilEnded(const Event& event) {
   Lock lock(mutex_);
   while (!event.hasEnded()) {
     if (Task* task = find(leadsToEvent)) {
-      participate(*task, lock);
+      participate(*task, 0, lock);
     } else if (find([](const Task& other) { return other.participants_ + other.wanted_ == 0; })) {
       // The event may depend on a small task of another queue.
       flushAndUnlock(lock);
@@ -149,13 +168,13 @@ Task* ThreadPool::find(Predicate accepts) const {
   return nullptr;
 }
 
-void ThreadPool::participate(Task& task, Lock& lock) {
+void ThreadPool::participate(Task& task, uint32_t seat, Lock& lock) {
   ++computing_;
   ++task.participants_;
   bool isFirst = !std::exchange(task.hasStarted_, true);
   lock.unlock();
   if (isFirst) task.event_->markRunning();
-  if (!task.isLost_) task.work();
+  if (!task.isLost_) task.work(seat);
   lock.lock();
   --computing_;
   task.isDrained_ = true;
@@ -223,7 +242,10 @@ void ThreadPool::flushAndUnlock(Lock& lock) {
 }
 
 void ThreadPool::runWorker() {
+  const Placement& places = placement();
   Lock lock(mutex_);
+  uint32_t seat = ++seatsTaken_ % size_;
+  if (!places.empty()) confineThread(places[seat]), threadIsConfined = true;
   for (;;) {
     --searching_;
     // Right after a task, a small one is most likely its successor, and so this thread's to run.
@@ -233,7 +255,7 @@ void ThreadPool::runWorker() {
       if (Task* task =
               find([&](const Task& t) { return t.participants_ < std::max(t.wanted_, leastWanted); })) {
         spins = task->wanted_ > 1;
-        participate(*task, lock);
+        participate(*task, seat, lock);
         leastWanted = 1;
       } else if (std::exchange(spins, false)) {
         spinForWork(lock, nullptr);
@@ -269,7 +291,7 @@ void ThreadPool::runTimer() {
 
 /// The child has none of the threads. It starts its own if it ever submits or waits.
 void ThreadPool::resetInChild() {
-  workers_ = sleeping_ = searching_ = spinningWorkers_ = computing_ = 0;
+  workers_ = seatsTaken_ = sleeping_ = searching_ = spinningWorkers_ = computing_ = 0;
   hasTimer_ = timerIsTicking_ = false;
   workerAlarm_.reset();
   timerAlarm_.reset();

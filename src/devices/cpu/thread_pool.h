@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/cpu/topology.h"
+#include "devices/cpu/placement.h"
 #include "runtime/device.h"
 #include "runtime/sync.h"
 
@@ -12,13 +12,15 @@ namespace weft::cpu {
 class Task : public Job {
 public:
   void start(Event& event) final;
+  cl_int runAtOnce(Event& event) final;
 
 protected:
   /// `width` is how many threads the task can keep busy. A small task is expected to be over before a
   /// sleeping thread could wake.
   void setShape(uint64_t width, bool isSmall);
-  /// Takes pieces of the work until none is left. Runs on several threads at once.
-  virtual void work() = 0;
+  /// Takes pieces of the work until none is left. Runs on several threads at once, each of which
+  /// keeps its `seat` from task to task. Application threads have seat 0.
+  virtual void work(uint32_t seat) = 0;
   /// Called once, after all threads have left. Returns the command's final status.
   virtual cl_int conclude() { return CL_COMPLETE; }
   Event& event() const { return *event_; }
@@ -55,6 +57,9 @@ public:
 
   uint32_t size() const { return size_; }
   const std::vector<uint32_t>& cpus() const { return cpus_; }
+  /// Empty for a confined pool.
+  const Placement& placement();
+
   void submit(Task& task);
   /// Wakes threads for all tasks, leaving no place for the caller.
   void flush();
@@ -75,7 +80,7 @@ private:
 
   template <class Predicate>
   Task* find(Predicate accepts) const;
-  void participate(Task& task, Lock& lock);
+  void participate(Task& task, uint32_t seat, Lock& lock);
   void unlink(Task& task);
   bool spinForWork(Lock& lock, const Event* awaited);
   void recruitAndUnlock(Lock& lock, uint32_t placesKept);
@@ -91,6 +96,7 @@ private:
   Task* first_ = nullptr;
   Task** end_ = &first_;
   uint32_t workers_ = 0;
+  uint32_t seatsTaken_ = 0;
   uint32_t sleeping_ = 0;
   /// Threads that spin, or have been woken, and are about to look for a task.
   uint32_t searching_ = 0;

@@ -1,6 +1,8 @@
 #include "devices/cpu/transfer.h"
 
+#include "devices/cpu/host.h"
 #include "devices/cpu/thread_pool.h"
+#include "devices/cpu/work_ranges.h"
 
 #include <cstring>
 
@@ -9,25 +11,45 @@ namespace {
 
 /// A multiple of every pattern's size.
 constexpr size_t pieceBytes = size_t{512} << 10;
+constexpr size_t instantBytes = size_t{8} << 10;
 
 std::byte* startOf(const Place& place) {
   return (place.buffer ? place.buffer->data() : static_cast<std::byte*>(place.host)) + place.offset;
 }
 
+/// Like `memcpy`, but past the caches, which also saves reading the target first.
+void stream(std::byte* target, const std::byte* source, size_t size) {
+  using Chunk = uint64_t __attribute__((vector_size(16)));
+  size_t done = std::min(size, -reinterpret_cast<uintptr_t>(target) % sizeof(Chunk));
+  std::memcpy(target, source, done);
+  for (Chunk chunk; size - done >= sizeof chunk; done += sizeof chunk) {
+    std::memcpy(&chunk, source + done, sizeof chunk);
+    __builtin_nontemporal_store(chunk, reinterpret_cast<Chunk*>(target + done));
+  }
+  std::memcpy(target + done, source + done, size - done);
+}
+
 /// Hands a run of bytes out in pieces.
 class Transfer : public Task {
 protected:
-  explicit Transfer(size_t size) : size_(size) { setShape(divideUp(size, pieceBytes), size <= pieceBytes); }
+  explicit Transfer(size_t size)
+      : size_(size), pieces_(divideUp(size, pieceBytes), size > pieceBytes ? ThreadPool::root().size() : 1) {
+    setShape(divideUp(size, pieceBytes), size <= pieceBytes);
+  }
   virtual void transfer(size_t begin, size_t end) = 0;
+  bool outgrowsCache() const { return size_ > pieceBytes && size_ > largestCacheBytes(); }
 
 private:
-  void work() final {
-    for (size_t begin = 0; (begin = next_.fetch_add(pieceBytes, std::memory_order_relaxed)) < size_;)
-      transfer(begin, std::min(begin + pieceBytes, size_));
+  bool isInstant() const final { return size_ <= instantBytes; }
+  void work(uint32_t seat) final {
+    pieces_.drain(seat, [&](uint64_t piece) {
+      transfer(piece * pieceBytes, std::min((piece + 1) * pieceBytes, size_));
+    });
+    if (outgrowsCache()) std::atomic_thread_fence(std::memory_order_seq_cst);
   }
 
   size_t size_;
-  std::atomic<size_t> next_ = 0;
+  WorkRanges pieces_;
 };
 
 class Copy final : public Transfer {
@@ -46,8 +68,14 @@ private:
       size_t row = begin / region_[0];
       size_t column = begin % region_[0];
       size_t count = std::min(region_[0] - column, end - begin);
+      std::byte* target = address(target_, row, column);
+      const std::byte* source = address(source_, row, column);
       // A buffer may be read into the very memory that it uses.
-      std::memmove(address(target_, row, column), address(source_, row, column), count);
+      bool overlaps = std::less<>()(target, source + count) && std::less<>()(source, target + count);
+      if (outgrowsCache() && count >= instantBytes && !overlaps)
+        stream(target, source, count);
+      else
+        std::memmove(target, source, count);
       begin += count;
     }
   }
@@ -69,6 +97,9 @@ private:
     std::byte* target = startOf(target_);
     // A local copy, which the compiler can keep in registers.
     const auto block = block_;
+    if (outgrowsCache())
+      for (; end - begin >= block.size(); begin += block.size())
+        stream(target + begin, block.data(), block.size());
     for (; end - begin >= block.size(); begin += block.size())
       std::memcpy(target + begin, block.data(), block.size());
     std::memcpy(target + begin, block.data(), end - begin);
@@ -83,7 +114,7 @@ public:
   explicit Call(std::function<void()> function) : function_(std::move(function)) { setShape(1, false); }
 
 private:
-  void work() override { function_(); }
+  void work(uint32_t) override { function_(); }
 
   std::function<void()> function_;
 };

@@ -1,5 +1,6 @@
 #include "devices/cpu/variants.h"
 
+#include "devices/cpu/host.h"
 #include "image/host.h"
 #include "runtime/error.h"
 #include "runtime/kernel.h"
@@ -11,8 +12,7 @@
 namespace weft::cpu {
 namespace {
 
-/// Groups narrower than this leave most lanes idle, which matters in a launch of this many work-items.
-constexpr uint64_t narrowGroup = 8;
+/// Narrow groups matter in a launch of this many work-items.
 constexpr uint64_t largeLaunchItems = 16384;
 constexpr uint64_t hotNanoseconds = 20'000'000;
 /// A program that keeps changing its local size would otherwise keep a core compiling.
@@ -119,11 +119,14 @@ const LoadedKernel& Variants::select(const Kernel& kernel, const NdRange& range,
       spentNanoseconds_.fetch_add(nanoseconds, std::memory_order_relaxed) + nanoseconds >= hotNanoseconds) {
     image::Variant best = sized;
     best.distinctBuffers = code.gainsFromDistinctBuffers && hasDistinctBuffers(kernel);
+    best.streamsOutput = code.streamedBytes != 0 &&
+                         itemCount(range.globalSize) > largestCacheBytes() / code.streamedBytes &&
+                         hasDistinctBuffers(kernel);
     if (const LoadedKernel* found = best == needed ? nullptr : obtain(best, false)) return *found;
   }
 
   uint64_t row = range.localSize[code.vectorDimension];
-  if (sized != needed && row < narrowGroup && row < range.globalSize[code.vectorDimension] &&
+  if (sized != needed && row < abi::narrowGroup && row < range.globalSize[code.vectorDimension] &&
       itemCount(range.globalSize) >= largeLaunchItems)
     if (const LoadedKernel* found = obtain(sized, true)) return *found;
 

@@ -1,5 +1,7 @@
 #include "compiler/transform/vectorise/lane_memory.h"
 
+#include "compiler/transform/stream_stores.h"
+
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -150,7 +152,23 @@ void LaneMemory::storeSpan(StoreInst& store, AccessPattern pattern, Value* mask)
   Align alignment = spanAlignment(store);
   auto storeAll = [&](Value* value) { return builder.CreateAlignedStore(value, start, alignment), nullptr; };
   if (!mask) {
-    storeAll(wide);
+    Align registerSize(unit.registerBits / 8);
+    if (!store.hasMetadata(streamingTag) ||
+        !isAligned(registerSize, store.getDataLayout().getTypeStoreSize(wide->getType()))) {
+      storeAll(wide);
+      return;
+    }
+    auto stream = [&] {
+      builder.CreateAlignedStore(wide, start, registerSize)
+          ->setMetadata(LLVMContext::MD_nontemporal,
+                        MDNode::get(store.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
+      // Without something between them, the two stores would be merged into a plain one.
+      builder.CreateFence(AtomicOrdering::Release, SyncScope::SingleThread);
+      return nullptr;
+    };
+    Value* offset =
+        builder.CreateAnd(builder.CreatePtrToInt(start, builder.getInt64Ty()), registerSize.value() - 1);
+    builder.either(builder.CreateIsNull(offset), stream, [&] { return storeAll(wide); });
     return;
   }
   mask = inMemoryOrder(mask, pattern);
