@@ -58,7 +58,10 @@ Partition::Partition(const Extent& globalSize, const Extent& localSize, const im
   };
   size_t row = code.vectorDimension;
   uint64_t wholeVectors = code.vectorWidth / std::gcd<uint64_t>(code.vectorWidth, localSize[row]);
-  if (code.prefersStrips) cut(row, wholeVectors);
+  if (code.prefersStrips) {
+    cut(row, wholeVectors);
+    std::rotate(order_.begin() + row, order_.begin() + row + 1, order_.end());
+  }
   for (size_t dimension : {2, 1, 0})
     if (!code.fusesGroups || dimension != row) cut(dimension, stepFor(dimension, wantedBoxes));
   if (!code.fusesGroups || code.prefersStrips) return;
@@ -70,7 +73,7 @@ Partition::Partition(const Extent& globalSize, const Extent& localSize, const im
 
 abi::GroupRange Partition::box(uint64_t index) const {
   abi::GroupRange range{.begin = {}, .end = {}, .localSize = localSize_};
-  for (size_t dimension = 0; dimension < 3; ++dimension) {
+  for (size_t dimension : order_) {
     uint64_t begin = 0;
     if (boxCount_[dimension] != 1) {
       begin = index % boxCount_[dimension] * step_[dimension];

@@ -8,8 +8,8 @@ namespace weft::cpu {
 /// A local size that fills the kernel's vectors and, where the range allows, leaves groups for all threads.
 Extent defaultLocalSize(const Extent& globalSize, const image::KernelCode& code, uint32_t threads);
 
-/// The grid of work-groups, cut into boxes of nearly equal size and numbered in memory order. The
-/// smaller groups at the end of a dimension have boxes of their own.
+/// The grid of work-groups, cut into boxes of nearly equal size and numbered in memory order, or strip by
+/// strip. The smaller groups at the end of a dimension have boxes of their own.
 class Partition {
 public:
   /// Aims at `wantedBoxes`. Code that fuses groups gets whole vectors, and long rows unless that would leave
@@ -22,6 +22,8 @@ public:
 
 private:
   Extent localSize_;
+  /// The dimensions, from the one along which successive boxes lie.
+  std::array<uint8_t, 3> order_{0, 1, 2};
   /// The groups of the full size, and the size of the one after them.
   Extent wholeGroups_{};
   Extent remainder_{};

@@ -15,6 +15,8 @@ namespace weft::cpu {
 namespace {
 
 constexpr uint64_t spinNanoseconds = 100'000;
+/// While other threads finish a task, its end and the next task are near, and worth this many more spins.
+constexpr int mostSpinsBehindOthers = 10;
 constexpr timespec tick{.tv_sec = 0, .tv_nsec = 1'000'000};
 constexpr int quietTicksBeforeSleep = 4;
 
@@ -202,10 +204,14 @@ bool ThreadPool::spinForWork(Lock& lock, const Event* awaited) {
   };
   ++searching_;
   spinningWorkers_ += !awaited;
-  lock.unlock();
-  for (uint64_t deadline = monotonicTime() + spinNanoseconds; !hasNews() && monotonicTime() < deadline;)
-    for (int i = 0; i < 8; ++i) relaxCpu();
-  lock.lock();
+  for (int spins = 0; spins <= mostSpinsBehindOthers && !hasNews(); ++spins) {
+    bool othersCompute = computing_ != 0;
+    lock.unlock();
+    for (uint64_t deadline = monotonicTime() + spinNanoseconds; !hasNews() && monotonicTime() < deadline;)
+      for (int i = 0; i < 8; ++i) relaxCpu();
+    lock.lock();
+    if (!othersCompute) break;
+  }
   --searching_;
   spinningWorkers_ -= !awaited;
   return hasNews();
