@@ -4,6 +4,10 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
+
+#include <fstream>
 #else
 #error "Weft has no CPU detection for this architecture"
 #endif
@@ -18,7 +22,7 @@ using Registers = std::array<unsigned, 4>;
 constexpr uint32_t avxState = 0x06;
 constexpr uint32_t avx512State = 0xe6;
 
-struct KnownFeature {
+struct X86Feature {
   const char* name;
   uint32_t leaf;
   Register where;
@@ -29,7 +33,7 @@ struct KnownFeature {
 constexpr uint32_t extendedLeaf = 0x80000001;
 
 // With each extension, the list has all that LLVM takes it to imply, apart from the x86-64 baseline.
-constexpr KnownFeature knownFeatures[] = {
+constexpr X86Feature x86Features[] = {
     {"sse3", 1, Ecx, 0},
     {"ssse3", 1, Ecx, 9},
     {"fma", 1, Ecx, 12, avxState},
@@ -61,6 +65,23 @@ constexpr KnownFeature knownFeatures[] = {
     {"lzcnt", extendedLeaf, Ecx, 5},
 };
 
+struct AArch64Feature {
+  const char* name;
+  /// The bits of AT_HWCAP that must all be set.
+  uint32_t capabilities;
+};
+
+// As above; the baseline is Armv8.0 with NEON.
+constexpr AArch64Feature aarch64Features[] = {
+    {"crc", 1U << 7},        {"lse", 1U << 8},        {"fullfp16", 1U << 9 | 1U << 10},
+    {"rdm", 1U << 12},       {"complxnum", 1U << 14}, {"rcpc", 1U << 15},
+    {"dotprod", 1U << 20},   {"fp16fml", 1U << 23},
+};
+
+#if defined(__x86_64__)
+
+constexpr std::string_view ownTriple = x86Triple;
+
 /// Zeros for a leaf that the CPU lacks.
 Registers cpuid(uint32_t leaf) {
   Registers values{};
@@ -81,7 +102,7 @@ std::vector<std::string> detectFeatures() {
   // A virtual machine traps each query, so each leaf is read once.
   for (uint32_t leaf : {1U, 7U, extendedLeaf}) {
     Registers values = cpuid(leaf);
-    for (const KnownFeature& known : knownFeatures)
+    for (const X86Feature& known : x86Features)
       if (known.leaf == leaf && (values[known.where] >> known.bit & 1) && (known.state & ~state) == 0)
         features.emplace_back(known.name);
   }
@@ -91,15 +112,49 @@ std::vector<std::string> detectFeatures() {
 /// The vendor, family, model and stepping.
 std::string modelSignature() { return std::to_string(cpuid(0)[Ebx]) + '.' + std::to_string(cpuid(1)[Eax]); }
 
-} // namespace
+#else
 
-std::string_view hostTriple() { return "x86_64-unknown-linux-gnu"; }
+constexpr std::string_view ownTriple = aarch64Triple;
 
-std::vector<std::string> detectableFeatures() {
+std::vector<std::string> detectFeatures() {
   std::vector<std::string> features;
-  for (const KnownFeature& known : knownFeatures) features.emplace_back(known.name);
+  unsigned long capabilities = getauxval(AT_HWCAP);
+  for (const AArch64Feature& known : aarch64Features)
+    if ((known.capabilities & ~capabilities) == 0) features.emplace_back(known.name);
   return features;
 }
+
+/// The implementer, part and revision. The first core's, since cores may differ and threads move.
+std::string modelSignature() {
+  std::string signature;
+  std::ifstream("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") >> signature;
+  return signature;
+}
+
+#endif
+
+std::string targetName(std::string_view triple, std::string_view cpu, const std::vector<std::string>& features) {
+  std::string name = std::string(triple) + '/' + std::string(cpu) + '/';
+  for (const std::string& feature : features) name += (name.ends_with('/') ? "" : ",") + feature;
+  return name;
+}
+
+} // namespace
+
+std::string_view hostTriple() { return ownTriple; }
+
+std::vector<std::string> detectableFeatures(std::string_view triple) {
+  std::vector<std::string> features;
+  if (triple == x86Triple)
+    for (const X86Feature& known : x86Features) features.emplace_back(known.name);
+  if (triple == aarch64Triple)
+    for (const AArch64Feature& known : aarch64Features) features.emplace_back(known.name);
+  return features;
+}
+
+std::string exactTarget(const NativeCode& code) { return targetName(code.triple, code.cpu, code.features); }
+
+std::string hostTarget() { return targetName(hostTriple(), "host", hostFeatures()); }
 
 // The results below are never destroyed, because threads may still build programs while the process exits.
 

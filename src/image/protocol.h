@@ -45,6 +45,9 @@ struct Request {
   Variant variant;
   /// If not empty, the only kernel that gets native code.
   std::string kernel;
+  /// The CPU that "this host" means, as from `exactTarget`; if empty, the worker's own. `--target` in
+  /// `options` comes first.
+  std::string target;
 
   bool operator==(const Request&) const = default;
 };

@@ -99,6 +99,7 @@ template <> inline constexpr auto schema<Request> = std::tuple{
     Field{6, &Request::images},
     Field{7, &Request::variant},
     Field{8, &Request::kernel},
+    Field{15, &Request::target},
 };
 
 template <> inline constexpr auto schema<FileRead> = std::tuple{

@@ -1,5 +1,6 @@
 #include "runtime/compiler.h"
 
+#include "image/host.h"
 #include "runtime/build_cache.h"
 #include "runtime/compiler_process.h"
 #include "runtime/error.h"
@@ -120,6 +121,7 @@ std::string compilerPath() {
 bool compilerIsAvailable() { return access(compilerPath().c_str(), X_OK) == 0; }
 
 image::Response compile(image::Request request, Urgency urgency) {
+  if (request.target.empty()) request.target = image::hostTarget();
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
   if (std::optional<image::Response> cached = entry.load()) return std::move(*cached);

@@ -89,7 +89,9 @@ int runWorker() {
   exitOnHangUp();
   while (std::optional<image::Request> request = image::receiveRequest(connection)) {
     responseOwed = true;
-    image::Response response = compiler::compile(*request).response;
+    compiler::Settings settings;
+    if (!request->target.empty()) settings.target = request->target;
+    image::Response response = compiler::compile(*request, settings).response;
     responseOwed = false;
     if (!image::sendResponse(connection, response)) break;
   }

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/analysis/variants.h"
+#include "compiler/targets/vector_unit.h"
 #include "compiler/transform/choose_vectors.h"
 #include "compiler/transform/collectives.h"
 #include "compiler/transform/guard_division.h"
@@ -21,7 +22,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/MC/MCSubtargetInfo.h>
 
 using namespace llvm;
 
@@ -50,35 +50,6 @@ constexpr StringLiteral finishScalarCode =
 constexpr unsigned unrollingRounds = 3;
 /// Groups are kept small enough for their private arrays to fit in this.
 constexpr uint64_t largestContext = uint64_t{256} << 20;
-
-VectorUnit vectorUnitOf(const TargetMachine& machine) {
-  if (!machine.getTargetTriple().isX86()) return {.registerBits = 128, .registerCount = 32};
-  auto has = [&](StringRef feature) { return machine.getMCSubtargetInfo()->checkFeatures(feature); };
-  bool hasAvx512 = has("+avx512f,+avx512bw,+avx512vl");
-  return {.registerBits = hasAvx512     ? 512U
-                          : has("+avx") ? 256U
-                                        : 128U,
-          .registerCount = hasAvx512 ? 32U : 16U,
-          .hasMaskRegisters = hasAvx512,
-          .hasMaskedAccess = has("+avx"),
-          .hasGather = has("+avx2"),
-          .hasScatter = hasAvx512,
-          .hasFma = has("+fma"),
-          .hasHalfArithmetic = has("+avx512fp16"),
-          .hasRootEstimate = has("+fma")};
-}
-
-void setTargetAttributes(Function& kernel, const TargetMachine& machine, const VectorUnit& unit) {
-  for (auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::AlwaysInline, Attribute::Memory})
-    kernel.removeFnAttr(kind);
-  kernel.addFnAttr(Attribute::NoUnwind);
-  kernel.addFnAttr("target-cpu", machine.getTargetCPU());
-  // A gather instruction is no slower than the loads and inserts that would replace it, and far less code.
-  kernel.addFnAttr("target-features",
-                   (machine.getTargetFeatureString() + (unit.hasGather ? ",+fast-gather" : "")).str());
-  kernel.addFnAttr("prefer-vector-width", std::to_string(unit.registerBits));
-  kernel.addFnAttr("min-legal-vector-width", std::to_string(unit.registerBits));
-}
 
 uint32_t groupCapacity(const ItemKernel& kernel) {
   if (kernel.localSize[0])

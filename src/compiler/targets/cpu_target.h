@@ -13,7 +13,8 @@ struct CpuTarget {
   std::vector<std::string> features;
 };
 
-/// `name` is `host` or an x86-64 level such as `x86-64-v3`. A target lasts as long as the process.
+/// `name` is `host`, an x86-64 level such as `x86-64-v3`, `aarch64`, `aarch64:CPU`, or a result of
+/// `image::exactTarget`. A target lasts as long as the process.
 llvm::Expected<CpuTarget&> findCpuTarget(llvm::StringRef name, bool optimise);
 
 /// Moves a `spir64` module to `machine`. Types keep their layout, pointers their address spaces, and kernels

@@ -4,6 +4,7 @@
 #include "devices/cpu/native_library.h"
 #include "devices/cpu/partition.h"
 #include "devices/cpu/variants.h"
+#include "image/host.h"
 #include "runtime/kernel.h"
 
 #include <map>
@@ -15,8 +16,8 @@ class CpuKernel final : public DeviceKernel {
 public:
   /// `owner` holds `binary` and `library`.
   CpuKernel(DeviceProgram& owner, const std::string& binary, const NativeLibrary& library,
-            const std::string& name)
-      : owner_(owner), variants_(binary, library, name) {}
+            const std::string& target, const std::string& name)
+      : owner_(owner), variants_(binary, library, target, name) {}
 
   const image::KernelCode& code() const override { return variants_.general().code; }
 
@@ -39,10 +40,10 @@ private:
 
 class CpuProgram final : public DeviceProgram {
 public:
-  CpuProgram(const image::Image& image, const std::string& binary)
-      : binary_(binary), library_(obtainNativeCode(image, binary, {}, {})) {
+  CpuProgram(const image::Image& image, const std::string& binary, const image::NativeCode& code)
+      : binary_(binary), library_(code) {
     for (const image::KernelInfo& info : image.kernels)
-      kernels_.try_emplace(info.name, *this, binary_, library_, info.name);
+      kernels_.try_emplace(info.name, *this, binary_, library_, image::exactTarget(code), info.name);
     if (library_.hasKernel(abi::constructorKernel)) runOnce(library_.kernel(abi::constructorKernel));
   }
 
@@ -57,7 +58,7 @@ private:
 } // namespace
 
 Ref<DeviceProgram> loadProgram(const image::Image& image, const std::string& binary) {
-  return new CpuProgram(image, binary);
+  return new CpuProgram(image, binary, obtainNativeCode(image, binary, {}));
 }
 
 } // namespace weft::cpu

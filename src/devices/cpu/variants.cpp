@@ -21,15 +21,35 @@ constexpr size_t mostVariants = 8;
 /// The process in which a background build is running, so that there is one at a time, even after a fork.
 std::atomic<pid_t> buildingIn = 0;
 
-const image::NativeCode* findNative(const image::Image& image, const image::Variant& variant,
-                                    const std::string& kernel) {
-  auto found = std::ranges::find_if(image.natives, [&](const image::NativeCode& native) {
-    bool hasKernel = kernel.empty()
+/// Of the code that fits, that with the most extensions, and then the first.
+const image::NativeCode* findNative(const image::Image& image, const CodeWanted& wanted) {
+  const image::NativeCode* best = nullptr;
+  for (const image::NativeCode& native : image.natives) {
+    bool hasKernel = wanted.kernel.empty()
                          ? native.kernels.size() >= image.kernels.size()
-                         : std::ranges::count(native.kernels, kernel, &image::KernelCode::name) != 0;
-    return hasKernel && native.variant == variant && image::runsOnHost(native);
-  });
-  return found == image.natives.end() ? nullptr : &*found;
+                         : std::ranges::count(native.kernels, wanted.kernel, &image::KernelCode::name) != 0;
+    if (hasKernel && native.variant == wanted.variant && image::runsOnHost(native) &&
+        (!best || native.features.size() > best->features.size()))
+      best = &native;
+  }
+  return best;
+}
+
+std::string architectureOf(std::string_view triple) { return std::string(triple.substr(0, triple.find('-'))); }
+
+/// What the image holds and what this CPU is, for someone whose image does not run.
+std::string describeMismatch(const image::Image& image) {
+  std::string text;
+  for (const image::NativeCode& native : image.natives) {
+    text += "  the image has code for " + architectureOf(native.triple) + " (" + native.cpu + ')';
+    std::string missing;
+    for (const std::string& feature : native.features)
+      if (native.triple == image::hostTriple() && !hostHasFeature(feature)) missing += ' ' + feature;
+    text += (missing.empty() ? "" : ", of which this CPU lacks:") + missing + '\n';
+  }
+  text += "  this CPU is " + architectureOf(image::hostTriple()) + (image::hostFeatures().empty() ? "" : " with");
+  for (const std::string& feature : image::hostFeatures()) text += ' ' + feature;
+  return text + '\n';
 }
 
 bool hasDistinctBuffers(const Kernel& kernel) {
@@ -52,30 +72,35 @@ bool hasDistinctBuffers(const Kernel& kernel) {
 
 } // namespace
 
-image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary,
-                                   const image::Variant& variant, const std::string& kernel,
+image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary, const CodeWanted& wanted,
                                    Urgency urgency) {
-  if (const image::NativeCode* native = findNative(image, variant, kernel)) return *native;
+  const image::NativeCode* stored = findNative(image, wanted);
+  if (stored && (wanted.target.empty() || image::exactTarget(*stored) == wanted.target)) return *stored;
   image::Request request;
   request.action = image::Action::Specialise;
   request.images = {binary};
-  request.variant = variant;
-  request.kernel = kernel;
+  request.variant = wanted.variant;
+  request.kernel = wanted.kernel;
+  request.target = wanted.target;
   image::Response response = compile(std::move(request), urgency);
   if (response.status == image::Status::Success) {
     auto rebuilt = Binary::parse(std::move(response.image));
-    if (const image::NativeCode* native = findNative(rebuilt->image, variant, kernel)) return *native;
+    if (const image::NativeCode* native = findNative(rebuilt->image, wanted)) return *native;
   }
   if (response.log.ends_with('\n')) response.log.pop_back();
-  throw Error(CL_OUT_OF_RESOURCES,
-              "the image has no native code that fits this CPU, and none could be built\n" + response.log);
+  if (!wanted.kernel.empty())
+    throw Error(CL_OUT_OF_RESOURCES,
+                "the launch needs another variant of '" + wanted.kernel + "', which could not be built\n" + response.log);
+  std::string cause = compilerIsAvailable() ? response.log : "  there is no compiler at " + compilerPath();
+  throw Error(CL_OUT_OF_RESOURCES, "the image has no native code that fits this CPU, and none could be built\n" +
+                                       describeMismatch(image) + cause);
 }
 
 /// Holds all that a build needs, so that the program may go while it runs.
 struct Variants::Order {
   void fulfil(Urgency urgency) {
     try {
-      code = obtainNativeCode(Binary::parse(binary)->image, binary, variant, kernel, urgency);
+      code = obtainNativeCode(Binary::parse(binary)->image, binary, wanted, urgency);
     } catch (const std::exception& error) {
       failure = error.what();
     }
@@ -98,8 +123,7 @@ struct Variants::Order {
   }
 
   std::string binary;
-  std::string kernel;
-  image::Variant variant;
+  CodeWanted wanted;
   std::optional<image::NativeCode> code;
   std::string failure;
   std::atomic<bool> isDone = false;
@@ -141,7 +165,7 @@ const LoadedKernel* Variants::obtain(const image::Variant& variant, bool waits, 
   if (!entries_.contains(variant)) {
     if (!waits && (entries_.size() >= mostVariants || buildingIn.exchange(getpid()) == getpid()))
       return nullptr;
-    auto order = std::make_shared<Order>(binary_, general_.code.name, variant);
+    auto order = std::make_shared<Order>(binary_, CodeWanted{variant, general_.code.name, target_});
     entries_[variant].order = order;
     if (waits)
       order->fulfil(Urgency::Awaited);
@@ -161,7 +185,7 @@ void Variants::load(Entry& entry) {
   try {
     NativeLibrary library(*order->code);
     library.shareVariablesOf(library_);
-    entry.kernel = library.kernel(order->kernel);
+    entry.kernel = library.kernel(order->wanted.kernel);
     entry.library = std::move(library);
   } catch (const std::exception& error) {
     entry.failure = error.what();

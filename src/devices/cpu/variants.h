@@ -10,19 +10,27 @@
 
 namespace weft::cpu {
 
-/// The image's code for this CPU and `variant`, or else code built from its bitcode. It has `kernel`, or all
-/// kernels if that is empty. `binary` is the serialised image. Throws an `Error` with the cause.
-image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary,
-                                   const image::Variant& variant, const std::string& kernel,
+struct CodeWanted {
+  image::Variant variant;
+  /// Empty for all kernels.
+  std::string kernel;
+  /// As from `image::exactTarget`; empty for the best that this CPU runs.
+  std::string target;
+};
+
+/// The image's own code, or else code built from its bitcode. `binary` is the serialised image. Throws an
+/// `Error` with the cause.
+image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary, const CodeWanted& wanted,
                                    Urgency urgency = Urgency::Awaited);
 
 /// A launch waits for a variant only if it cannot run without one, or would leave most lanes idle. Others are
 /// built in the background once the kernel has run for about as long as a build takes.
 class Variants {
 public:
-  /// `binary` and `library` must outlive this.
-  Variants(const std::string& binary, const NativeLibrary& library, const std::string& kernel)
-      : binary_(binary), library_(library), general_(library.kernel(kernel)) {}
+  /// `binary` and `library` must outlive this. Variants are built for `target`, which is that of `library`:
+  /// other instructions, such as fused multiply-adds, would give other results.
+  Variants(const std::string& binary, const NativeLibrary& library, std::string target, const std::string& kernel)
+      : binary_(binary), library_(library), target_(std::move(target)), general_(library.kernel(kernel)) {}
 
   const LoadedKernel& general() const { return general_; }
   /// The best code there is for a launch that is expected to take `nanoseconds` of one thread's time.
@@ -43,6 +51,7 @@ private:
 
   const std::string& binary_;
   const NativeLibrary& library_;
+  std::string target_;
   LoadedKernel general_;
   std::atomic<uint64_t> spentNanoseconds_ = 0;
   Mutex mutex_;
