@@ -73,9 +73,9 @@ struct AArch64Feature {
 
 // As above; the baseline is Armv8.0 with NEON.
 constexpr AArch64Feature aarch64Features[] = {
-    {"crc", 1U << 7},        {"lse", 1U << 8},        {"fullfp16", 1U << 9 | 1U << 10},
-    {"rdm", 1U << 12},       {"complxnum", 1U << 14}, {"rcpc", 1U << 15},
-    {"dotprod", 1U << 20},   {"fp16fml", 1U << 23},
+    {"crc", 1U << 7},      {"lse", 1U << 8},        {"fullfp16", 1U << 9 | 1U << 10},
+    {"rdm", 1U << 12},     {"complxnum", 1U << 14}, {"rcpc", 1U << 15},
+    {"dotprod", 1U << 20}, {"fp16fml", 1U << 23},
 };
 
 #if defined(__x86_64__)
@@ -133,7 +133,8 @@ std::string modelSignature() {
 
 #endif
 
-std::string targetName(std::string_view triple, std::string_view cpu, const std::vector<std::string>& features) {
+std::string targetName(std::string_view triple, std::string_view cpu,
+                       const std::vector<std::string>& features) {
   std::string name = std::string(triple) + '/' + std::string(cpu) + '/';
   for (const std::string& feature : features) name += (name.ends_with('/') ? "" : ",") + feature;
   return name;

@@ -7,6 +7,7 @@
 namespace weft::image {
 namespace {
 
+#if defined(__x86_64__)
 bool has(std::string_view feature) { return std::ranges::count(hostFeatures(), feature) == 1; }
 
 TEST(Host, AgreesWithTheCompilersRuntime) {
@@ -16,6 +17,7 @@ TEST(Host, AgreesWithTheCompilersRuntime) {
   EXPECT_EQ(has("bmi2"), bool(__builtin_cpu_supports("bmi2")));
   EXPECT_EQ(has("avx512vl"), bool(__builtin_cpu_supports("avx512vl")));
 }
+#endif
 
 TEST(Host, RunsOnlyCodeThatFits) {
   NativeCode code;

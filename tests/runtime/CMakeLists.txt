@@ -2,12 +2,19 @@ include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
 set(parts buffer collective compiler device event image kernel language launch partition platform printf program sharing)
+if(CMAKE_CROSSCOMPILING)
+  # Those that run kernels, for tests/aarch64.
+  set(parts collective image kernel language launch printf)
+endif()
 list(TRANSFORM parts APPEND _test.cpp OUTPUT_VARIABLE sources)
 add_executable(runtime_tests ${sources})
 target_include_directories(runtime_tests PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(runtime_tests PRIVATE weft_cpu OpenCL::OpenCL GTest::gtest_main)
 target_precompile_headers(runtime_tests PRIVATE <gtest/gtest.h>)
 set_target_properties(runtime_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+if(NOT WEFT_BUILD_COMPILER)
+  return()
+endif()
 
 # A process for each file rather than each test, so that tests share a warm compiler.
 foreach(part IN LISTS parts)

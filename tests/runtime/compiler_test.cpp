@@ -1,4 +1,5 @@
 // The runtime's use of the compiler: its workers and the disk cache.
+#include "image/serialise.h"
 #include "support/opencl_fixture.h"
 #include "support/scoped_variable.h"
 
@@ -124,6 +125,46 @@ TEST_F(CompilerTest, VariantsAreBuiltOnDemandAndCached) {
   EXPECT_EQ(run<cl_ulong>(makeKernel(source), far, 1)[0], far.offset[0]);
   EXPECT_TRUE(workers().empty());
 }
+
+#if defined(__x86_64__)
+/// Stores 0 if it rounds the product, and 2^-24 if it fuses it with the sum.
+constexpr const char* multiplyAdd =
+    "kernel void k(global float* out, float x) { *out = x * x - 0x1.002p0f; }";
+constexpr float factor = 0x1.001p0F;
+
+TEST_F(CompilerTest, AVariantIsBuiltForTheCpuOfTheGeneralCode) {
+  Owned kernel = makeKernel(multiplyAdd, "--target=x86-64-v2");
+  EXPECT_EQ(run<float>(kernel, {{1}}, 1, factor)[0], 0);
+  EXPECT_EQ(run<float>(kernel, {.global = {1}, .offset = {size_t{1} << 33}}, 1, factor)[0], 0);
+}
+
+TEST_F(CompilerTest, TheCodeWithTheMostExtensionsRuns) {
+  if (!__builtin_cpu_supports("avx2")) GTEST_SKIP() << "the CPU is below x86-64-v3";
+  std::optional<image::Image> all;
+  for (std::string target : {"aarch64", "x86-64", "x86-64-v3", "x86-64-v2"}) {
+    Owned program = fromSource(multiplyAdd);
+    check(build(program, "--target=" + target));
+    std::string bytes(query<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+    char* destination = bytes.data();
+    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof destination, static_cast<void*>(&destination),
+                           nullptr));
+    std::optional<image::Image> one = image::deserialise(bytes);
+    if (!one) FAIL();
+    if (all)
+      all->natives.push_back(one->natives.at(0));
+    else
+      all = one;
+  }
+  if (!all) FAIL();
+  std::string bytes = image::serialise(*all);
+  size_t size = bytes.size();
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  Owned program = create(clCreateProgramWithBinary, context, 1, &device, &size, &data, nullptr);
+  ScopedVariable compiler("WEFT_COMPILER", folder / "absent");
+  check(build(program));
+  EXPECT_EQ(run<float>(create(clCreateKernel, program, "k"), {{1}}, 1, factor)[0], 0x1p-24F);
+}
+#endif
 
 TEST_F(CompilerTest, AHotKernelsVariantIsNotUsedOnAliasedBuffers) {
   Owned kernel = makeKernel(R"(

@@ -92,6 +92,26 @@ TEST_F(LanguageTest, AFlagAndFencesGuardPlainMemory) {
   EXPECT_EQ(run<int>(kernel, {{4096}, {64}}, 2), (std::vector{0, 8192}));
 }
 
+TEST_F(LanguageTest, PairsOfHalvesRoundAtEachStep) {
+  for (const char* mode : modes) {
+    Owned kernel = makeKernel(R"(
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global float2* out, float big) {
+          half2 x = (half2)((half)get_global_id(0), 0.25h);
+          half2 rounded = x + (half)big;
+          out[get_global_id(0)] = convert_float2((rounded - (half)big) * (half2)(0.5h, 3) + x.yx);
+        })",
+                              mode);
+    // From 2048 up, a half is even, and a tie goes to a multiple of four.
+    constexpr std::array rounding{0, -1, 0, 1};
+    std::vector<float> expected;
+    for (int id = 0; id < 37; ++id)
+      expected.insert(expected.end(),
+                      {static_cast<float>(id + rounding[id % 4]) / 2 + 0.25F, static_cast<float>(id)});
+    EXPECT_EQ(run<float>(kernel, {{37}}, 74, 2048.0F), expected) << mode;
+  }
+}
+
 TEST_F(LanguageTest, FloatAtomicsLoseNoUpdate) {
   for (std::string type : {"half", "float", "double"}) {
     Owned kernel = makeKernel(R"(

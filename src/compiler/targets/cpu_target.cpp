@@ -50,14 +50,16 @@ Expected<const Target&> findBackEnd(const Triple& triple) {
 }
 
 std::unique_ptr<MCSubtargetInfo> describe(const Triple& triple, StringRef cpu) {
-  return std::unique_ptr<MCSubtargetInfo>(cantFail(findBackEnd(triple)).createMCSubtargetInfo(triple, cpu, ""));
+  return std::unique_ptr<MCSubtargetInfo>(
+      cantFail(findBackEnd(triple)).createMCSubtargetInfo(triple, cpu, ""));
 }
 
 /// The CPU with those of its extensions that the runtime can detect.
 Cpu namedCpu(std::string_view triple, StringRef name) {
   Cpu cpu{Triple(StringRef(triple)), name.str(), image::detectableFeatures(triple)};
   std::unique_ptr<MCSubtargetInfo> subtarget = describe(cpu.triple, name);
-  erase_if(cpu.features, [&](const std::string& feature) { return !subtarget->checkFeatures("+" + feature); });
+  erase_if(cpu.features,
+           [&](const std::string& feature) { return !subtarget->checkFeatures("+" + feature); });
   return cpu;
 }
 
@@ -99,8 +101,8 @@ Expected<Cpu> parseTarget(StringRef name) {
   if (name == "aarch64") return aarch64Cpu("generic");
   if (name.consume_front("aarch64:")) return aarch64Cpu(name);
   if (name.count('/') == 2) return exactCpu(name);
-  return createStringError("unknown target '" + name + "'; choose from host, " + join(ArrayRef(levels), ", ") +
-                           ", aarch64, aarch64:CPU");
+  return createStringError("unknown target '" + name + "'; choose from host, " +
+                           join(ArrayRef(levels), ", ") + ", aarch64, aarch64:CPU");
 }
 
 /// Never empty, so that a pipeline can append to it.
@@ -120,7 +122,8 @@ std::string featureString(const Cpu& cpu) {
   }
   for (const std::string& feature : cpu.features) features.AddFeature(feature);
   // The machine, unlike its functions, takes extensions from the name, and `vectorUnitOf` asks the machine.
-  if (cpu.triple.isAArch64() && !is_contained(cpu.features, "fullfp16")) features.AddFeature("fullfp16", false);
+  if (cpu.triple.isAArch64() && !is_contained(cpu.features, "fullfp16"))
+    features.AddFeature("fullfp16", false);
   return features.getString();
 }
 
@@ -131,8 +134,8 @@ Expected<CpuTarget> createTarget(StringRef name, bool optimise) {
   options.MCOptions.AsmVerbose = true;
   CpuTarget target;
   target.machine.reset(cantFail(findBackEnd(cpu->triple))
-                           .createTargetMachine(cpu->triple, cpu->name, featureString(*cpu), options, Reloc::PIC_,
-                                                CodeModel::Small,
+                           .createTargetMachine(cpu->triple, cpu->name, featureString(*cpu), options,
+                                                Reloc::PIC_, CodeModel::Small,
                                                 optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
   // Unoptimised AArch64 code would take a second instruction selector, which knows fewer vector operations.
   target.machine->setGlobalISel(false);

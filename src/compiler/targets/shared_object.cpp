@@ -45,7 +45,8 @@ lld::Result runLinkerInto(const MemoryFile& output, ArrayRef<const char*> argume
 }
 
 /// Returns the library that LLD makes from the contents of some files.
-Expected<std::string> runLinker(const char* emulation, ArrayRef<std::string> inputs, ArrayRef<const char*> options) {
+Expected<std::string> runLinker(const char* emulation, ArrayRef<std::string> inputs,
+                                ArrayRef<const char*> options) {
   std::vector<const char*> arguments = {"ld.lld", "-shared", "-m", emulation, "--threads=1", "-o", "-"};
   append_range(arguments, options);
   std::list<MemoryFile> files;
@@ -69,7 +70,8 @@ Expected<std::string> placeholderFor(const char* emulation, StringRef name) {
   std::string& placeholder = placeholders[(Twine(emulation) + " " + name).str()];
   if (placeholder.empty()) {
     std::string emptyScript = "\n";
-    if (Error error = runLinker(emulation, emptyScript, {"-soname", name.str().c_str()}).moveInto(placeholder))
+    if (Error error =
+            runLinker(emulation, emptyScript, {"-soname", name.str().c_str()}).moveInto(placeholder))
       return error;
   }
   return placeholder;
@@ -109,17 +111,17 @@ Expected<SetVector<StringRef>> librariesNeededBy(ArrayRef<std::string> objects) 
 Expected<std::string> linkSharedObject(ArrayRef<std::string> objects, bool keepDebugInfo) {
   Expected<SetVector<StringRef>> libraries = librariesNeededBy(objects);
   if (!libraries) return libraries.takeError();
-  bool isAArch64 =
-      cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(objects.front(), "kernels")))->getArch() ==
-      Triple::aarch64;
+  bool isAArch64 = cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(objects.front(), "kernels")))
+                       ->getArch() == Triple::aarch64;
   const char* emulation = isAArch64 ? "aarch64linux" : "elf_x86_64";
   std::vector<std::string> inputs = objects;
   for (StringRef library : *libraries)
     if (Error error = placeholderFor(emulation, library).moveInto(inputs.emplace_back())) return error;
 
   // Two segments and no lazy binding: each mapping adds to the time that `dlopen` takes.
-  std::vector<const char*> options = {"-Bsymbolic", "--no-rosegment", "-znorelro", "-znow", "--hash-style=gnu",
-                                      keepDebugInfo ? "--eh-frame-hdr" : "--strip-all"};
+  std::vector<const char*> options = {"-Bsymbolic",       "--no-rosegment",
+                                      "-znorelro",        "-znow",
+                                      "--hash-style=gnu", keepDebugInfo ? "--eh-frame-hdr" : "--strip-all"};
   // An AArch64 system's pages may have 4, 16 or 64 KiB.
   if (isAArch64) options.insert(options.end(), {"-zmax-page-size=65536", "--fix-cortex-a53-843419"});
   return runLinker(emulation, inputs, options);

@@ -74,8 +74,9 @@ void shieldRegisters(Function& math) {
   shield->addFnAttrs(
       AttrBuilder(math.getContext(), calls.front()->getFunction()->getAttributes().getFnAttrs()));
   // Clearing the registers' upper halves on return would undo their restoration.
-  if (math.getParent()->getTargetTriple().isX86()) shield->addFnAttr("target-features",
-                    shield->getFnAttribute("target-features").getValueAsString().str() + ",-vzeroupper");
+  if (math.getParent()->getTargetTriple().isX86())
+    shield->addFnAttr("target-features",
+                      shield->getFnAttribute("target-features").getValueAsString().str() + ",-vzeroupper");
   shield->setCallingConv(CallingConv::PreserveAll);
   builder.SetInsertPoint(BasicBlock::Create(math.getContext(), "", shield));
   SmallVector<Value*> operands;

@@ -137,6 +137,11 @@ DeviceDescription describeHost() {
   host.name = field(info, "model name", "CPU");
   host.vendor = field(info, "vendor_id", "Unknown");
   host.vendorId = host.vendor == "GenuineIntel" ? 0x8086 : host.vendor == "AuthenticAMD" ? 0x1022 : 0;
+  // Linux gives an AArch64 CPU's maker and model only as numbers.
+  if (std::string maker = field(info, "CPU implementer", ""); !maker.empty()) {
+    host.name = "AArch64 CPU (part " + field(info, "CPU part", "unknown") + ')';
+    if (maker == "0x41") host.vendor = "ARM", host.vendorId = 0x13b5;
+  }
   uint64_t kilohertz = numberIn("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
   host.clockMegahertz = kilohertz ? kilohertz / 1000 : leadingNumber(field(info, "cpu MHz", ""));
   host.cacheLineBytes = std::max(sysconf(_SC_LEVEL1_DCACHE_LINESIZE), 64L);

@@ -35,7 +35,9 @@ const image::NativeCode* findNative(const image::Image& image, const CodeWanted&
   return best;
 }
 
-std::string architectureOf(std::string_view triple) { return std::string(triple.substr(0, triple.find('-'))); }
+std::string architectureOf(std::string_view triple) {
+  return std::string(triple.substr(0, triple.find('-')));
+}
 
 /// What the image holds and what this CPU is, for someone whose image does not run.
 std::string describeMismatch(const image::Image& image) {
@@ -47,7 +49,8 @@ std::string describeMismatch(const image::Image& image) {
       if (native.triple == image::hostTriple() && !hostHasFeature(feature)) missing += ' ' + feature;
     text += (missing.empty() ? "" : ", of which this CPU lacks:") + missing + '\n';
   }
-  text += "  this CPU is " + architectureOf(image::hostTriple()) + (image::hostFeatures().empty() ? "" : " with");
+  text +=
+      "  this CPU is " + architectureOf(image::hostTriple()) + (image::hostFeatures().empty() ? "" : " with");
   for (const std::string& feature : image::hostFeatures()) text += ' ' + feature;
   return text + '\n';
 }
@@ -72,8 +75,8 @@ bool hasDistinctBuffers(const Kernel& kernel) {
 
 } // namespace
 
-image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary, const CodeWanted& wanted,
-                                   Urgency urgency) {
+image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary,
+                                   const CodeWanted& wanted, Urgency urgency) {
   const image::NativeCode* stored = findNative(image, wanted);
   if (stored && (wanted.target.empty() || image::exactTarget(*stored) == wanted.target)) return *stored;
   image::Request request;
@@ -89,11 +92,12 @@ image::NativeCode obtainNativeCode(const image::Image& image, const std::string&
   }
   if (response.log.ends_with('\n')) response.log.pop_back();
   if (!wanted.kernel.empty())
-    throw Error(CL_OUT_OF_RESOURCES,
-                "the launch needs another variant of '" + wanted.kernel + "', which could not be built\n" + response.log);
+    throw Error(CL_OUT_OF_RESOURCES, "the launch needs another variant of '" + wanted.kernel +
+                                         "', which could not be built\n" + response.log);
   std::string cause = compilerIsAvailable() ? response.log : "  there is no compiler at " + compilerPath();
-  throw Error(CL_OUT_OF_RESOURCES, "the image has no native code that fits this CPU, and none could be built\n" +
-                                       describeMismatch(image) + cause);
+  throw Error(CL_OUT_OF_RESOURCES,
+              "the image has no native code that fits this CPU, and none could be built\n" +
+                  describeMismatch(image) + cause);
 }
 
 /// Holds all that a build needs, so that the program may go while it runs.

@@ -20,8 +20,8 @@ struct CodeWanted {
 
 /// The image's own code, or else code built from its bitcode. `binary` is the serialised image. Throws an
 /// `Error` with the cause.
-image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary, const CodeWanted& wanted,
-                                   Urgency urgency = Urgency::Awaited);
+image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary,
+                                   const CodeWanted& wanted, Urgency urgency = Urgency::Awaited);
 
 /// A launch waits for a variant only if it cannot run without one, or would leave most lanes idle. Others are
 /// built in the background once the kernel has run for about as long as a build takes.
@@ -29,7 +29,8 @@ class Variants {
 public:
   /// `binary` and `library` must outlive this. Variants are built for `target`, which is that of `library`:
   /// other instructions, such as fused multiply-adds, would give other results.
-  Variants(const std::string& binary, const NativeLibrary& library, std::string target, const std::string& kernel)
+  Variants(const std::string& binary, const NativeLibrary& library, std::string target,
+           const std::string& kernel)
       : binary_(binary), library_(library), target_(std::move(target)), general_(library.kernel(kernel)) {}
 
   const LoadedKernel& general() const { return general_; }

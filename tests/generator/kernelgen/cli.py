@@ -128,6 +128,8 @@ def main() -> int:
     common.add_argument(
         "--timeout", type=float, default=Settings.timeout, help="seconds before a step is a hang"
     )
+    common.add_argument("--compiler", default="", help="make stored images with this weftc command")
+    common.add_argument("--launcher", default="", help="run those with this launch_image command")
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", parents=[common], help="check seeds; exit with 1 if any fails")
@@ -136,7 +138,9 @@ def main() -> int:
     for name, text in (("show", "print a seed's launch and source"), ("reduce", "shrink a failing seed")):
         commands.add_parser(name, parents=[common], help=text).add_argument("seed", type=int)
     args = parser.parse_args()
-    settings = Settings(args.portable, not args.no_half, args.timeout)
+    if bool(args.compiler) != bool(args.launcher):
+        parser.error("--compiler and --launcher go together")
+    settings = Settings(args.portable, not args.no_half, args.timeout, args.compiler, args.launcher)
     try:
         if args.command == "run":
             return run_seeds(args.seeds, max(1, args.jobs), settings)

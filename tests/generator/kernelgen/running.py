@@ -30,7 +30,7 @@ class GuardedArray:
                 ctypes.c_void_p(mapping.ctypes.data + start), ctypes.c_size_t(GUARD_BYTES), PROT_NONE
             ):
                 raise OSError(ctypes.get_errno(), "mprotect failed")
-        pages = mapping[GUARD_BYTES : GUARD_BYTES + size]
+        self.pages = pages = mapping[GUARD_BYTES : GUARD_BYTES + size]
         if guard_before:
             used, self.slack = pages[: data.nbytes], pages[data.nbytes :]
         else:
@@ -38,6 +38,12 @@ class GuardedArray:
         self.slack[:] = CANARY
         self.array = used.view(data.dtype)
         self.array[:] = data
+
+    def problem(self, name: str, got: Array, buffer: Buffer) -> str | None:
+        overran = (self.slack != CANARY).any()
+        return difference(name, got, buffer) or (
+            f"{name}: bytes outside the buffer were written" if overran else None
+        )
 
 
 def difference(name: str, got: Array, buffer: Buffer) -> str | None:
@@ -72,10 +78,9 @@ def run(
         device.finish()
         for position, handle in handles.items():
             name = parameters[position].name
-            if problem := difference(name, device.read(handle, buffers[name].after), buffers[name]):
+            got = device.read(handle, buffers[name].after)
+            if problem := guarded[name].problem(name, got, buffers[name]):
                 return problem
-            if (guarded[name].slack != CANARY).any():
-                return f"{name}: bytes outside the buffer were written"
         return None
     finally:
         device.release(kernel, handles)

@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 import opencl
 
-from . import running
+from . import offline, running
 from .evaluation import evaluate
 from .generation import generate
 from .model import Program
@@ -26,6 +27,8 @@ class Settings:
     portable: bool = False  # one build, without Weft's options
     half: bool = True
     timeout: float = 60
+    compiler: str = ""  # with `launcher`, the commands that make and run stored images
+    launcher: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,9 @@ def variants(program: Program, settings: Settings) -> dict[str, str | None]:
 
 
 def check(
-    pipe: Connection, device: opencl.Device, settings: Settings, job: int | Program, only: str | None
+    pipe: Connection, device: opencl.Device | Path, settings: Settings, job: int | Program, only: str | None
 ) -> Failure | None:
+    """`device` is a folder for files if the program goes through a stored image."""
     program, buffers = generate(job, settings.half) if isinstance(job, int) else (job, evaluate(job))
     text = source(program)
     for variant, vectorize in variants(program, settings).items():
@@ -63,9 +67,15 @@ def check(
             continue
         try:
             pipe.send(stage := Stage(variant, "build"))
-            kernel = running.build(device, text, vectorize)
-            pipe.send(stage := Stage(variant, "run"))
-            if problem := running.run(device, program, buffers, kernel):
+            if isinstance(device, Path):
+                image = offline.build(settings.compiler, device, text, vectorize)
+                pipe.send(stage := Stage(variant, "run"))
+                problem = offline.run(settings.launcher, program, buffers, image)
+            else:
+                kernel = running.build(device, text, vectorize)
+                pipe.send(stage := Stage(variant, "run"))
+                problem = running.run(device, program, buffers, kernel)
+            if problem:
                 return Failure(stage, "mismatch", problem)
         except opencl.OpenCLError as error:
             return Failure(stage, "error", str(error))
@@ -75,7 +85,7 @@ def check(
 def serve(pipe: Connection, settings: Settings, cache: str) -> None:
     os.setpgid(0, 0)  # so that a hung compiler process ends with this one
     os.environ.update(XDG_CACHE_HOME=cache, WEFT_CACHE_DIR=cache)
-    device = opencl.Device("cpu")
+    device = Path(cache) if settings.launcher else opencl.Device("cpu")
     with suppress(EOFError):
         while True:
             pipe.send(check(pipe, device, settings, *pipe.recv()))
