@@ -32,3 +32,13 @@ function(weft_add_compiler_library name)
   target_link_libraries(${name} PUBLIC weft_llvm)
   target_precompile_headers(${name} REUSE_FROM weft_llvm_headers)
 endfunction()
+
+# Lets the target's sources include the file's text, as a string literal, from NAME.inc.
+function(weft_embed_text target file)
+  get_filename_component(path "${file}" ABSOLUTE)
+  get_filename_component(name "${file}" NAME)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" text)
+  file(CONFIGURE OUTPUT "${name}.inc" @ONLY CONTENT "R\"embedded(@text@)embedded\"\n")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()

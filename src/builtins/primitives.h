@@ -24,8 +24,8 @@ WEFT_PURE void* __weft_host(void);
 // Waits for the whole work-group, and orders its accesses to all memory.
 __attribute__((convergent, nothrow)) void __weft_barrier(void);
 
-// A local variable for work-group collectives. In a kernel that uses it, the atomic operations between two
-// barriers happen in the order of linear local ids.
+// A local variable for work-group collectives, with 8 bytes for each sub-group on GPUs. In a CPU kernel that
+// uses it, the atomic operations between two barriers happen in the order of linear local ids.
 WEFT_PURE __local void* __weft_group_accumulator(void);
 
 // A sub-group is a run of linear local ids, and runs in lock step. All but the last have the greatest size.
@@ -40,6 +40,10 @@ WEFT_CROSS_LANE ulong __weft_lanes_ballot(bool predicate);
 WEFT_CROSS_LANE uint __weft_lanes_shuffle32(uint value, uint from);
 WEFT_CROSS_LANE ulong __weft_lanes_shuffle64(ulong value, uint from);
 WEFT_CROSS_LANE void __weft_lanes_barrier(void);
+
+// On GPUs: where a generic pointer points.
+WEFT_PURE bool __weft_is_local(const void* p);
+WEFT_PURE bool __weft_is_private(const void* p);
 
 // A constant: whether the target has a fused multiply-add instruction.
 WEFT_PURE bool __weft_has_fma(void);

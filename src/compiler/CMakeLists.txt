@@ -4,5 +4,5 @@ add_subdirectory(transform)
 add_subdirectory(frontend)
 add_subdirectory(targets)
 
-weft_add_compiler_library(weft_compiler compile.cpp)
+weft_add_compiler_library(weft_compiler compile.cpp explain_code.cpp)
 target_link_libraries(weft_compiler PUBLIC weft_frontend weft_report weft_targets)

@@ -1,13 +1,16 @@
 #include "compiler/compile.h"
 
 #include "compiler/context_errors.h"
+#include "compiler/explain_code.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/whole_program.h"
+#include "compiler/report/formats.h"
 #include "compiler/targets/codegen.h"
 #include "compiler/targets/cpu_pipeline.h"
 #include "compiler/targets/cpu_target.h"
+#include "compiler/targets/gpu_pipeline.h"
 #include "compiler/targets/shared_object.h"
 #include "compiler/targets/shared_variables.h"
 #include "image/serialise.h"
@@ -17,6 +20,7 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/WithColor.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -33,6 +37,10 @@ public:
   Build(const image::Request& request, const Settings& settings, Compilation& result)
       : request(request), settings(settings), result(result), log(result.response.log) {
     log.enable_colors(settings.colouredLog);
+    result.decisions = Decisions(settings.wantsRemarks || wantsReport());
+    if (settings.output == Output::Image) return;
+    if (request.images.empty()) sources.add(settings.sourceName, request.source);
+    for (const image::Header& header : request.headers) sources.add(header.name, header.source);
   }
 
   Status run() {
@@ -52,6 +60,8 @@ public:
   }
 
 private:
+  bool wantsReport() const { return settings.output >= Output::TextReport; }
+
   void report(HighlightColor colour, StringRef severity, StringRef message) {
     WithColor(log, colour, settings.colouredLog ? ColorMode::Enable : ColorMode::Disable) << severity << ": ";
     log << message << '\n';
@@ -108,13 +118,20 @@ private:
     }
 
     if (program.kind == ImageKind::Executable) {
-      if (Error error = makeNativeCode(program.natives.emplace_back())) return error;
-    } else if (settings.output == Output::Assembly) {
-      return createStringError("an object or a library has no assembly");
+      if (Error error = makeAllNativeCode()) return error;
+    } else if (settings.output == Output::LlvmIr) {
+      raw_string_ostream(result.text) << *module;
+    } else if (settings.output != Output::Image) {
+      return createStringError("an object or a library has no assembly and no report");
     }
-
-    if (settings.output == Output::Image) result.response.image = image::serialise(program);
-    if (settings.output == Output::LlvmIr) raw_string_ostream(result.text) << *module;
+    raw_string_ostream out(result.text);
+    switch (settings.output) {
+    case Output::Image: result.response.image = image::serialise(program); break;
+    case Output::TextReport: writeText(out, result.decisions.kernels(), sources); break;
+    case Output::JsonReport: writeJson(out, result.decisions.kernels(), sources); break;
+    case Output::HtmlReport: writeHtml(out, result.decisions.kernels(), sources); break;
+    default: break;
+    }
     return Error::success();
   }
 
@@ -130,46 +147,74 @@ private:
     return createStringError("the program has no kernel '" + request.kernel + "'");
   }
 
-  Error makeNativeCode(image::NativeCode& code) {
-    Expected<CpuTarget&> target =
-        findCpuTarget(options.target.empty() ? settings.target : options.target, options.optimise);
-    if (!target) return target.takeError();
-    TargetMachine& machine = *target->machine;
-    code.triple = machine.getTargetTriple().str();
-    code.cpu = machine.getTargetCPU();
-    code.features = target->features;
-    code.variant = request.variant;
-
-    if (Error error = lower(machine, code)) return error;
-    if (settings.output == Output::LlvmIr) return Error::success();
-
-    PrettyStackTraceString stage("Generating machine code");
-    if (settings.output == Output::Assembly)
-      return joinErrors(generateCode(*module, machine, CodeGenFileType::AssemblyFile).moveInto(result.text),
-                        contextErrors.take());
-    Expected<std::vector<std::string>> objects = generateObjects(*module, machine);
-    if (Error error = joinErrors(objects.takeError(), contextErrors.take())) return error;
-    return linkSharedObject(*objects, options.debugInfo).moveInto(code.library);
-  }
-
-  Error lower(TargetMachine& machine, image::NativeCode& code) {
-    PrettyStackTraceString stage("Optimising the kernels");
+  Error makeAllNativeCode() {
+    std::vector<std::string> targets = settings.targets;
+    if (targets.empty()) targets = {request.target.empty() ? "host" : request.target};
+    // The option limits a CPU's instructions, and means nothing to another kind of device.
+    if (!options.target.empty() && !StringRef(targets.front()).starts_with("nvptx"))
+      targets = {options.target};
+    std::vector<image::Variant> variants = settings.variants;
+    if ((variants.empty() || settings.output == Output::Image) && !is_contained(variants, request.variant))
+      variants.insert(variants.begin(), request.variant);
     Expected<std::vector<image::KernelInfo>> kernels = chooseKernels();
     if (!kernels) return kernels.takeError();
     listVariables(*module);
-    if (Error error = makeWholeProgram(*module, *kernels))
-      return joinErrors(std::move(error), contextErrors.take());
-    retarget(*module, machine);
+    for (const std::string& name : targets) {
+      Expected<Target> target = findTarget(name, options.optimise);
+      if (!target) return target.takeError();
+      for (const image::Variant& variant : variants) {
+        bool isLast = &name == &targets.back() && &variant == &variants.back();
+        std::unique_ptr<Module> own = isLast ? std::move(module) : CloneModule(*module);
+        image::NativeCode& code = program.natives.emplace_back();
+        code.variant = variant;
+        if (Error error = lower(*own, *target, *kernels, code)) return error;
+        if (Error error = joinErrors(emit(*own, *target, code), contextErrors.take())) return error;
+      }
+    }
+    return Error::success();
+  }
 
-    CpuOptions cpuOptions;
-    cpuOptions.width = options.width;
-    cpuOptions.optimise = options.optimise;
-    cpuOptions.variant = request.variant;
-    if (Error error = lowerForCpu(*module, *kernels, machine, cpuOptions, code, result.decisions))
+  Error lower(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels,
+              image::NativeCode& code) {
+    PrettyStackTraceString stage("Optimising the kernels");
+    TargetMachine& machine = *target.machine;
+    code.triple = machine.getTargetTriple().str();
+    code.cpu = machine.getTargetCPU();
+    code.features = target.features;
+    if (Error error = makeWholeProgram(own, kernels, target.isGpu() ? gpuOverlay : ""))
+      return joinErrors(std::move(error), contextErrors.take());
+    retarget(own, machine);
+    CodeOptions codeOptions{options.width, options.optimise, code.variant};
+    if (Error error = (target.isGpu() ? lowerForGpu : lowerForCpu)(own, kernels, machine, codeOptions, code,
+                                                                   result.decisions))
       return error;
-    exportVariables(*module, code);
-    prepareForCodegen(*module, options.debugInfo);
+    exportVariables(own, code);
+    prepareForCodegen(own, options.debugInfo || settings.output >= Output::Assembly);
     return contextErrors.take();
+  }
+
+  Error emit(Module& own, const Target& target, image::NativeCode& code) {
+    PrettyStackTraceString stage("Generating machine code");
+    if (wantsReport())
+      return explainCode(own, target, code,
+                         MutableArrayRef(result.decisions.kernels()).take_back(code.kernels.size()));
+    if (settings.output == Output::LlvmIr) {
+      raw_string_ostream(result.text) << own;
+      return Error::success();
+    }
+    if (settings.output == Output::Assembly) {
+      Expected<std::string> text = writeAssembly(own, target, sources, options.debugInfo);
+      if (text) result.text += *text;
+      return text.takeError();
+    }
+    if (target.kind == TargetKind::Amdgcn)
+      return createStringError(
+          "amdgcn gives assembly only, since Weft has no device that runs it; use -S or --report");
+    if (target.kind == TargetKind::Nvptx)
+      return generateCode(own, *target.machine, CodeGenFileType::AssemblyFile).moveInto(code.library);
+    Expected<std::vector<std::string>> objects = generateObjects(own, *target.machine);
+    if (!objects) return objects.takeError();
+    return linkSharedObject(*objects, options.debugInfo).moveInto(code.library);
   }
 
   const image::Request& request;
@@ -177,6 +222,7 @@ private:
   Compilation& result;
   raw_string_ostream log;
   BuildOptions options;
+  Sources sources{request.workingDirectory};
   LLVMContext context;
   ContextErrors contextErrors{context};
   std::unique_ptr<Module> module;

@@ -12,13 +12,21 @@ enum class Output : uint8_t {
   LlvmIr,
   /// Only an executable has any.
   Assembly,
+  /// Only an executable has one.
+  TextReport,
+  JsonReport,
+  HtmlReport,
 };
 
 /// What the command line can choose beyond a request. The defaults are the worker's.
 struct Settings {
   /// The source's name in diagnostics. Quoted includes are looked for beside it.
   std::string sourceName = "<source>";
-  std::string target = "host";
+  /// An image gets native code for each. If there are none, the request chooses.
+  std::vector<std::string> targets;
+  /// Code for these is what is shown, or in an image comes besides the general code.
+  std::vector<image::Variant> variants;
+  bool wantsRemarks = false;
   Output output = Output::Image;
   bool colouredLog = false;
 };
@@ -26,7 +34,7 @@ struct Settings {
 struct Compilation {
   /// Has an image only for `Output::Image`.
   image::Response response;
-  /// The IR or the assembly.
+  /// Any other output.
   std::string text;
   Decisions decisions;
 };

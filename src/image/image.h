@@ -98,7 +98,7 @@ struct NativeCode {
   std::vector<KernelCode> kernels;
   /// The functions that belong in `abi::importTable`, in order.
   std::vector<std::string> imports;
-  /// An ELF shared object.
+  /// An ELF shared object, or for NVIDIA GPUs the text of PTX.
   std::string library;
   /// The length of `abi::variableTable`; zero if there is none.
   uint32_t variableCount = 0;

@@ -48,6 +48,8 @@ struct Request {
   /// The CPU that "this host" means, as from `exactTarget`; if empty, the worker's own. `--target` in
   /// `options` comes first.
   std::string target;
+  /// If not empty, where the worker also writes the source, the IR, the assembly and the report.
+  std::string dumpDirectory;
 
   bool operator==(const Request&) const = default;
 };

@@ -100,6 +100,7 @@ template <> inline constexpr auto schema<Request> = std::tuple{
     Field{7, &Request::variant},
     Field{8, &Request::kernel},
     Field{15, &Request::target},
+    Field{16, &Request::dumpDirectory},
 };
 
 template <> inline constexpr auto schema<FileRead> = std::tuple{

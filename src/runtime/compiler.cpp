@@ -122,6 +122,8 @@ bool compilerIsAvailable() { return access(compilerPath().c_str(), X_OK) == 0; }
 
 image::Response compile(image::Request request, Urgency urgency) {
   if (request.target.empty()) request.target = image::hostTarget();
+  // It is part of the key, and such a build is never stored, so it always reaches the compiler.
+  request.dumpDirectory = environmentVariable("WEFT_DUMP");
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
   if (std::optional<image::Response> cached = entry.load()) return std::move(*cached);

@@ -1,4 +1,4 @@
-add_executable(weftc command_line.cpp main.cpp worker.cpp)
+add_executable(weftc command.cpp command_line.cpp dump.cpp main.cpp worker.cpp)
 target_link_libraries(weftc PRIVATE weft_compiler)
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
 # directory.

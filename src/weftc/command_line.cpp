@@ -1,15 +1,15 @@
 #include "weftc/command_line.h"
 
-#include "compiler/compile.h"
-#include "compiler/targets/cpu_target.h"
+#include "compiler/report/diff.h"
 #include "image/build_id.h"
 #include "image/serialise.h"
+#include "weftc/command.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/WithColor.h>
 
 using namespace llvm;
@@ -20,90 +20,6 @@ namespace {
 using compiler::Output;
 
 enum ExitStatus : uint8_t { Succeeded, BuildFailed, BadUsage };
-
-constexpr const char* helpText = R"(Usage: weftc [options] file.cl
-       weftc [options] image...
-
-Compiles OpenCL C to an image for clCreateProgramWithBinary, or links images.
-A file named - is standard input or output.
-
-Output:
-  -o FILE                 Write to FILE (default: NAME.weft; text goes to standard output)
-  -c                      Make an object, to be linked later
-  -create-library         Link images into a library
-  -S                      Write assembly
-  -emit-llvm              Write LLVM IR: the optimised code, or with -c the portable module
-  --remarks               Print what the optimiser decided; write an image only if -o is given
-
-Code:
-  --target=CPU            host (default), x86-64, x86-64-v2, x86-64-v3 or x86-64-v4
-  --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
-  -cl-opt-disable         Do not optimise
-  -g                      Keep source lines in the machine code
-
-Language:
-  -D NAME[=VALUE]         Define a macro
-  -U NAME                 Undefine a macro
-  -I DIRECTORY            Look for headers in DIRECTORY
-  -cl-std=VERSION         CL1.0, CL1.1, CL1.2 (default), CL2.0 or CL3.0
-  -w, -Werror             Hide warnings, or make them errors
-  -cl-...                 Any other option of clBuildProgram
-
-  --help, --version
-)";
-
-struct Command {
-  std::vector<StringRef> inputs;
-  std::string outputPath;
-  /// Whatever is not the command line's own, quoted for the parser of build options.
-  std::string buildOptions;
-  compiler::Settings settings;
-  bool compileOnly = false;
-  bool remarks = false;
-  bool help = false;
-  bool version = false;
-};
-
-void addBuildOption(Command& command, StringRef word) {
-  raw_string_ostream out(command.buildOptions);
-  sys::printArg(out, word, /*Quote=*/true);
-  out << ' ';
-}
-
-Expected<Command> parseCommand(ArrayRef<StringRef> arguments) {
-  Command command;
-  while (!arguments.empty()) {
-    StringRef word = arguments.consume_front();
-    if (is_contained({"-o", "-D", "-U", "-I"}, word)) {
-      if (arguments.empty()) return createStringError("'" + word + "' needs a value");
-      StringRef value = arguments.consume_front();
-      if (word == "-o")
-        command.outputPath = value;
-      else
-        addBuildOption(command, (word + value).str());
-    } else if (word == "-" || !word.starts_with("-")) {
-      command.inputs.push_back(word);
-    } else if (word == "-c") {
-      command.compileOnly = true;
-    } else if (word == "-S") {
-      if (command.settings.output == Output::Image) command.settings.output = Output::Assembly;
-    } else if (word == "-emit-llvm") {
-      command.settings.output = Output::LlvmIr;
-    } else if (word == "--remarks") {
-      command.remarks = true;
-    } else if (word == "--help" || word == "-h") {
-      command.help = true;
-    } else if (word == "--version") {
-      command.version = true;
-    } else if (word.consume_front("--target=")) {
-      if (Error error = compiler::findCpuTarget(word, /*optimise=*/true).takeError()) return error;
-      command.settings.target = word;
-    } else {
-      addBuildOption(command, word);
-    }
-  }
-  return command;
-}
 
 Expected<image::Request> makeRequest(const Command& command) {
   if (command.inputs.empty()) return createStringError("no input file; see 'weftc --help'");
@@ -121,7 +37,8 @@ Expected<image::Request> makeRequest(const Command& command) {
       request.action = image::Action::Link;
       request.images.push_back(bytes.str());
     } else if (command.inputs.size() == 1) {
-      request.action = command.compileOnly ? image::Action::Compile : image::Action::Build;
+      request.action = command.compileOnly || command.dependencies.replaceOutput ? image::Action::Compile
+                                                                                 : image::Action::Build;
       request.source = bytes;
     } else {
       return createStringError("'" + path + "' is not an image; compile each source with '-c', then link");
@@ -130,18 +47,58 @@ Expected<image::Request> makeRequest(const Command& command) {
   return request;
 }
 
+std::string defaultImagePath(const Command& command) {
+  StringRef input = command.inputs.front();
+  return ((input == "-" ? "a" : sys::path::stem(input)) + ".weft").str();
+}
+
 /// Empty if nothing is to be written.
-Expected<std::string> chooseOutputPath(const Command& command) {
-  std::string path = command.outputPath;
-  if (path.empty() && command.settings.output != Output::Image) return "-";
-  if (path.empty() && !command.remarks) {
-    StringRef input = command.inputs.front();
-    path = ((input == "-" ? "a" : sys::path::stem(input)) + ".weft").str();
+std::string chooseOutputPath(const Command& command) {
+  if (command.dependencies.replaceOutput) return {};
+  if (!command.outputPath.empty()) return command.outputPath;
+  if (command.settings.output != Output::Image) return "-";
+  return command.settings.wantsRemarks ? "" : defaultImagePath(command);
+}
+
+std::string chooseRulePath(const Command& command) {
+  const Dependencies& dependencies = command.dependencies;
+  if (!dependencies.areWanted || !dependencies.path.empty())
+    return dependencies.areWanted ? dependencies.path : "";
+  if (dependencies.replaceOutput) return command.outputPath.empty() ? "-" : command.outputPath;
+  SmallString<128> path(command.outputPath.empty() || command.outputPath == "-" ? defaultImagePath(command)
+                                                                                : command.outputPath);
+  sys::path::replace_extension(path, "d");
+  return path.str().str();
+}
+
+std::string quotedForMake(StringRef path) {
+  std::string text;
+  for (char character : sys::path::remove_leading_dotslash(path)) {
+    if (character == ' ' || character == '#') text += '\\';
+    if (character == '$') text += '$';
+    text += character;
   }
+  return text;
+}
+
+std::string makeRule(const Command& command, StringRef outputPath, const image::Response& response) {
+  std::vector<std::string> targets = command.dependencies.targets;
+  if (targets.empty())
+    targets = {outputPath.empty() || outputPath == "-" ? defaultImagePath(command) : outputPath.str()};
+  std::string rule = join(map_range(targets, quotedForMake), " ") + ':';
   for (StringRef input : command.inputs)
-    if (sys::fs::equivalent(input, path))
-      return createStringError("the output would replace the input '" + input + "'; name another with '-o'");
-  return path;
+    if (input != "-") rule += ' ' + quotedForMake(input);
+  std::string phonyRules;
+  for (const image::FileRead& header : response.filesRead) {
+    rule += " \\\n  " + quotedForMake(header.path);
+    if (command.dependencies.hasPhonyRules) phonyRules += quotedForMake(header.path) + ":\n";
+  }
+  return rule + '\n' + phonyRules;
+}
+
+Error writeFile(StringRef path, StringRef content) {
+  if (path.empty()) return Error::success();
+  return writeToOutput(path, [&](raw_ostream& out) { return out << content, Error::success(); });
 }
 
 int fail(ExitStatus status, Error error) {
@@ -152,23 +109,37 @@ int fail(ExitStatus status, Error error) {
 int build(Command& command) {
   Expected<image::Request> request = makeRequest(command);
   if (!request) return fail(BadUsage, request.takeError());
-  Expected<std::string> outputPath = chooseOutputPath(command);
-  if (!outputPath) return fail(BadUsage, outputPath.takeError());
+  std::string outputPath = chooseOutputPath(command);
+  std::string rulePath = chooseRulePath(command);
+  for (StringRef input : command.inputs)
+    if (sys::fs::equivalent(input, outputPath) || sys::fs::equivalent(input, rulePath))
+      return fail(BadUsage, createStringError("the output would replace the input '" + input +
+                                              "'; name another with '-o'"));
   command.settings.sourceName = command.inputs.front() == "-" ? "<stdin>" : command.inputs.front();
-  command.settings.colouredLog = errs().has_colors();
+  // Remarks alone need no machine code.
+  if (outputPath.empty()) command.settings.output = Output::LlvmIr;
 
   compiler::Compilation result = compiler::compile(*request, command.settings);
   errs() << result.response.log;
   if (result.response.status == image::Status::InvalidOptions) return BadUsage;
   if (result.response.status != image::Status::Success) return BuildFailed;
-
-  if (command.remarks) result.decisions.print(outs());
-  if (outputPath->empty()) return Succeeded;
-  Error error = writeToOutput(*outputPath, [&](raw_ostream& out) {
-    out << (command.settings.output == Output::Image ? result.response.image : result.text);
-    return Error::success();
-  });
+  if (command.settings.wantsRemarks) result.decisions.print(outs());
+  Error error =
+      writeFile(outputPath, command.settings.output == Output::Image ? result.response.image : result.text);
+  if (!error) error = writeFile(rulePath, makeRule(command, outputPath, result.response));
   return error ? fail(BuildFailed, std::move(error)) : Succeeded;
+}
+
+int diff(const Command& command) {
+  if (command.inputs.size() != 2) return fail(BadUsage, createStringError("'--diff' needs two JSON reports"));
+  SmallVector<std::unique_ptr<MemoryBuffer>, 2> reports;
+  for (StringRef path : command.inputs) {
+    auto file = MemoryBuffer::getFileOrSTDIN(path);
+    if (!file) return fail(BadUsage, createFileError(path, file.getError()));
+    reports.push_back(std::move(*file));
+  }
+  Expected<unsigned> losses = compiler::diffReports(*reports[0], *reports[1], outs());
+  return !losses ? fail(BadUsage, losses.takeError()) : *losses ? BuildFailed : Succeeded;
 }
 
 } // namespace
@@ -176,13 +147,15 @@ int build(Command& command) {
 int runCommandLine(ArrayRef<StringRef> arguments) {
   Expected<Command> command = parseCommand(arguments);
   if (!command) return fail(BadUsage, command.takeError());
-  if (command->help)
-    outs() << helpText;
-  else if (command->version)
+  switch (command->action) {
+  case Command::Action::Build: return build(*command);
+  case Command::Action::Diff: return diff(*command);
+  case Command::Action::Help: outs() << helpText; break;
+  case Command::Action::Version:
     outs() << "weftc " << image::releaseVersion() << " (build " << image::buildId()
            << ", LLVM " LLVM_VERSION_STRING ")\n";
-  else
-    return build(*command);
+    break;
+  }
   return Succeeded;
 }
 

@@ -1,6 +1,7 @@
 #include "weftc/worker.h"
 
 #include "compiler/compile.h"
+#include "weftc/dump.h"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/PrettyStackTrace.h>
@@ -89,9 +90,8 @@ int runWorker() {
   exitOnHangUp();
   while (std::optional<image::Request> request = image::receiveRequest(connection)) {
     responseOwed = true;
-    compiler::Settings settings;
-    if (!request->target.empty()) settings.target = request->target;
-    image::Response response = compiler::compile(*request, settings).response;
+    image::Response response = compiler::compile(*request).response;
+    if (!request->dumpDirectory.empty()) dump(*request, response);
     responseOwed = false;
     if (!image::sendResponse(connection, response)) break;
   }

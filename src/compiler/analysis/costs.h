@@ -41,17 +41,19 @@ public:
   /// Whether the access reaches a new cache line in each iteration of its loop.
   bool isColumnWalk(const llvm::Instruction& access) const { return columnWalks.contains(&access); }
 
+  /// For one vector, each time that it runs.
+  double instructionCost(const llvm::Instruction& instruction, unsigned width) const;
+  /// How often a vector runs each step of the control plan.
+  std::vector<double> vectorFrequencies(unsigned width) const;
+
 private:
   double registersFor(llvm::Type* type, unsigned width) const;
   double registersFor(const llvm::Value* value, unsigned width) const;
-  double instructionCost(const llvm::Instruction& instruction, unsigned width) const;
   double accessCost(const llvm::Instruction& access, unsigned width) const;
   double spillCost(const llvm::Loop& loop, unsigned width) const;
   double chainLatency(const llvm::Loop& loop, unsigned width) const;
   /// Of the longest path through one iteration of a loop, or through the code outside all loops.
   double pathLatency(const llvm::Loop* loop) const;
-  std::vector<double> vectorFrequencies(unsigned width) const;
-
   const ShapeAnalysis& shapes;
   VectorUnit unit;
   /// How often one work-item runs each step of the control plan.

@@ -96,11 +96,17 @@ Error linkPiece(IRMover& mover, std::unique_ptr<Module> piece, ArrayRef<std::str
 
 } // namespace
 
-Error linkBuiltins(Module& module) {
+Error linkBuiltins(Module& module, StringRef overlay) {
   static const Library library;
   if (Error error = library.check()) return error;
-
   lowerOpaqueTypes(module);
+  for (Function& function : module) {
+    if (overlay.empty() || !function.isDeclaration()) continue;
+    auto [own, parameters] = builtins::splitMangledName(function.getName());
+    std::string name = (overlay + own).str();
+    if (library.find(name))
+      function.setName(parameters.empty() ? name : ("_Z" + Twine(name.size()) + name + parameters).str());
+  }
   MapVector<const Piece*, std::vector<std::string>> requests;
   for (const Function& function : module)
     if (function.isDeclaration())

@@ -10,6 +10,7 @@ namespace weft::compiler {
 /// `../lib/weft/builtins.bin` beside the running executable. Other declarations are left as they are.
 /// Requires: the module is for spir64, and calls the functions with the `spir_func` convention.
 /// Ensures: what was added calls only itself, LLVM's intrinsics and those of `builtins/primitives.h`.
-llvm::Error linkBuiltins(llvm::Module& module);
+/// Where the library also has a function with `overlay` before its name, that one is linked instead.
+llvm::Error linkBuiltins(llvm::Module& module, llvm::StringRef overlay = {});
 
 } // namespace weft::compiler

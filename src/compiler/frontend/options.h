@@ -21,7 +21,7 @@ struct BuildOptions {
   bool createLibrary = false;
   bool optimise = true;
   bool debugInfo = false;
-  /// As `CpuOptions::width`.
+  /// As `CodeOptions::width`.
   unsigned width = 0;
   /// The value of `--target=`. It holds for this build alone, so that an image can be rebuilt for any CPU.
   std::string target;

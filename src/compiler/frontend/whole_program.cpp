@@ -64,13 +64,16 @@ Error checkDefined(const Module& module) {
 
 } // namespace
 
-Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels) {
+Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels, StringRef overlay) {
   StringSet<> names;
   for (const image::KernelInfo& kernel : kernels) names.insert(kernel.name);
   keepOnlyReachable(module, names);
   renameLibraryNamesakes(module);
   lowerPrintf(module);
-  if (Error error = linkBuiltins(module)) return error;
+  if (Error error = linkBuiltins(module, overlay)) return error;
+  // The overlay also replaces primitives, which only now are declared.
+  if (!overlay.empty())
+    if (Error error = linkBuiltins(module, overlay)) return error;
   return checkDefined(module);
 }
 

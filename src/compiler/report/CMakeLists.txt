@@ -1,1 +1,4 @@
-weft_add_compiler_library(weft_report decisions.cpp)
+weft_add_compiler_library(weft_report
+  assembly.cpp causes.cpp decisions.cpp diff.cpp html.cpp json.cpp sources.cpp text.cpp)
+weft_embed_text(weft_report page.css)
+weft_embed_text(weft_report page.js)

@@ -1,29 +1,70 @@
 #include "compiler/report/decisions.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Function.h>
 #include <llvm/Support/FormatVariadic.h>
 
+using namespace llvm;
+
 namespace weft::compiler {
-namespace {
 
-std::string describe(const Decision& decision) {
-  std::string place = decision.line ? llvm::formatv("{0}:{1}: ", decision.file, decision.line).str() : "";
-  return llvm::formatv("{0}{1}: {2}: {3}", place, decision.kernel, decision.subject, decision.text);
+Place placeOf(const DebugLoc& location) {
+  if (!location || !location.getLine()) return {};
+  return {location->getFilename().str(), location.getLine(), location.getCol()};
 }
 
-} // namespace
+Place placeOf(const Instruction& instruction) {
+  if (Place own = placeOf(instruction.getDebugLoc()); own.line) return own;
+  SmallVector<const Value*> neighbours(instruction.operand_values());
+  append_range(neighbours, instruction.users());
+  neighbours.push_back(instruction.getParent()->getTerminator());
+  for (const Value* value : neighbours)
+    if (const auto* neighbour = dyn_cast<Instruction>(value))
+      if (Place place = placeOf(neighbour->getDebugLoc()); place.line) return place;
+  return {};
+}
 
-void Decisions::record(llvm::StringRef subject, const llvm::DebugLoc& where, const llvm::Twine& text) {
-  Decision decision{kernel, subject.str(), text.str(), "", 0};
-  if (where && where.getLine()) {
-    decision.file = where->getFilename();
-    decision.line = where.getLine();
+void Decisions::enterKernel(StringRef name, const Function& source) {
+  seen.clear();
+  KernelReport& report = reports.emplace_back();
+  report.name = name;
+  if (const DISubprogram* definition = source.getSubprogram())
+    report.place = {definition->getFilename().str(), definition->getLine()};
+}
+
+bool Decisions::remark(StringRef subject, const Place& place, const Twine& text) {
+  if (!detailed) return false;
+  std::string line =
+      formatv("{0}{1}: {2}: {3}\n", place.line ? formatv("{0}:{1}: ", place.file, place.line).str() : "",
+              kernel().name, subject, text);
+  if (!seen.insert(line).second) return false;
+  remarks += line;
+  return true;
+}
+
+void Decisions::record(StringRef subject, const DebugLoc& where, const Twine& text) {
+  if (Place place = placeOf(where); remark(subject, place, text))
+    kernel().notes.push_back({std::move(place), subject.str(), text.str()});
+}
+
+void Decisions::add(AccessReport access) {
+  for (AccessReport& known : reverse(kernel().accesses)) {
+    if (known.place != access.place) continue;
+    access.copies = known.copies;
+    if (known == access) return void(++known.copies);
   }
-  if (seen.insert(describe(decision)).second) decisions.push_back(std::move(decision));
+  access.copies = 1;
+  kernel().accesses.push_back(std::move(access));
 }
 
-void Decisions::print(llvm::raw_ostream& out) const {
-  for (const Decision& decision : decisions) out << describe(decision) << '\n';
+void Decisions::add(Problem problem) {
+  if (!detailed) return;
+  if (!problem.place.line) problem.place = kernel().place;
+  problem.place.column = 0;
+  for (Problem& known : reverse(kernel().problems))
+    if (known.place == problem.place && known.cause == problem.cause && known.text == problem.text)
+      return void(known.cycles += problem.cycles);
+  kernel().problems.push_back(std::move(problem));
 }
 
 } // namespace weft::compiler

@@ -1,43 +1,39 @@
-// The decisions that passes take, kept with their source lines for users to read.
+// Collects the decisions that passes take, with their source lines.
 #pragma once
 
-#include <llvm/ADT/StringSet.h>
-#include <llvm/IR/DebugLoc.h>
-#include <llvm/Support/raw_ostream.h>
+#include "compiler/report/report.h"
 
-#include <string>
-#include <vector>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/raw_ostream.h>
 
 namespace weft::compiler {
 
-struct Decision {
-  std::string kernel;
-  /// What was decided about, such as `region`, `branch`, `loop`, `load` or `store`.
-  std::string subject;
-  std::string text;
-  /// The place in the user's source; empty and zero for the kernel as a whole.
-  std::string file;
-  unsigned line = 0;
-
-  bool operator==(const Decision&) const = default;
-};
-
+/// What repeats, as it does in unrolled code, is kept once.
 class Decisions {
 public:
+  /// Without `isDetailed`, passes need not spend time on explanations.
+  explicit Decisions(bool isDetailed = false) : detailed(isDetailed) {}
+  bool isDetailed() const { return detailed; }
+
   /// Later records belong to this kernel.
-  void enterKernel(llvm::StringRef name) { kernel = name; }
+  void enterKernel(llvm::StringRef name, const llvm::Function& source);
+  KernelReport& kernel() { return reports.back(); }
+  std::vector<KernelReport>& kernels() { return reports; }
 
-  /// Adds a decision unless the same one is already known, as it is for copies of unrolled code.
+  /// Adds a line to the remarks and a note to the report.
   void record(llvm::StringRef subject, const llvm::DebugLoc& where, const llvm::Twine& text);
-
-  const std::vector<Decision>& all() const { return decisions; }
+  /// Adds only the remark, for what the report has in another form.
+  bool remark(llvm::StringRef subject, const Place& place, const llvm::Twine& text);
+  void add(AccessReport access);
+  void add(Problem problem);
 
   /// Prints a line for each decision: `file:line: kernel: subject: text`.
-  void print(llvm::raw_ostream& out) const;
+  void print(llvm::raw_ostream& out) const { out << remarks; }
 
 private:
-  std::string kernel;
-  std::vector<Decision> decisions;
+  bool detailed;
+  std::vector<KernelReport> reports;
+  std::string remarks;
   llvm::StringSet<> seen;
 };
 

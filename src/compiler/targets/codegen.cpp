@@ -44,10 +44,11 @@ Expected<std::string> generatePart(StringRef bitcode, const TargetMachine& model
 
 void prepareForCodegen(Module& module, bool keepDebugInfo) {
   if (!keepDebugInfo) StripDebugInfo(module);
-  internalizeModule(module, [](const GlobalValue& value) {
-    return value.getName().starts_with(abi::entryPrefix) || value.getName() == abi::importTable ||
-           value.getName() == abi::variableTable;
-  });
+  if (!module.getTargetTriple().isGPU())
+    internalizeModule(module, [](const GlobalValue& value) {
+      return value.getName().starts_with(abi::entryPrefix) || value.getName() == abi::importTable ||
+             value.getName() == abi::variableTable;
+    });
   for (GlobalValue& value : module.global_values())
     if (!value.isDeclaration()) value.setDSOLocal(true);
 
@@ -56,7 +57,8 @@ void prepareForCodegen(Module& module, bool keepDebugInfo) {
   if (verifyModule(module, &out)) reportFatalInternalError("the compiler made invalid IR:\n" + Twine(faults));
 }
 
-Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type) {
+Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type,
+                                   MachineStatistics* statistics) {
   SmallString<0> code;
   raw_svector_ostream out(code);
   {
@@ -74,6 +76,7 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     passes.add(information);
     bool failed = config->addISelPasses();
     if (!failed) config->addMachinePasses();
+    if (statistics) passes.add(createStatisticsPass(*statistics));
     config->setInitialized();
     if (failed || machine.addAsmPrinter(passes, out, nullptr, type, information->getMMI().getContext()))
       return createStringError("the target cannot write this kind of file");

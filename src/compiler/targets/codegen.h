@@ -1,6 +1,8 @@
 // LLVM's back end.
 #pragma once
 
+#include "compiler/targets/machine_statistics.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
@@ -13,7 +15,7 @@ void prepareForCodegen(llvm::Module& module, bool keepDebugInfo);
 
 /// Returns an object file or assembly text. Errors in the program go to the context's diagnostic handler.
 llvm::Expected<std::string> generateCode(llvm::Module& module, llvm::TargetMachine& machine,
-                                         llvm::CodeGenFileType type);
+                                         llvm::CodeGenFileType type, MachineStatistics* statistics = nullptr);
 
 /// Returns object files that together hold the module. A large program's kernels are compiled at the same
 /// time.

@@ -62,12 +62,13 @@ uint32_t groupCapacity(const ItemKernel& kernel) {
 
 class KernelPipeline {
 public:
-  KernelPipeline(const VectorUnit& unit, const CpuOptions& options, Optimiser& optimiser,
+  KernelPipeline(const VectorUnit& unit, const CodeOptions& options, Optimiser& optimiser,
                  Decisions& decisions)
       : unit(unit), options(options), optimiser(optimiser), decisions(decisions) {}
 
   Expected<image::KernelCode> run(Function& source, const image::KernelInfo& info) {
-    decisions.enterKernel(info.name);
+    decisions.enterKernel(info.name, source);
+    decisions.kernel().symbol = abi::entryPrefix + info.name;
     bool hasCollectives = defineGroupAccumulator(source);
     ItemKernel kernel = makeItemFunction(source, info, options.variant);
     if (hasCollectives) kernel.order = ItemOrder::Linear;
@@ -185,20 +186,23 @@ private:
   }
 
   const VectorUnit& unit;
-  const CpuOptions& options;
+  const CodeOptions& options;
   Optimiser& optimiser;
   Decisions& decisions;
 };
 
 } // namespace
 
+void answerFmaQuery(Module& module, bool hasFma) {
+  if (Function* query = module.getFunction("__weft_has_fma"))
+    for (User* call : query->users()) call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), hasFma));
+}
+
 Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMachine& machine,
-                  const CpuOptions& options, image::NativeCode& code, Decisions& decisions) {
+                  const CodeOptions& options, image::NativeCode& code, Decisions& decisions) {
   Optimiser optimiser(machine);
   VectorUnit unit = vectorUnitOf(machine);
-  if (Function* query = module.getFunction("__weft_has_fma"))
-    for (User* call : query->users())
-      call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), unit.hasFma));
+  answerFmaQuery(module, unit.hasFma);
   for (Function& function : module) {
     guardDivision(function);
     if (!unit.hasRootEstimate) divideForReciprocalRoots(function);

@@ -10,12 +10,15 @@
 
 namespace weft::compiler {
 
-struct CpuOptions {
+struct CodeOptions {
   /// The number of work-items in a vector: 0 lets the compiler choose, and 1 keeps all code scalar.
   unsigned width = 0;
   bool optimise = true;
   image::Variant variant;
 };
+
+/// Replaces the primitive `__weft_has_fma`.
+void answerFmaQuery(llvm::Module& module, bool hasFma);
 
 /// Whether passes whose time grows faster than the code should leave an entry point alone.
 inline bool isHuge(const llvm::Function& entry) { return entry.getInstructionCount() > 8000; }
@@ -27,7 +30,7 @@ inline bool isHuge(const llvm::Function& entry) { return entry.getInstructionCou
 /// numbered as in SPIR, and kernels still have the `spir_kernel` calling convention.
 /// An error is a fault in the user's program, such as recursion, in words for the build log.
 llvm::Error lowerForCpu(llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels,
-                        llvm::TargetMachine& machine, const CpuOptions& options, image::NativeCode& code,
+                        llvm::TargetMachine& machine, const CodeOptions& options, image::NativeCode& code,
                         Decisions& decisions);
 
 } // namespace weft::compiler

@@ -2,6 +2,11 @@ weft_add_compiler_library(weft_transform
   barrier_values.cpp
   choose_vectors.cpp
   collectives.cpp
+  explain_access.cpp
+  explain_region.cpp
+  gpu/explain_warps.cpp
+  gpu/gpu_entry.cpp
+  gpu/gpu_operations.cpp
   guard_division.cpp
   import_functions.cpp
   inline_calls.cpp

@@ -1,6 +1,7 @@
 #include "compiler/transform/choose_vectors.h"
 
 #include "compiler/analysis/spin_loops.h"
+#include "compiler/transform/explain_region.h"
 #include "compiler/transform/merge_accesses.h"
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/tile_row_walks.h"
@@ -171,59 +172,67 @@ VectorChooser::Choice VectorChooser::chooseWidth(const ShapeAnalysis& shapes) {
 
 RegionBodies VectorChooser::buildBodies(const Region& region, unsigned number) {
   Function& function = *region.function;
-  auto record = [&](const Twine& text) {
-    decisions.record("region " + std::to_string(number), region.start, text);
-  };
   RegionBodies scalar{.main = &function, .runsOnce = !rows.fusesGroups && isSameForAll(function)};
-  if (scalar.runsOnce || forcedWidth == 1) {
-    record(scalar.runsOnce ? "runs once for the group"
-           : subGroupWidth ? "scalar, as a sub-group is one work-item"
-                           : "scalar, as vectorisation is turned off");
-    return scalar;
-  }
+  if (scalar.runsOnce) return explain(region, number, scalar, Cause::None, "runs once for the group");
+  if (forcedWidth == 1)
+    return subGroupWidth
+               ? explain(region, number, scalar, Cause::SpinWait, "scalar, as a sub-group is one work-item")
+               : explain(region, number, scalar, Cause::TurnedOff, "scalar, as vectorisation is turned off");
   normalise(function, optimiser);
   bool isLarge = function.getInstructionCount() > largestCopiedRegion;
   ShapeAnalysis shapes(function, {rows.dimension, !isLarge});
-  if (const Instruction* wait = subGroupWidth ? nullptr : findSpinWait(shapes.loops())) {
-    record(formatv("scalar, as a loop may wait for another work-item (line {0})",
-                   wait->getDebugLoc() ? wait->getDebugLoc().getLine() : 0));
-    return scalar;
-  }
+  if (const Instruction* wait = subGroupWidth ? nullptr : findSpinWait(shapes.loops()))
+    return explain(
+        region, number, scalar, Cause::SpinWait,
+        formatv("scalar, as a loop may wait for another work-item (line {0})", placeOf(*wait).line), &shapes);
   Choice choice = chooseWidth(shapes);
-  if (choice.width == 1) {
-    record(formatv("scalar, by cost: {0:f1} cycles for a work-item, against {1:f1} at {2} lanes",
-                   choice.scalarCost, CostModel(shapes, unit, optimiser.analyses()).total(choice.nativeWidth),
-                   choice.nativeWidth));
-    return scalar;
-  }
-  record(formatv("vectorised, {0} lanes: {1:f1} cycles for a work-item, against {2:f1} in scalar code",
-                 choice.width, choice.cost, choice.scalarCost));
+  if (choice.width == 1)
+    return explain(region, number, scalar, Cause::ScalarByCost,
+                   formatv("scalar, by cost: {0:f1} cycles for a work-item, against {1:f1} at {2} lanes",
+                           choice.scalarCost,
+                           CostModel(shapes, unit, optimiser.analyses()).total(choice.nativeWidth),
+                           choice.nativeWidth),
+                   &shapes);
+
   bool isCopied = !isLarge && accessesByLane(shapes, unit) * choice.nativeWidth <= mostCopiedLaneAccesses;
   ShapeAnalysis underMask(function, {rows.dimension, false});
-  describeControlAndAccesses(isCopied ? shapes : underMask);
-
   RegionBodies bodies{.mainWidth = choice.width, .maskedWidth = isCopied ? choice.nativeWidth : choice.width};
   if (isCopied) bodies.main = vectorise(shapes, unit, {bodies.mainWidth, false});
   bodies.masked = vectorise(underMask, unit, {bodies.maskedWidth, true});
-  return bodies;
+  return explain(
+      region, number, bodies, Cause::None,
+      formatv("vectorised, {0} lanes: {1:f1} cycles for a work-item, against {2:f1} in scalar code",
+              choice.width, choice.cost, choice.scalarCost),
+      isCopied ? &shapes : &underMask);
 }
 
-void VectorChooser::describeControlAndAccesses(const ShapeAnalysis& shapes) {
-  const ControlPlan& plan = shapes.control();
-  for (const ControlPlan::Step& step : plan.steps()) {
-    if (step.endOf && plan.diverges(step.endOf))
-      decisions.record("loop", step.endOf->getStartLoc(), "runs until the last lane leaves");
-    if (!step.block) continue;
-    for (const Instruction& access : *step.block)
-      if (isa<LoadInst, StoreInst>(access) && getLoadStoreAddressSpace(&access) != PrivateSpace)
-        decisions.record(access.getOpcodeName(), access.getDebugLoc(),
-                         describe(classifyAccess(access, shapes)));
-    const Value* condition = branchCondition(*step.block);
-    if (condition && !shapes(condition).isUniform())
-      decisions.record("branch", step.block->getTerminator()->getDebugLoc(),
-                       plan.diverges(step.block) ? "diverges, and runs under a mask"
-                                                 : "a guard, tested once for each vector");
+RegionBodies VectorChooser::explain(const Region& region, unsigned number, RegionBodies bodies, Cause cause,
+                                    const Twine& reason, const ShapeAnalysis* shapes) {
+  if (!decisions.isDetailed()) return bodies;
+  Place start = placeOf(region.start);
+  decisions.remark("region " + std::to_string(number), start, reason);
+  decisions.kernel().regions.push_back({number, start, bodies.main ? bodies.mainWidth : 0,
+                                        bodies.masked ? bodies.maskedWidth : 0, rows.dimension, reason.str(),
+                                        cause});
+  auto explainWith = [&](const ShapeAnalysis& analysis) {
+    CostModel costs(analysis, unit, optimiser.analyses());
+    explainRegion(analysis, costs, number, bodies.mainWidth, decisions);
+    // Below the gathers and the divergence that tip the costs, since those are what users can change.
+    double cycles = cause == Cause::ScalarByCost ? 0 : costs.total(1);
+    if (cause != Cause::None)
+      decisions.add(Problem{start, cause, ("region " + Twine(number) + " is " + reason).str(), cycles});
+  };
+  if (shapes) {
+    explainWith(*shapes);
+  } else {
+    // Asking for a report must not change the code.
+    ValueToValueMapTy clones;
+    Function* copy = CloneFunction(region.function, clones);
+    normalise(*copy, optimiser);
+    explainWith(ShapeAnalysis(*copy, {rows.dimension, true}));
+    copy->eraseFromParent();
   }
+  return bodies;
 }
 
 } // namespace weft::compiler

@@ -32,7 +32,9 @@ private:
   bool rowsShareColumns(llvm::Function& function);
   void chooseShortVectorForm(ItemKernel& kernel);
   Choice chooseWidth(const ShapeAnalysis& shapes);
-  void describeControlAndAccesses(const ShapeAnalysis& shapes);
+  /// Reports the choice, and returns `bodies`. `shapes` is the analysis that it was made from, if any.
+  RegionBodies explain(const Region& region, unsigned number, RegionBodies bodies, Cause cause,
+                       const llvm::Twine& reason, const ShapeAnalysis* shapes = nullptr);
 
   const VectorUnit& unit;
   unsigned forcedWidth;

@@ -42,11 +42,11 @@ Value* answerQuery(StringRef name, Function& function, unsigned size, IRBuilder<
 
 } // namespace
 
-bool defineGroupAccumulator(Function& kernel) {
+bool defineGroupAccumulator(Function& kernel, unsigned words) {
   GlobalVariable* accumulator = nullptr;
   for (Instruction& call : make_early_inc_range(instructions(kernel))) {
     if (calleeName(call) != "__weft_group_accumulator") continue;
-    Type* type = Type::getInt64Ty(kernel.getContext());
+    Type* type = ArrayType::get(Type::getInt64Ty(kernel.getContext()), words);
     if (!accumulator)
       accumulator = new GlobalVariable(*kernel.getParent(), type, false, GlobalValue::InternalLinkage,
                                        PoisonValue::get(type), "accumulator", nullptr,

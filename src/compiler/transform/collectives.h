@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 /// Gives the work-group collectives of a kernel their `local` variable. Returns whether there are any.
 /// Requires: calls are inlined.
-bool defineGroupAccumulator(llvm::Function& kernel);
+bool defineGroupAccumulator(llvm::Function& kernel, unsigned words = 1);
 
 bool usesSubGroups(const llvm::Function& function);
 

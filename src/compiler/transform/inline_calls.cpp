@@ -37,6 +37,7 @@ public:
     for (CallBase* call : calls) {
       Function& callee = *call->getCalledFunction();
       if (Error error = flatten(callee)) return error;
+      if (callee.hasFnAttribute(outOfLineTag)) continue;
       // Inlining would mark the barriers as leaving `restrict` memory alone, yet other work-items write it
       // there.
       if (any_of(callee.args(), std::mem_fn(&Argument::hasNoAliasAttr)) &&

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/accesses.h"
 #include "compiler/analysis/item_function.h"
+#include "compiler/transform/explain_access.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
@@ -32,19 +33,26 @@ std::pair<const SCEV*, int64_t> splitOffset(const SCEV* address, ScalarEvolution
   return {evolution.getMinusSCEV(address, constant), constant->getAPInt().getSExtValue()};
 }
 
-/// Whether all of `run` can happen at its first load or last store.
+/// Whether all of `run` can happen at its first load or last store. If not, each member is told why.
 bool canMeet(ArrayRef<Member> run, Instruction& first, Instruction& last, AAResults& aliases) {
-  if (static_cast<size_t>(std::distance(first.getIterator(), last.getIterator())) > farthestMove)
+  auto refuse = [&](Cause cause, const Twine& why) {
+    for (const Member& member : run)
+      noteRefusedMerge(*member.access, cause,
+                       Twine(run.size()) + " neighbouring accesses are not merged, " + why);
     return false;
+  };
+  if (static_cast<size_t>(std::distance(first.getIterator(), last.getIterator())) > farthestMove)
+    return refuse(Cause::FarApart, "as too much code lies between them");
   bool isLoad = isa<LoadInst>(first);
   for (Instruction& other : make_range(first.getIterator(), last.getIterator())) {
-    if (isBarrier(other)) return false;
+    if (isBarrier(other)) return refuse(Cause::FarApart, "as a barrier lies between them");
     if (!(isLoad ? other.mayWriteToMemory() : other.mayReadOrWriteMemory())) continue;
     if (any_of(run, [&](const Member& member) { return member.access == &other; })) continue;
     for (const Member& member : run) {
       bool crosses = isLoad ? other.comesBefore(member.access) : member.access->comesBefore(&other);
       if (crosses && isModOrRefSet(aliases.getModRefInfo(&other, MemoryLocation::get(member.access))))
-        return false;
+        return refuse(Cause::Aliasing, Twine("by possible aliasing with the ") + other.getOpcodeName() +
+                                           " at line " + Twine(placeOf(other).line));
     }
   }
   return true;

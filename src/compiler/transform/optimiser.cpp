@@ -18,7 +18,8 @@ struct Optimiser::Managers {
     library.disableAllFunctions();
     functions.registerPass([&] { return TargetLibraryAnalysis(library); });
     functions.registerPass([] { return AddressSpaceAA(); });
-    functions.registerPass([] {
+    functions.registerPass([&] {
+      if (machine.getTargetTriple().isGPU()) return builder.buildDefaultAAPipeline();
       AAManager aliases;
       aliases.registerFunctionAnalysis<AddressSpaceAA>();
       aliases.registerFunctionAnalysis<BasicAA>();

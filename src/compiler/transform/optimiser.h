@@ -10,6 +10,7 @@ namespace weft::compiler {
 
 class Optimiser {
 public:
+  /// A GPU's pipeline numbers address spaces as its back end does; all others keep SPIR's.
   explicit Optimiser(llvm::TargetMachine& machine);
   ~Optimiser();
 

@@ -209,6 +209,10 @@ void layOut(AllocaInst& variable, ArrayRef<Instruction*> barriers, ContextLayout
                      Twine(size) + " bytes, " +
                          (grain ? "interleaved across work-items" : "one block for each work-item") +
                          (isKept ? ", kept across barriers" : ""));
+  if (!grain && !uses.accesses.empty() && !variable.getName().starts_with("printf."))
+    decisions.add(Problem{placeOf(*uses.accesses.front()), Cause::PrivateBlock,
+                          "each work-item has a block of its own, so vectors gather from it",
+                          static_cast<double>(uses.accesses.size())});
   if (grain) {
     for (Instruction* access : uses.accesses)
       if (auto* bulk = dyn_cast<MemIntrinsic>(access)) expand(*bulk, grain);

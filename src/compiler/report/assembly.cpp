@@ -1,0 +1,103 @@
+#include "compiler/report/assembly.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// Removes a quoted string from the front of `text`, and undoes its escapes.
+std::string takeQuoted(StringRef& text) {
+  std::string value;
+  text = text.ltrim();
+  if (!text.consume_front("\"")) return value;
+  while (!text.empty() && !text.consume_front("\"")) {
+    if (unsigned code = 0; text.consume_front("\\") && !text.take_front(3).getAsInteger(8, code)) {
+      value += static_cast<char>(code);
+      text = text.substr(3);
+    } else {
+      value += text.take_front(1);
+      text = text.substr(1);
+    }
+  }
+  return value;
+}
+
+/// PTX lists its files after the code, so they are found first.
+std::map<unsigned, std::string> findFiles(StringRef text) {
+  std::map<unsigned, std::string> files;
+  for (StringRef line : split(text, '\n')) {
+    line = line.trim();
+    unsigned number = 0;
+    if (!line.consume_front(".file") || (line = line.ltrim()).consumeInteger(10, number)) continue;
+    std::string first = takeQuoted(line);
+    std::string second = takeQuoted(line);
+    SmallString<128> path(first);
+    if (sys::path::is_absolute(second)) path.clear();
+    if (!second.empty()) sys::path::append(path, second);
+    files[number] = sys::path::remove_leading_dotslash(path);
+  }
+  return files;
+}
+
+} // namespace
+
+Assembly::Assembly(StringRef text) {
+  static const Regex temporaryLabel(R"(^(\.L|\$L__)(tmp|func_begin)[0-9]+:$)");
+  std::map<unsigned, std::string> files = findFiles(text);
+  Place place;
+  bool isInDebugSection = false;
+  for (StringRef line : split(text.rtrim('\n'), '\n')) {
+    auto [directive, operands] = getToken(line);
+    if (is_contained({".section", ".text", ".data", ".bss", ".ident", ".amdgpu_metadata"}, directive))
+      isInDebugSection = operands.ltrim().starts_with(".debug_");
+    if (directive == ".loc") {
+      auto [file, rest] = getToken(operands);
+      unsigned number = 0;
+      to_integer(file, number);
+      place.file = files[number];
+      to_integer(getToken(rest).first, place.line);
+    }
+    if (line.contains("-- End function")) place = {};
+    bool isDebugInfo = isInDebugSection || is_contained({".loc", ".file", ".cfi_sections"}, directive) ||
+                       temporaryLabel.match(line.trim());
+    lines.push_back({{line.str(), place}, isDebugInfo});
+  }
+}
+
+std::string Assembly::annotated(Sources& sources, StringRef commentMark, bool keepsDebugInfo) const {
+  std::string text;
+  Place shown;
+  for (const Line& line : lines) {
+    if (line.isDebugInfo && !keepsDebugInfo) continue;
+    if (line.place.line && line.place != shown) {
+      shown = line.place;
+      text += formatv("{0} {1}:{2}: {3}\n", commentMark, sys::path::filename(shown.file), shown.line,
+                      sources.textAt(shown));
+    }
+    text.append(line.text) += '\n';
+  }
+  return text;
+}
+
+std::vector<AssemblyLine> Assembly::function(StringRef symbol) const {
+  std::string start = ("-- Begin function " + symbol).str();
+  std::vector<AssemblyLine> found;
+  auto line = find_if(lines, [&](const Line& other) { return StringRef(other.text).ends_with(start); });
+  for (; line != lines.end() && !StringRef(line->text).contains("-- End function"); ++line) {
+    StringRef text = StringRef(line->text).trim();
+    bool isDirective = text.starts_with(".") && !text.contains(':');
+    bool isComment = text.starts_with("#") || text.starts_with("//") || text.starts_with(";");
+    if (!line->isDebugInfo && !isDirective && !isComment && !text.empty()) found.push_back(*line);
+  }
+  return found;
+}
+
+} // namespace weft::compiler

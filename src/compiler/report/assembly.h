@@ -1,0 +1,25 @@
+// Relates the back end's assembly to the source.
+#pragma once
+
+#include "compiler/report/sources.h"
+
+namespace weft::compiler {
+
+class Assembly {
+public:
+  /// `text` was written with line tables.
+  explicit Assembly(llvm::StringRef text);
+
+  /// With each source line as a comment before its instructions. Debug directives stay only if asked for.
+  std::string annotated(Sources& sources, llvm::StringRef commentMark, bool keepsDebugInfo) const;
+  /// The labels and instructions of one function.
+  std::vector<AssemblyLine> function(llvm::StringRef symbol) const;
+
+private:
+  struct Line : AssemblyLine {
+    bool isDebugInfo;
+  };
+  std::vector<Line> lines;
+};
+
+} // namespace weft::compiler

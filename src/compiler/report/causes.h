@@ -1,0 +1,38 @@
+// Why an optimisation may be missed, and what users can do about it.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+namespace weft::compiler {
+
+enum class Cause : uint8_t {
+  None,
+  Volatile,
+  Atomic,
+  Aliasing,
+  Stride,
+  UnknownStride,
+  LoadedIndex,
+  DivergentIndex,
+  NonLinearIndex,
+  OddType,
+  FarApart,
+  DivergentBranch,
+  DivergentLoop,
+  WideDivision,
+  DoublePromotion,
+  SerialCall,
+  PrivateBlock,
+  ScalarByCost,
+  SpinWait,
+  TurnedOff,
+  Spills,
+  BankConflict,
+  Alignment,
+};
+
+/// A few words, which scripts may match.
+llvm::StringRef nameOf(Cause cause);
+llvm::StringRef remedyFor(Cause cause);
+
+} // namespace weft::compiler

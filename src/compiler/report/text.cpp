@@ -1,0 +1,80 @@
+#include "compiler/report/formats.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+std::string prefixOf(const Place& place) {
+  return place.line ? formatv("{0}:{1}: ", place.file, place.line).str() : "";
+}
+
+void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources) {
+  out << prefixOf(kernel.place) << "kernel " << kernel.name << ", for " << kernel.target << " ("
+      << kernel.variant << " code)\n";
+  out << (kernel.problems.empty() ? "  No problems found.\n" : "  Problems, worst first:\n");
+  for (const Problem& problem : kernel.problems) {
+    out << "    " << prefixOf(problem.place) << nameOf(problem.cause) << ": " << problem.text << '\n';
+    if (StringRef text = sources.textAt(problem.place); !text.empty()) out << "      | " << text << '\n';
+    out << "      Remedy: " << remedyFor(problem.cause) << '\n';
+  }
+  auto list = [&](StringRef title, const auto& items, auto write) {
+    if (!items.empty()) out << "  " << title << ":\n";
+    for (const auto& item : items) out << "    " << write(item) << '\n';
+  };
+  list("Regions", kernel.regions,
+       [](const RegionReport& region) { return prefixOf(region.place) + describe(region); });
+  list("Accesses", kernel.accesses,
+       [](const AccessReport& access) { return prefixOf(access.place) + describe(access); });
+  list("Decisions", kernel.notes,
+       [](const Note& note) { return prefixOf(note.place) + note.subject + ": " + note.text; });
+  list("Variants", kernel.variants,
+       [](const VariantReport& variant) { return variant.name + ": " + variant.when; });
+  out << "  Memory: " << describeMemory(kernel) << '\n';
+  if (kernel.code.instructions) out << "  Code: " << describe(kernel.code) << '\n';
+}
+
+} // namespace
+
+std::string describe(const RegionReport& region) {
+  std::string text = formatv("region {0}: {1}", region.number, region.reason);
+  if (!region.maskedWidth) return text;
+  if (!region.width)
+    return text + formatv("; one masked body runs every vector along dimension {0}", region.dimension).str();
+  return text +
+         formatv(
+             "; the main body runs whole vectors along dimension {0}, and a masked body of {1} lanes runs "
+             "the ends of rows and vectors that a guard splits",
+             region.dimension, region.maskedWidth)
+             .str();
+}
+
+std::string describe(const AccessReport& access) {
+  return formatv("{0}{1}{2}{3}: {4}, {5} bits; {6}", access.isLocal ? "local " : "", access.kind,
+                 access.buffer.empty() ? "" : " '" + access.buffer + "'",
+                 access.copies > 1 ? formatv(" ({0} times)", access.copies).str() : "", access.pattern,
+                 access.bits, access.reason);
+}
+
+std::string describeMemory(const KernelReport& kernel) {
+  return formatv("{0} bytes of private arrays for each work-item, {1} bytes of local variables",
+                 kernel.privateBytes, kernel.localBytes);
+}
+
+std::string describe(const MachineCodeReport& code) {
+  if (!code.bytes)
+    return formatv("{0} instructions, to which the driver allots registers", code.instructions);
+  return formatv(
+      "{0} bytes in {1} instructions; {2} spills and {3} reloads, {4} of them in innermost loops; {5} "
+      "bytes of stack",
+      *code.bytes, code.instructions, code.spills, code.reloads, code.inLoops, code.stackBytes);
+}
+
+void writeText(raw_ostream& out, ArrayRef<KernelReport> kernels, Sources& sources) {
+  if (kernels.empty()) out << "The program has no kernels.\n";
+  interleave(kernels, out, [&](const KernelReport& kernel) { writeKernel(out, kernel, sources); }, "\n");
+}
+
+} // namespace weft::compiler

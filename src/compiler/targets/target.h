@@ -1,0 +1,26 @@
+// Everything that code can be generated for.
+#pragma once
+
+#include <llvm/Support/Error.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace weft::compiler {
+
+enum class TargetKind : uint8_t { Cpu, Nvptx, Amdgcn };
+
+struct Target {
+  TargetKind kind;
+  /// Lasts as long as the process.
+  llvm::TargetMachine* machine;
+  /// As `image::NativeCode::features`.
+  std::vector<std::string> features;
+
+  /// For reports: the family and the model.
+  std::string name() const;
+  bool isGpu() const { return kind == TargetKind::Nvptx || kind == TargetKind::Amdgcn; }
+};
+
+/// `name` is `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
+llvm::Expected<Target> findTarget(llvm::StringRef name, bool optimise);
+
+} // namespace weft::compiler

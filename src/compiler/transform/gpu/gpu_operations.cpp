@@ -1,0 +1,127 @@
+#include "compiler/transform/gpu/gpu_operations.h"
+
+#include "compiler/analysis/item_function.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+Value* activeLanes(IRBuilder<>& builder) { return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}); }
+
+Value* linearLocalId(IRBuilder<>& builder) {
+  const Function& function = *builder.GetInsertBlock()->getParent();
+  Value* id = builder.getInt32(0);
+  for (unsigned dimension : {2, 1, 0}) {
+    auto get = [&](Param param) {
+      return builder.CreateTrunc(paramOf(function, param, dimension), id->getType());
+    };
+    id = builder.CreateNUWAdd(builder.CreateNUWMul(id, get(Param::LocalSize)), get(Param::LocalId));
+  }
+  return id;
+}
+
+} // namespace
+
+GpuOperations::GpuOperations(const TargetMachine& machine)
+    : nvidia(machine.getTargetTriple().isNVPTX()),
+      warp(nvidia || machine.getTargetCPU().starts_with("gfx1") ? 32 : 64) {}
+
+Value* GpuOperations::localId(IRBuilder<>& builder, unsigned dimension) const {
+  using namespace Intrinsic;
+  constexpr std::array ptx{nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_tid_z};
+  constexpr std::array amd{amdgcn_workitem_id_x, amdgcn_workitem_id_y, amdgcn_workitem_id_z};
+  return builder.CreateIntrinsic(nvidia ? ID{ptx[dimension]} : ID{amd[dimension]}, {});
+}
+
+Value* GpuOperations::groupId(IRBuilder<>& builder, unsigned dimension) const {
+  using namespace Intrinsic;
+  constexpr std::array ptx{nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y,
+                           nvvm_read_ptx_sreg_ctaid_z};
+  constexpr std::array amd{amdgcn_workgroup_id_x, amdgcn_workgroup_id_y, amdgcn_workgroup_id_z};
+  return builder.CreateIntrinsic(nvidia ? ID{ptx[dimension]} : ID{amd[dimension]}, {});
+}
+
+void GpuOperations::barrier(IRBuilder<>& builder, bool isWholeGroup) const {
+  if (nvidia && isWholeGroup) {
+    builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+  } else if (nvidia) {
+    builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {activeLanes(builder)});
+  } else {
+    SyncScope::ID scope =
+        builder.getContext().getOrInsertSyncScopeID(isWholeGroup ? "workgroup" : "wavefront");
+    builder.CreateFence(AtomicOrdering::Release, scope);
+    builder.CreateIntrinsic(isWholeGroup ? Intrinsic::amdgcn_s_barrier : Intrinsic::amdgcn_wave_barrier, {});
+    builder.CreateFence(AtomicOrdering::Acquire, scope);
+  }
+}
+
+Value* GpuOperations::shuffle(IRBuilder<>& builder, Value* value, Value* from) const {
+  if (value->getType()->isIntegerTy(64)) {
+    auto half = [&](uint64_t shift) {
+      Value* part = builder.CreateTrunc(builder.CreateLShr(value, shift), builder.getInt32Ty());
+      return builder.CreateShl(builder.CreateZExt(shuffle(builder, part, from), value->getType()), shift);
+    };
+    Value* low = half(0);
+    return builder.CreateOr(low, half(32));
+  }
+  if (!nvidia)
+    return builder.CreateIntrinsic(Intrinsic::amdgcn_ds_bpermute, {builder.CreateShl(from, 2), value});
+  return builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32,
+                                 {activeLanes(builder), value, from, builder.getInt32(warp - 1)});
+}
+
+/// Returns the result, or the call itself if it has none, or null if this is no primitive of ours.
+Value* GpuOperations::lower(StringRef name, CallInst& call) const {
+  IRBuilder<> builder(&call);
+  if (name == "barrier" || name == "lanes_barrier") return barrier(builder, name == "barrier"), &call;
+  if (name == "sub_group_max_size") return builder.getInt32(warp);
+  if (name == "sub_group_id") return builder.CreateLShr(linearLocalId(builder), Log2_32(warp));
+  if (name == "sub_group_local_id") return builder.CreateAnd(linearLocalId(builder), warp - 1);
+  if (name.starts_with("lanes_shuffle"))
+    return shuffle(builder, call.getArgOperand(0), call.getArgOperand(1));
+  if (name == "lanes_ballot") {
+    Value* bits = nvidia ? builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync,
+                                                   {activeLanes(builder), call.getArgOperand(0)})
+                         : builder.CreateIntrinsic(builder.getIntNTy(warp), Intrinsic::amdgcn_ballot,
+                                                   {call.getArgOperand(0)});
+    return builder.CreateZExt(bits, call.getType());
+  }
+  if (name == "is_local")
+    return builder.CreateIntrinsic(nvidia ? Intrinsic::ID{Intrinsic::nvvm_isspacep_shared}
+                                          : Intrinsic::ID{Intrinsic::amdgcn_is_shared},
+                                   {call.getArgOperand(0)});
+  if (name == "is_private")
+    return builder.CreateIntrinsic(nvidia ? Intrinsic::ID{Intrinsic::nvvm_isspacep_local}
+                                          : Intrinsic::ID{Intrinsic::amdgcn_is_private},
+                                   {call.getArgOperand(0)});
+  return nullptr;
+}
+
+void GpuOperations::narrowScope(Instruction& atomic) const {
+  // The library orders memory within a group as if the group were one thread, which it is on a CPU.
+  bool isWithinGroup = getAtomicSyncScopeID(&atomic) == SyncScope::SingleThread ||
+                       any_of(atomic.operands(), [](const Value* operand) {
+                         return operand->getType()->isPointerTy() &&
+                                operand->getType()->getPointerAddressSpace() == LocalSpace;
+                       });
+  StringRef scope = isWithinGroup ? (nvidia ? "block" : "workgroup") : (nvidia ? "device" : "agent");
+  setAtomicSyncScopeID(&atomic, atomic.getContext().getOrInsertSyncScopeID(scope));
+}
+
+void GpuOperations::lowerPrimitives(Function& function) const {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (instruction.isAtomic()) narrowScope(instruction);
+    StringRef name = calleeName(instruction);
+    Value* result = name.consume_front("__weft_") ? lower(name, cast<CallInst>(instruction)) : nullptr;
+    if (!result) continue;
+    if (result != &instruction) instruction.replaceAllUsesWith(result);
+    instruction.eraseFromParent();
+  }
+}
+
+} // namespace weft::compiler
