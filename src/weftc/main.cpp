@@ -1,6 +1,8 @@
 #include "weftc/command_line.h"
+#include "weftc/ioc.h"
 #include "weftc/worker.h"
 
+#include <llvm/Support/Path.h>
 #include <llvm/Support/PrettyStackTrace.h>
 
 int main(int argc, char** argv) {
@@ -9,5 +11,8 @@ int main(int argc, char** argv) {
   std::vector<llvm::StringRef> arguments(argv + 1, argv + argc);
   if (arguments.size() == 1 && arguments.front() == "--worker") return weft::runWorker();
   llvm::EnablePrettyStackTrace();
+  // Under the name of another vendor's tool, this takes that tool's flags.
+  llvm::StringRef name = llvm::sys::path::filename(argv[0]);
+  if (name == "ioc64") return weft::runIoc(arguments);
   return weft::runCommandLine(arguments);
 }

@@ -32,6 +32,11 @@ class MovedInstallation(unittest.TestCase):
         (self.prefix / "bin/weftc").unlink()
         self.assertEqual(self.run_demo().returncode, 1)
 
+    def test_has_other_vendors_tools_in_a_folder_of_their_own(self) -> None:
+        self.assertFalse((self.prefix / "bin/ioc64").exists())
+        tool = self.prefix / "compat/bin/ioc64"
+        self.assertTrue(tool.samefile(self.prefix / "bin/weftc"))
+
 
 if __name__ == "__main__":
     unittest.main(argv=sys.argv[:1])

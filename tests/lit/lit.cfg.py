@@ -9,5 +9,5 @@ config.suffixes = [".cl", ".ll"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join(
-    [config.weft_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
+    [config.weft_tools_dir, config.weft_compat_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
