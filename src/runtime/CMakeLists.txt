@@ -4,9 +4,11 @@ find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 add_library(weft_runtime STATIC
   buffer.cpp
   build_cache.cpp
+  cache_folder.cpp
   compiler.cpp
   compiler_process.cpp
   context.cpp
+  debug_source.cpp
   event.cpp
   host_memory.cpp
   image_object.cpp
@@ -17,7 +19,9 @@ add_library(weft_runtime STATIC
   shared_memory.cpp
   sync.cpp
   system.cpp
-  texel_format.cpp)
+  texel_format.cpp
+  trace.cpp
+  trace_file.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_link_libraries(weft_runtime PUBLIC weft_image Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(weft_runtime PUBLIC

@@ -2,40 +2,17 @@
 
 #include "image/build_id.h"
 #include "image/host.h"
+#include "runtime/cache_folder.h"
 #include "runtime/system.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 
 namespace weft {
 namespace {
 
 constexpr size_t checksumLength = 32;
-
-std::string cacheFolder() {
-  if (std::string folder = environmentVariable("WEFT_CACHE_DIR"); !folder.empty()) return folder;
-  if (std::string base = environmentVariable("XDG_CACHE_HOME"); base.starts_with('/')) return base + "/weft";
-  if (std::string home = environmentVariable("HOME"); !home.empty()) return home + "/.cache/weft";
-  return {};
-}
-
-void makeFolders(const std::string& path) {
-  for (size_t end = 0; end != std::string::npos;) {
-    end = path.find('/', end + 1);
-    mkdir(path.substr(0, end).c_str(), S_IRWXU);
-  }
-}
-
-/// Entries hold native code, so a folder that somebody else can write to is not used.
-bool isPrivateFolder(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
 
 bool inputsAreUnchanged(const image::Response& response) {
   auto isUnchanged = [](const image::FileRead& file) {
@@ -77,14 +54,8 @@ std::optional<image::Response> CacheEntry::load() const {
 void CacheEntry::store(const image::Response& response) const {
   makeFolders(folder_);
   if (!isPrivateFolder(folder_)) return;
-  std::string path = folder_ + '/' + name_;
-  std::string draft = path + ".XXXXXX";
-  Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
-  if (!file) return;
   std::string payload = encode(response);
-  if (!writeAll(file, checksumOf(payload)) || !writeAll(file, payload) ||
-      std::rename(draft.c_str(), path.c_str()) != 0)
-    unlink(draft.c_str());
+  publishFile(folder_ + '/' + name_, checksumOf(payload) + payload);
 }
 
 } // namespace weft

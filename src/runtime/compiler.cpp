@@ -5,6 +5,7 @@
 #include "runtime/compiler_process.h"
 #include "runtime/error.h"
 #include "runtime/sync.h"
+#include "runtime/trace.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -124,9 +125,13 @@ image::Response compile(image::Request request, Urgency urgency) {
   if (request.target.empty()) request.target = image::hostTarget();
   // It is part of the key, and such a build is never stored, so it always reaches the compiler.
   request.dumpDirectory = environmentVariable("WEFT_DUMP");
+  uint64_t start = monotonicTime();
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
-  if (std::optional<image::Response> cached = entry.load()) return std::move(*cached);
+  if (std::optional<image::Response> cached = entry.load()) {
+    if (trace::isOn()) trace::addBuild(request, *cached, trace::Origin::Cache, urgency, start);
+    return std::move(*cached);
+  }
 
   request.workingDirectory = workingDirectory();
   image::Response response;
@@ -137,6 +142,7 @@ image::Response compile(image::Request request, Urgency urgency) {
     response.log = std::string("error: ") + error.what() + '\n';
   }
   if (response.cacheable) entry.store(response);
+  if (trace::isOn()) trace::addBuild(request, response, trace::Origin::Compiler, urgency, start);
   return response;
 }
 

@@ -16,6 +16,9 @@ namespace weft {
 class Device;
 class Event;
 class Kernel;
+namespace trace {
+class Label;
+}
 using abi::Extent;
 
 inline uint64_t itemCount(const Extent& size) { return size[0] * size[1] * size[2]; }
@@ -33,6 +36,10 @@ public:
   /// status.
   virtual bool isInstant() const { return false; }
   virtual cl_int runAtOnce(Event&) { return CL_INVALID_OPERATION; }
+
+  /// Adds to what the timeline says about the command, with the functions of runtime/trace.h. Called at the
+  /// enqueue, and only if there is a trace.
+  virtual void describe(trace::Label&) const {}
 };
 
 /// One end of a copy: rows and slices within a buffer or, without one, within the application's memory.

@@ -2,6 +2,7 @@
 
 #include "runtime/device.h"
 #include "runtime/queue.h"
+#include "runtime/trace.h"
 
 #include <pthread.h>
 
@@ -37,6 +38,7 @@ Event::Event(Queue& queue, cl_command_type type, std::unique_ptr<Job> job)
     : queue_(&queue), job_(std::move(job)), type_(type), isProfiled_(queue.isProfiling()),
       status_(CL_QUEUED) {
   if (isProfiled_) times_[CL_QUEUED] = monotonicTime();
+  if (queue.tracks_) traced_ = std::make_unique<trace::Command>(type, job_.get());
 }
 
 Event::~Event() = default;
@@ -109,6 +111,11 @@ bool Event::submitJob() {
   return true;
 }
 
+void Event::markRunning() {
+  if (traced_) traced_->markRunning();
+  advance(CL_RUNNING);
+}
+
 void Event::end(cl_int status) {
   ReadyList ready;
   endAlone(status, ready);
@@ -118,7 +125,9 @@ void Event::end(cl_int status) {
 
 void Event::endAlone(cl_int status, ReadyList& ready) {
   Ref<Event> keepAlive = std::move(self_);
-  // Whoever sees the final status may count on the command holding no buffer any more.
+  // Whoever sees the final status may count on the command being in the trace, and holding no buffer any
+  // more.
+  if (traced_) std::exchange(traced_, nullptr)->end(*queue_->tracks_, status);
   job_.reset();
   {
     std::lock_guard lock(graphMutex());

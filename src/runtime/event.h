@@ -14,6 +14,9 @@ namespace weft {
 
 class Job;
 class Queue;
+namespace trace {
+class Command;
+}
 
 /// Guards the edges and callbacks of all events, and every queue's list of commands. Nothing else is locked,
 /// and no foreign code runs, while it is held.
@@ -51,7 +54,9 @@ public:
   bool setUserStatus(cl_int status);
 
   /// For the device, when the job begins to run.
-  void markRunning() { advance(CL_RUNNING); }
+  void markRunning();
+  /// For the device, while the job runs. Null unless there is a trace.
+  trace::Command* traced() const { return traced_.get(); }
   /// For the device, when the job is over. Destroys the job, and starts what was waiting for it.
   void end(cl_int status);
 
@@ -84,6 +89,7 @@ private:
   Ref<Context> userContext_;
   Ref<Queue> queue_;
   std::unique_ptr<Job> job_;
+  std::unique_ptr<trace::Command> traced_;
   cl_command_type type_;
   bool isProfiled_ = false;
   std::atomic<int32_t> status_;

@@ -2,20 +2,25 @@
 
 #include "image/serialise.h"
 #include "runtime/compiler.h"
+#include "runtime/debug_source.h"
 #include "runtime/error.h"
+#include "runtime/trace.h"
 
 #include <mutex>
 
 namespace weft {
 namespace {
 
-image::Request sourceRequest(image::Action action, const std::string& source, const std::string& options) {
+image::Request sourceRequest(image::Action action, const std::string& source, const std::string& options,
+                             std::vector<image::Header> headers = {}) {
   image::Request request;
   request.action = action;
+  request.headers = std::move(headers);
   request.source = source;
   request.options = options;
   if (std::string extra = environmentVariable("WEFT_BUILD_OPTIONS"); !extra.empty())
     request.options += ' ' + extra;
+  keepSourceForDebuggers(request);
   return request;
 }
 
@@ -28,8 +33,11 @@ image::Request linkRequest(std::vector<std::string> images, const std::string& o
 }
 
 BuildResult adopt(Build& build, std::shared_ptr<const Binary> binary) {
-  if (binary->image.kind == image::ImageKind::Executable)
+  if (binary->image.kind == image::ImageKind::Executable) {
+    uint64_t start = monotonicTime();
     build.executable = build.device->load(binary->image, binary->bytes);
+    if (trace::isOn()) trace::addLoad(binary->image, start);
+  }
   build.binary = std::move(binary);
   return BuildResult::Success;
 }
@@ -132,9 +140,7 @@ BuildResult Program::compile(std::span<Device* const> devices, const std::string
                              const std::vector<image::Header>& headers) {
   require(source_.has_value(), CL_INVALID_OPERATION);
   return rebuild(devices, options, [&](Build& build) {
-    image::Request request = sourceRequest(image::Action::Compile, *source_, options);
-    request.headers = headers;
-    return runCompiler(build, std::move(request));
+    return runCompiler(build, sourceRequest(image::Action::Compile, *source_, options, headers));
   });
 }
 

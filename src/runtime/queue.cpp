@@ -1,10 +1,20 @@
 #include "runtime/queue.h"
 
 #include "runtime/device.h"
+#include "runtime/trace.h"
 
 #include <mutex>
 
 namespace weft {
+
+Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
+             std::vector<cl_queue_properties> properties)
+    : context_(&context), device_(device), flags_(flags), properties_(std::move(properties)) {
+  static std::atomic<uint32_t> tracedQueues = 0;
+  if (trace::isOn()) tracks_ = std::make_unique<trace::QueueTracks>(++tracedQueues);
+}
+
+Queue::~Queue() = default;
 
 Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Job> job,
                           std::span<const cl_event> waitList) {

@@ -4,14 +4,18 @@
 
 namespace weft {
 
+namespace trace {
+struct QueueTracks;
+}
+
 class Queue final : public _cl_command_queue, public Counted {
 public:
   static constexpr cl_command_queue_properties supportedFlags =
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
   Queue(Context& context, Device& device, cl_command_queue_properties flags,
-        std::vector<cl_queue_properties> properties)
-      : context_(&context), device_(device), flags_(flags), properties_(std::move(properties)) {}
+        std::vector<cl_queue_properties> properties);
+  ~Queue() override;
 
   Context& context() const { return *context_; }
   Device& device() const { return device_; }
@@ -39,6 +43,8 @@ private:
   Device& device_;
   cl_command_queue_properties flags_;
   std::vector<cl_queue_properties> properties_;
+  /// Null unless there is a trace.
+  std::unique_ptr<trace::QueueTracks> tracks_;
 
   uint64_t commandCount_ = 0;
   /// The newest unfinished command, from which the others are linked.

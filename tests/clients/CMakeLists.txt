@@ -5,6 +5,8 @@ weft_add_client_test(clients.pyopencl "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_D
 weft_add_client_test(clients.process "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/process_test.py")
 weft_add_client_test(clients.stored_images "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/stored_images_test.py"
   "$<TARGET_FILE:weftc>" "$<TARGET_FILE:weft>")
+weft_add_client_test(clients.tools "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/tools_test.py")
+set_tests_properties(clients.tools PROPERTIES ENVIRONMENT "WEFTC=$<TARGET_FILE:weftc>")
 weft_add_client_test(clients.bench_suite "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
   "weft=${PROJECT_BINARY_DIR}/vendors" --rounds 1 --seed 1)
 weft_add_client_test(clients.moved_installation "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/installation_test.py"

@@ -50,7 +50,12 @@ protected:
                     1)[0];
   }
 
-  std::vector<fs::path> entries() const { return {fs::directory_iterator(cache), fs::directory_iterator()}; }
+  std::vector<fs::path> entries() const {
+    std::vector<fs::path> files;
+    for (const fs::directory_entry& entry : fs::directory_iterator(cache))
+      if (entry.is_regular_file()) files.push_back(entry);
+    return files;
+  }
 
   fs::path folder = temporaryFolder();
   fs::path cache = folder / "deep" / "cache";

@@ -10,6 +10,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
@@ -64,6 +65,12 @@ std::string extensionsArgument() {
   return argument;
 }
 
+/// Where debuggers look for files with relative names. Without `-g` an image does not depend on its folder.
+std::string debugDirectory(const image::Request& request, const BuildOptions& options) {
+  if (!options.debugDirectory.empty()) return options.debugDirectory;
+  return options.debugInfo && !request.workingDirectory.empty() ? request.workingDirectory : ".";
+}
+
 std::vector<std::string> clangArguments(const image::Request& request, const BuildOptions& options) {
   bool isCpp = StringRef(options.standard).starts_with("CLC++");
   // clang-format off
@@ -77,7 +84,8 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
       // Real kernels read memory through pointers of other types.
       "-relaxed-aliasing",
       "-cl-kernel-arg-info",
-      "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-fdebug-compilation-dir=.",
+      "-debug-info-kind=line-tables-only", "-dwarf-version=5",
+      "-fdebug-compilation-dir=" + debugDirectory(request, options),
       "-ferror-limit", "50"};
   // clang-format on
   // Under C99's rule a bare `inline` function has no definition to call.
@@ -137,6 +145,7 @@ std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef 
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   if (!clang::CompilerInvocation::CreateFromArgs(*invocation, argumentPointers, argumentDiagnostics))
     return nullptr;
+  invocation->getCodeGenOpts().MainFileName = sys::path::filename(name);
   auto& inputs = invocation->getFrontendOpts().Inputs;
   inputs = {clang::FrontendInputFile(name, inputs.front().getKind())};
 

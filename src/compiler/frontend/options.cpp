@@ -124,6 +124,10 @@ Error parseNext(ArrayRef<const char*>& words, OptionSet set, BuildOptions& optio
       options.clangArguments.push_back(option.str());
       return Error::success();
     }
+    if (option.consume_front("-fdebug-compilation-dir=")) {
+      options.debugDirectory = option;
+      return Error::success();
+    }
     if (option.starts_with("-cl-std=")) return parseStandard(option, options);
     if (is_contained({"-D", "-U", "-I"}, option.take_front(2)))
       return parsePreprocessorOption(option, words, options);

@@ -21,6 +21,8 @@ struct BuildOptions {
   bool createLibrary = false;
   bool optimise = true;
   bool debugInfo = false;
+  /// The value of `-fdebug-compilation-dir=`.
+  std::string debugDirectory;
   /// As `CodeOptions::width`.
   unsigned width = 0;
   /// The value of `--target=`. It holds for this build alone, so that an image can be rebuilt for any CPU.

@@ -2,6 +2,7 @@
 
 #include "image/abi.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,6 +20,26 @@ constexpr uint64_t stackBudget = 16 * 1024;
 enum EntryParam : unsigned { Arguments, LaunchInfo, Range, LocalMemory, Workspace };
 
 using Coordinates = std::array<Value*, dimensionCount>;
+
+/// `site`, and the sites that it was inlined through, as calls of their own.
+DILocation* copyCallSite(DILocation* site, DenseMap<DILocation*, DILocation*>& copies) {
+  if (!site) return nullptr;
+  if (DILocation* known = copies.lookup(site)) return known;
+  DILocation* outer = copyCallSite(site->getInlinedAt(), copies);
+  return copies[site] = DILocation::getDistinct(site->getContext(), site->getLine(), site->getColumn(),
+                                                site->getScope(), outer);
+}
+
+/// gdb puts a line's breakpoint at one address in each inlined call. So every copy of a body must pass for a
+/// call of its own, or the breakpoint may lie only in a copy that does not run.
+void separateForDebuggers(Function& body) {
+  DenseMap<DILocation*, DILocation*> copies;
+  for (Instruction& instruction : instructions(body))
+    if (DILocation* where = instruction.getDebugLoc(); where && where->getInlinedAt())
+      instruction.setDebugLoc(DILocation::get(body.getContext(), where->getLine(), where->getColumn(),
+                                              where->getScope(),
+                                              copyCallSite(where->getInlinedAt(), copies)));
+}
 
 class EntryBuilder {
 public:
@@ -40,6 +61,7 @@ public:
       runGroups();
     builder.CreateRetVoid();
     for (CallInst* call : calls) {
+      separateForDebuggers(*call->getCalledFunction());
       InlineFunctionInfo information;
       [[maybe_unused]] InlineResult result = InlineFunction(*call, information, false, nullptr, false);
       assert(result.isSuccess());

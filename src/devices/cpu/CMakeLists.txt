@@ -1,4 +1,5 @@
 add_library(weft_cpu STATIC
+  code_file.cpp
   cpu_device.cpp
   cpu_program.cpp
   host.cpp

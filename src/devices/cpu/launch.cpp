@@ -7,6 +7,7 @@
 #include "runtime/error.h"
 #include "runtime/event.h"
 #include "runtime/kernel.h"
+#include "runtime/trace.h"
 
 #include <cstring>
 #include <memory_resource>
@@ -23,7 +24,7 @@ constexpr uint64_t boxNanoseconds = 5'000;
 /// The last box to finish keeps the other threads idle for half of its time on average.
 constexpr uint64_t boxesPerThread = 64;
 
-abi::Launch describe(const NdRange& range) {
+abi::Launch launchOf(const NdRange& range) {
   abi::Launch launch{range.offset, range.globalSize, {}, range.localSize, range.dimensions, nullptr};
   for (size_t i = 0; i < 3; ++i) launch.groupCount[i] = divideUp(range.globalSize[i], range.localSize[i]);
   return launch;
@@ -45,7 +46,7 @@ class LaunchTask final : public Task, public Recycled<LaunchTask> {
 public:
   LaunchTask(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
              const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads, bool isInstant)
-      : isInstant_(isInstant), owner_(&owner), loaded_(loaded), cost_(cost), launch_(describe(range)),
+      : isInstant_(isInstant), owner_(&owner), loaded_(loaded), cost_(cost), launch_(launchOf(range)),
         partition_(range.globalSize, range.localSize, loaded.code, wantedBoxes(expectedNanoseconds, threads),
                    threads),
         boxes_(partition_.size(), isSmall(expectedNanoseconds) ? 1 : threads) {
@@ -78,6 +79,13 @@ private:
   }
 
   bool isInstant() const override { return isInstant_; }
+
+  void describe(trace::Label& label) const override {
+    NdRange range{static_cast<uint32_t>(launch_.dimensions), launch_.globalOffset, launch_.globalSize,
+                  launch_.enqueuedLocalSize};
+    trace::describeLaunch(label, loaded_.code.name, range, loaded_.variant);
+    label.add("vector_width", loaded_.code.vectorWidth);
+  }
 
   void work(uint32_t seat) override {
     std::byte* arena = threadArena(localBytes_ + loaded_.code.workspaceBytes);

@@ -4,7 +4,6 @@
 #include "runtime/error.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -20,11 +19,16 @@ namespace {
 } // namespace
 
 NativeLibrary::NativeLibrary(const image::NativeCode& native)
-    : file_(memfd_create("weft-program", MFD_CLOEXEC)), kernels_(native.kernels),
+    : file_(CodeFile::inCache(native.library)), kernels_(native.kernels), variant_(native.variant),
       variableCount_(native.variableCount) {
-  if (!file_ || !writeAll(file_, native.library)) fail(std::strerror(errno));
-  handle_.reset(dlopen(("/proc/self/fd/" + std::to_string(file_.get())).c_str(), RTLD_NOW | RTLD_LOCAL));
-  if (!handle_) fail(dlerror());
+  if (file_) handle_.reset(dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL));
+  // The cache may have been deleted just now, or lie where no code may run.
+  if (!handle_) {
+    file_ = CodeFile::inMemory(native.library);
+    if (!file_) fail(std::strerror(errno));
+    handle_.reset(dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL));
+    if (!handle_) fail(dlerror());
+  }
   if (!native.imports.empty())
     std::ranges::transform(native.imports, static_cast<void**>(symbol(abi::importTable)), resolveImport);
 }
@@ -53,7 +57,7 @@ LoadedKernel NativeLibrary::kernel(const std::string& name) const {
   if (code == kernels_.end() || code->vectorDimension > 2 || code->vectorWidth == 0 ||
       code->maxWorkGroupSize == 0)
     fail("it does not describe the kernel '" + name + "'");
-  return {reinterpret_cast<abi::KernelEntry>(symbol(abi::entryPrefix + name)), *code};
+  return {reinterpret_cast<abi::KernelEntry>(symbol(abi::entryPrefix + name)), *code, variant_};
 }
 
 } // namespace weft::cpu

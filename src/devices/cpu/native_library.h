@@ -1,8 +1,8 @@
 #pragma once
 
+#include "devices/cpu/code_file.h"
 #include "image/abi.h"
 #include "image/image.h"
-#include "runtime/system.h"
 
 #include <memory>
 
@@ -12,6 +12,7 @@ namespace weft::cpu {
 struct LoadedKernel {
   abi::KernelEntry entry = nullptr;
   image::KernelCode code;
+  image::Variant variant;
 };
 
 /// Native code, loaded and linked. Every instance has its own copy, even of the same code.
@@ -31,11 +32,10 @@ private:
 
   void* symbol(const std::string& name) const;
 
-  /// Open for as long as the code is loaded: the dynamic linker knows a library by its path, and would answer
-  /// a reused descriptor number with the previous library.
-  Descriptor file_;
+  CodeFile file_;
   std::unique_ptr<void, Close> handle_;
   std::vector<image::KernelCode> kernels_;
+  image::Variant variant_;
   uint32_t variableCount_;
 };
 

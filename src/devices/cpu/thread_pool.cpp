@@ -4,6 +4,7 @@
 #include "devices/cpu/host.h"
 #include "runtime/queue.h"
 #include "runtime/system.h"
+#include "runtime/trace.h"
 
 #include <pthread.h>
 
@@ -34,8 +35,15 @@ void Task::start(Event& event) {
 
 cl_int Task::runAtOnce(Event& event) {
   event_ = &event;
-  work(0);
+  takePart(0);
   return conclude();
+}
+
+void Task::takePart(uint32_t seat) {
+  trace::Command* traced = event_->traced();
+  uint64_t start = traced ? monotonicTime() : 0;
+  work(seat);
+  if (traced) traced->addWork(start);
 }
 
 void Task::setShape(uint64_t width, bool isSmall) {
@@ -176,7 +184,7 @@ void ThreadPool::participate(Task& task, uint32_t seat, Lock& lock) {
   bool isFirst = !std::exchange(task.hasStarted_, true);
   lock.unlock();
   if (isFirst) task.event_->markRunning();
-  if (!task.isLost_) task.work(seat);
+  if (!task.isLost_) task.takePart(seat);
   lock.lock();
   --computing_;
   task.isDrained_ = true;

@@ -28,6 +28,9 @@ protected:
 private:
   friend class ThreadPool;
 
+  /// Calls `work`, and notes it in the trace.
+  void takePart(uint32_t seat);
+
   Event* event_ = nullptr;
   Task* next_ = nullptr;
   uint32_t width_ = 1;

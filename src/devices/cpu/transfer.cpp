@@ -3,6 +3,7 @@
 #include "devices/cpu/host.h"
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/work_ranges.h"
+#include "runtime/trace.h"
 
 #include <cstring>
 
@@ -41,6 +42,7 @@ protected:
 
 private:
   bool isInstant() const final { return size_ <= instantBytes; }
+  void describe(trace::Label& label) const final { trace::describeTransfer(label, size_); }
   void work(uint32_t seat) final {
     pieces_.drain(seat, [&](uint64_t piece) {
       transfer(piece * pieceBytes, std::min((piece + 1) * pieceBytes, size_));

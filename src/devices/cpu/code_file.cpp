@@ -1,0 +1,95 @@
+#include "devices/cpu/code_file.h"
+
+#include "image/hash.h"
+#include "runtime/cache_folder.h"
+#include "runtime/sync.h"
+
+#include <linux/magic.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <set>
+
+namespace weft::cpu {
+namespace {
+
+/// A process that loads one program over and over must not fill the disk.
+constexpr int mostCopies = 16;
+
+struct Claims {
+  static Claims& instance() {
+    // Never destroyed: programs may be released while the process exits.
+    static auto* claims = new Claims;
+    return *claims;
+  }
+
+  Claims() {
+    pthread_atfork([] { instance().mutex.lock(); }, [] { instance().mutex.unlock(); },
+                   [] { instance().mutex.unlock(); });
+  }
+
+  Mutex mutex;
+  std::set<std::string> names;
+};
+
+/// Null if all copies are taken.
+const std::string* claimCopy(const std::string& stem) {
+  Claims& claims = Claims::instance();
+  std::lock_guard lock(claims.mutex);
+  for (int copy = 0; copy < mostCopies; ++copy)
+    if (auto [name, isNew] = claims.names.insert(stem + '-' + std::to_string(copy) + ".so"); isNew)
+      return &*name;
+  return nullptr;
+}
+
+/// On a network, a file that another machine deletes is taken from under the code that runs from it.
+bool isLocal(const std::string& folder) {
+  constexpr uint32_t lustre = 0x0BD00BD0;
+  constexpr uint32_t gpfs = 0x47504653;
+  constexpr uint32_t beegfs = 0x19830326;
+  constexpr std::array<uint32_t, 9> remote{
+      NFS_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, CEPH_SUPER_MAGIC,
+      AFS_SUPER_MAGIC, FUSE_SUPER_MAGIC, lustre,           gpfs,
+      beegfs};
+  struct statfs system{};
+  return statfs(folder.c_str(), &system) == 0 &&
+         std::ranges::count(remote, static_cast<uint32_t>(system.f_type)) == 0;
+}
+
+/// A debugger would take "self" to mean itself, and `getpid` may count in another namespace than /proc.
+std::string processFolder() {
+  std::array<char, 32> number{};
+  bool isKnown = readlink("/proc/self", number.data(), number.size() - 1) > 0;
+  return std::string("/proc/") + (isKnown ? number.data() : "self");
+}
+
+} // namespace
+
+CodeFile CodeFile::inCache(std::string_view library) {
+  std::string folder = cacheSubfolder("code");
+  if (folder.empty() || !isLocal(folder)) return {};
+  CodeFile file;
+  file.claim_.reset(claimCopy("weft-" + image::hashOf(library).hex()));
+  if (!file.claim_) return {};
+  file.path_ = folder + '/' + *file.claim_;
+  if (!publishFile(file.path_, library)) return {};
+  return file;
+}
+
+CodeFile CodeFile::inMemory(std::string_view library) {
+  CodeFile file;
+  file.memory_ = Descriptor(memfd_create("weft-program", MFD_CLOEXEC));
+  if (file.memory_ && writeAll(file.memory_, library))
+    file.path_ = processFolder() + "/fd/" + std::to_string(file.memory_.get());
+  return file;
+}
+
+void CodeFile::Release::operator()(const std::string* name) const {
+  Claims& claims = Claims::instance();
+  std::lock_guard lock(claims.mutex);
+  claims.names.erase(claims.names.find(*name));
+}
+
+} // namespace weft::cpu

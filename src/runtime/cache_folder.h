@@ -1,0 +1,24 @@
+// The folder of the disk cache, and the files in it that are kept for other programs to read.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+/// Empty if the environment names none. It need not exist.
+std::string cacheFolder();
+
+/// Makes the folder and its parents, as far as possible.
+void makeFolders(const std::string& path);
+
+/// The cache holds native code, so a folder that somebody else can write to is not used.
+bool isPrivateFolder(const std::string& path);
+
+/// The absolute path of the cache's subfolder `name`, which is made if need be. Empty if there is no cache.
+std::string cacheSubfolder(const std::string& name);
+
+/// Makes the file at `path` hold `bytes`, whole or not at all. One that does already is left alone.
+bool publishFile(const std::string& path, std::string_view bytes);
+
+} // namespace weft

@@ -1,0 +1,216 @@
+#include "runtime/trace_file.h"
+
+#include "runtime/sync.h"
+#include "runtime/system.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+
+namespace weft::trace {
+namespace {
+
+constexpr std::string_view head = R"({"displayTimeUnit":"ns","traceEvents":[)";
+constexpr std::string_view tail = "\n]}\n";
+
+/// The length of the UTF-8 character that `text` starts with, or zero if it is malformed.
+size_t characterLength(std::string_view text) {
+  auto first = static_cast<uint8_t>(text.front());
+  size_t length = std::countl_one(first);
+  if (length == 0) return 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  uint32_t code = first & (0x7FU >> length);
+  for (char next : text.substr(1, length - 1)) {
+    if ((next & 0xC0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3F);
+  }
+  constexpr std::array<uint32_t, 3> least{0x80, 0x800, 0x10000};
+  return code >= least[length - 2] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
+}
+
+void appendQuoted(std::string& out, std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  out += '"';
+  while (!text.empty()) {
+    size_t length = characterLength(text);
+    auto first = static_cast<uint8_t>(text.front());
+    if (length == 0 || first < ' ' || first == '"' || first == '\\')
+      out.append({'\\', 'u', '0', '0', digits[first / 16], digits[first % 16]});
+    else
+      out += text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  out += '"';
+}
+
+/// In integers, so as to leave the caller's floating-point flags alone, and to ignore its locale.
+std::string microseconds(uint64_t nanoseconds) {
+  return std::to_string(nanoseconds / 1000) + '.' + std::to_string(1000 + nanoseconds % 1000).substr(1);
+}
+
+/// Processes that have one file open at the same time share it. They agree by locks on two of its bytes.
+class File {
+public:
+  static File& instance() {
+    // Never destroyed: commands may end while the process exits.
+    static auto* file = new File;
+    return *file;
+  }
+
+  void append(std::string_view events) {
+    std::lock_guard guard(mutex_);
+    if (hasFailed_) return;
+    pid_t self = getpid();
+    bool isNewProcess = std::exchange(process_, self) != self;
+    if (isNewProcess && (!file_ || pattern_.find("%p") != std::string::npos) && !open()) return;
+    lock(Writing, F_WRLCK, F_SETLKW);
+    std::string text;
+    if (isNewProcess) join(text);
+    text.append(events).append(tail);
+    replaceTail(text);
+    lock(Writing, F_UNLCK, F_SETLK);
+  }
+
+private:
+  enum LockedByte : uint8_t { Writing, InUse };
+
+  File() {
+    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                   [] { instance().mutex_.unlock(); });
+  }
+
+  bool open() {
+    path_ = pattern_;
+    for (size_t at = 0; (at = path_.find("%p", at)) != std::string::npos;)
+      path_.replace(at, 2, std::to_string(process_));
+    file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666));
+    struct stat status{};
+    if (!file_ || fstat(file_.get(), &status) != 0)
+      fail(std::strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+      fail("it is not a regular file");
+    isInherited_ = false;
+    return !hasFailed_;
+  }
+
+  /// False only if another process is in the way. A file system without locks serves one process well enough.
+  bool lock(LockedByte byte, short type, int command) const {
+    struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
+    while (fcntl(file_.get(), command, &range) != 0)
+      if (errno != EINTR) return errno != EAGAIN && errno != EACCES;
+    return true;
+  }
+
+  /// Empties a file that an earlier run left, and starts `text` with this process's name.
+  void join(std::string& text) {
+    if (!std::exchange(isInherited_, true) && lock(InUse, F_WRLCK, F_SETLK) && ftruncate(file_.get(), 0) != 0)
+      fail(std::strerror(errno));
+    lock(InUse, F_RDLCK, F_SETLK);
+    text = ",\n"
+           R"({"ph":"M","name":"process_name","pid":)" +
+           std::to_string(process_) + R"(,"args":{"name":)";
+    appendQuoted(text, program_invocation_short_name);
+    text += "}}";
+  }
+
+  void replaceTail(std::string& text) {
+    if (hasFailed_) return;
+    off_t size = lseek(file_.get(), 0, SEEK_END);
+    bool isEmpty = std::cmp_less(size, head.size() + tail.size());
+    if (isEmpty) text.replace(0, 1, head);
+    off_t start = isEmpty ? 0 : size - std::ssize(tail);
+    for (size_t done = 0; done < text.size();) {
+      ssize_t count = pwrite(file_.get(), text.data() + done, text.size() - done, start + done);
+      if (count > 0) {
+        done += count;
+      } else if (errno != EINTR) {
+        fail(std::strerror(errno));
+        // What was written before the disk filled up stays readable.
+        if (ftruncate(file_.get(), size) == 0 && !isEmpty)
+          std::ignore = pwrite(file_.get(), tail.data(), tail.size(), start);
+        return;
+      }
+    }
+  }
+
+  void fail(const char* cause) {
+    hasFailed_ = true;
+    std::fprintf(stderr, "weft: cannot write the trace '%s' (WEFT_TRACE): %s\n", path_.c_str(), cause);
+  }
+
+  const std::string pattern_ = environmentVariable("WEFT_TRACE");
+  Mutex mutex_;
+  std::string path_;
+  Descriptor file_;
+  /// The process that wrote last, which differs from this one after a fork.
+  pid_t process_ = 0;
+  /// The file holds this run's events, so a forked child adds to it even if its parent has gone.
+  bool isInherited_ = false;
+  bool hasFailed_ = false;
+};
+
+} // namespace
+
+bool isOn() {
+  static const bool on = !environmentVariable("WEFT_TRACE").empty();
+  return on;
+}
+
+void Label::addKey(std::string_view key) {
+  if (!arguments_.empty()) arguments_ += ',';
+  appendQuoted(arguments_, key);
+  arguments_ += ':';
+}
+
+void Label::add(std::string_view key, std::string_view text) {
+  addKey(key);
+  appendQuoted(arguments_, text);
+}
+
+void Label::add(std::string_view key, uint64_t number) {
+  addKey(key);
+  arguments_ += std::to_string(number);
+}
+
+void Batch::begin(char phase, uint32_t track, std::string_view name) {
+  text_.append(",\n{\"ph\":\"").append(1, phase).append(R"(","name":)");
+  appendQuoted(text_, name);
+  text_ += R"(,"pid":)" + std::to_string(getpid()) + R"(,"tid":)" + std::to_string(track);
+}
+
+void Batch::addSlice(uint32_t track, const Label& label, uint64_t start, uint64_t end) {
+  begin('X', track, label.name);
+  text_.append(R"(,"cat":")").append(label.category);
+  text_.append(R"(","ts":)").append(microseconds(start));
+  text_.append(R"(,"dur":)").append(microseconds(end - start));
+  text_.append(R"(,"args":{)").append(label.arguments_).append("}}");
+}
+
+void Batch::addSliceOfThisThread(const Label& label, uint64_t start, uint64_t end) {
+  // A thread has another id after a fork.
+  thread_local pid_t named = 0;
+  pid_t thread = gettid();
+  if (std::array<char, 16> name{}; std::exchange(named, thread) != thread &&
+                                   pthread_getname_np(pthread_self(), name.data(), name.size()) == 0)
+    nameTrack(thread, name.data());
+  addSlice(thread, label, start, end);
+}
+
+void Batch::nameTrack(uint32_t track, std::string_view name) {
+  begin('M', track, "thread_name");
+  text_ += R"(,"args":{"name":)";
+  appendQuoted(text_, name);
+  text_ += "}}";
+}
+
+void Batch::write() const { File::instance().append(text_); }
+
+} // namespace weft::trace
