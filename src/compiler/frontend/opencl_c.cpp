@@ -67,8 +67,11 @@ std::string extensionsArgument() {
 
 /// Where debuggers look for files with relative names. Without `-g` an image does not depend on its folder.
 std::string debugDirectory(const image::Request& request, const BuildOptions& options) {
-  if (!options.debugDirectory.empty()) return options.debugDirectory;
-  return options.debugInfo && !request.workingDirectory.empty() ? request.workingDirectory : ".";
+  std::string directory = options.debugDirectory;
+  if (directory.empty() && options.debugInfo) directory = request.workingDirectory;
+  if (directory.empty()) return ".";
+  // Clang cuts from a file's name what it shares with this path, but reports need names as they were given.
+  return directory.starts_with('/') ? "/." + directory : directory;
 }
 
 std::vector<std::string> clangArguments(const image::Request& request, const BuildOptions& options) {
