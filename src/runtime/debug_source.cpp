@@ -3,6 +3,8 @@
 #include "image/hash.h"
 #include "runtime/cache_folder.h"
 
+#include <ranges>
+
 namespace weft {
 namespace {
 
@@ -29,11 +31,11 @@ void keepSourceForDebuggers(image::Request& request) {
   std::string folder = cacheSubfolder("source/" + key);
   if (folder.empty() || !publishFile(folder + "/<source>", request.source)) return;
   // Of two headers with one name, the compiler reads the first.
-  for (auto header = request.headers.rbegin(); header != request.headers.rend(); ++header) {
-    if (!staysInFolder(header->name)) continue;
-    std::string path = folder + '/' + header->name;
+  for (const image::Header& header : std::views::reverse(request.headers)) {
+    if (!staysInFolder(header.name)) continue;
+    std::string path = folder + '/' + header.name;
     makeFolders(path.substr(0, path.rfind('/')));
-    publishFile(path, header->source);
+    publishFile(path, header.source);
   }
   // In front, where it cannot pass for another option's value, and the user's own overrides it.
   std::string option = "-fdebug-compilation-dir=";
