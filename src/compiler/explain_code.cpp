@@ -67,10 +67,10 @@ Error explainCode(const Module& module, const Target& target, const image::Nativ
                                  Cause::Spills,
                                  formatv("an innermost loop spills registers in {0} places", spills),
                                  static_cast<double>(spills) / kernel.vectorWidth});
-    stable_sort(report.problems,
-                [](const Problem& left, const Problem& right) { return left.cycles > right.cycles; });
-    stable_sort(report.accesses, [](const AccessReport& left, const AccessReport& right) {
-      return std::tie(left.place.file, left.place.line) < std::tie(right.place.file, right.place.line);
+    sort(report.problems);
+    sort(report.accesses, [](const AccessReport& left, const AccessReport& right) {
+      return std::tie(left.place, left.region, left.kind, left.bits, left.reason) <
+             std::tie(right.place, right.region, right.kind, right.bits, right.reason);
     });
   }
   return Error::success();

@@ -82,7 +82,9 @@ std::string Assembly::annotated(Sources& sources, StringRef commentMark, bool ke
       text += formatv("{0} {1}:{2}: {3}\n", commentMark, sys::path::filename(shown.file), shown.line,
                       sources.textAt(shown));
     }
-    text.append(line.text) += '\n';
+    StringRef own = line.text;
+    if (!keepsDebugInfo && own.starts_with(".target")) own.consume_back(", debug");
+    text.append(own) += '\n';
   }
   return text;
 }

@@ -121,8 +121,7 @@ void writeProblems(raw_ostream& out, ArrayRef<KernelReport> kernels, ArrayRef<Ke
   std::vector<std::pair<const Problem*, size_t>> problems;
   for (auto [index, kernel] : enumerate(kernels))
     for (const Problem& problem : kernel.problems) problems.emplace_back(&problem, index);
-  stable_sort(problems,
-              [](const auto& left, const auto& right) { return left.first->cycles > right.first->cycles; });
+  sort(problems, [](const auto& left, const auto& right) { return *left.first < *right.first; });
   out << (problems.empty() ? "<p>No problems found.</p>" : "<p>Problems, worst first:</p>") << "<ol>\n";
   for (auto [problem, index] : problems)
     out << formatv("<li><a href='#{0}'>{1}, line {2}</a> ({3}): <b>{4}</b>: {5}<div class=remedy>{6}</div>\n",

@@ -31,6 +31,11 @@ struct Problem {
   std::string text;
   /// What it is estimated to cost one work-item. It serves only to rank problems.
   double cycles = 0;
+
+  /// The worst comes first.
+  bool operator<(const Problem& other) const {
+    return std::tie(other.cycles, place, text) < std::tie(cycles, other.place, other.text);
+  }
 };
 
 struct Note {

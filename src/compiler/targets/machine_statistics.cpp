@@ -56,7 +56,9 @@ private:
     for (const MachineLoop* loop : loops.getLoopsInPreorder()) {
       if (spillsIn.lookup(loop) <= code.worstLoopSpills) continue;
       code.worstLoopSpills = spillsIn.lookup(loop);
-      code.worstLoop = placeOf(loop->getStartLoc());
+      code.worstLoop = {};
+      for (const MachineInstr& instruction : *loop->getHeader())
+        if (!code.worstLoop.line) code.worstLoop = placeOf(instruction.getDebugLoc());
     }
     spillsIn.clear();
   }

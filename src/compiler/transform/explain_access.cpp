@@ -30,7 +30,7 @@ const Instruction* findOrigin(const Value* value, Shape::Kind kind, const ShapeA
 
 void explainUnknownStride(const Instruction* origin, const ShapeAnalysis& shapes, AccessReport& report) {
   report.cause = Cause::UnknownStride;
-  report.reason = "unknown stride: the distance between neighbouring work-items is known only at run time";
+  report.reason = "the stride between neighbouring work-items is unknown until run time";
   if (!origin) return;
   for (const Value* factor : origin->operands()) {
     if (!shapes(factor).isUniform()) continue;

@@ -4,6 +4,7 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 
