@@ -41,14 +41,16 @@ Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, Strin
   options.MCOptions.AsmVerbose = true;
   // Later architectures get the first version of PTX that has them.
   StringRef features = isNvidia && sm <= 90 && !model.ends_with("a") ? "+ptx78" : "";
+  // The large model only keeps LLVM from making tables of relative addresses, which neither back end takes.
   return std::unique_ptr<TargetMachine>(
-      backEnd->createTargetMachine(triple, model, features, options, Reloc::PIC_, std::nullopt,
+      backEnd->createTargetMachine(triple, model, features, options, Reloc::PIC_, CodeModel::Large,
                                    optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::Less));
 }
 
 } // namespace
 
 std::string Target::name() const {
+  if (kind == TargetKind::Fpga) return "fpga";
   StringRef family = kind == TargetKind::Nvptx                ? "nvptx:"
                      : kind == TargetKind::Amdgcn             ? "amdgcn:"
                      : machine->getTargetTriple().isAArch64() ? "aarch64:"
@@ -59,9 +61,9 @@ std::string Target::name() const {
 Expected<Target> findTarget(StringRef name, bool optimise) {
   auto [family, model] = name.split(':');
   if (family != "nvptx" && family != "amdgcn") {
-    Expected<CpuTarget&> cpu = findCpuTarget(name, optimise);
+    Expected<CpuTarget&> cpu = findCpuTarget(name == "fpga" ? "host" : name, optimise);
     if (!cpu) return cpu.takeError();
-    return Target{TargetKind::Cpu, cpu->machine.get(), cpu->features};
+    return Target{name == "fpga" ? TargetKind::Fpga : TargetKind::Cpu, cpu->machine.get(), cpu->features};
   }
   TargetKind kind = family == "nvptx" ? TargetKind::Nvptx : TargetKind::Amdgcn;
   if (family == name) model = kind == TargetKind::Nvptx ? "sm_70" : "gfx90a";

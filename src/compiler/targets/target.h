@@ -6,7 +6,8 @@
 
 namespace weft::compiler {
 
-enum class TargetKind : uint8_t { Cpu, Nvptx, Amdgcn };
+/// The FPGA target's code is the host CPU's, for the emulator; its report is of the hardware.
+enum class TargetKind : uint8_t { Cpu, Fpga, Nvptx, Amdgcn };
 
 struct Target {
   TargetKind kind;
@@ -20,7 +21,7 @@ struct Target {
   bool isGpu() const { return kind == TargetKind::Nvptx || kind == TargetKind::Amdgcn; }
 };
 
-/// `name` is `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
+/// `name` is `fpga`, `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
 llvm::Expected<Target> findTarget(llvm::StringRef name, bool optimise);
 
 } // namespace weft::compiler
