@@ -48,6 +48,7 @@ public:
     if (request.action != Action::Specialise) {
       OptionSet set = fromSource ? OptionSet::Compile : OptionSet::Link;
       if (failed(parseOptions(request.options, set).moveInto(options))) return Status::InvalidOptions;
+      options.isForFpga |= is_contained(settings.targets, "fpga");
       for (const std::string& option : options.ignored)
         report(HighlightColor::Warning, "warning",
                "'" + option + "' is another compiler's option, and is ignored");

@@ -23,6 +23,9 @@ struct KernelArgument {
   uint32_t offset = 0;
   uint32_t size = 0;
 
+  /// For a pipe: reads wait for a packet, and writes for room.
+  bool isBlocking = false;
+
   bool operator==(const KernelArgument&) const = default;
 };
 
@@ -37,6 +40,8 @@ struct KernelInfo {
   std::string attributes;
   /// The local size need not divide the global size.
   bool allowsNonUniformGroups = false;
+  /// An FPGA device runs this many copies without being asked, over and over. Zeros for an ordinary kernel.
+  std::array<uint32_t, 3> autorunCopies{};
 
   bool operator==(const KernelInfo&) const = default;
 };
@@ -84,8 +89,23 @@ struct KernelCode {
   uint32_t streamedBytes = 0;
   /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
   uint32_t boundedLength = 0;
+  /// It calls the imports for channels, so it runs only as a fibre of an FPGA device.
+  bool usesChannels = false;
+  bool usesPipes = false;
 
   bool operator==(const KernelCode&) const = default;
+};
+
+/// One FIFO between kernels. An array in the source has one for each element.
+struct Channel {
+  std::string name;
+  uint32_t packetBytes = 0;
+  /// As in the source; zero without the attribute.
+  uint32_t depth = 0;
+  /// The file that stands for the far end of an io channel.
+  std::string io;
+
+  bool operator==(const Channel&) const = default;
 };
 
 /// Machine code for one target.
@@ -102,6 +122,9 @@ struct NativeCode {
   std::string library;
   /// The length of `abi::variableTable`; zero if there is none.
   uint32_t variableCount = 0;
+  /// Code names channels, and the places of its calls as `file:line`, by their indices here.
+  std::vector<Channel> channels;
+  std::vector<std::string> sites;
 
   bool operator==(const NativeCode&) const = default;
 };

@@ -24,6 +24,7 @@ template <> inline constexpr auto schema<KernelArgument> = std::tuple{
     Field{7, &KernelArgument::isVolatile},
     Field{8, &KernelArgument::offset},
     Field{9, &KernelArgument::size},
+    Field{10, &KernelArgument::isBlocking},
 };
 
 template <> inline constexpr auto schema<KernelInfo> = std::tuple{
@@ -33,6 +34,7 @@ template <> inline constexpr auto schema<KernelInfo> = std::tuple{
     Field{4, &KernelInfo::requiredLocalSize},
     Field{5, &KernelInfo::attributes},
     Field{6, &KernelInfo::allowsNonUniformGroups},
+    Field{7, &KernelInfo::autorunCopies},
 };
 
 template <> inline constexpr auto schema<Variant> = std::tuple{
@@ -58,6 +60,15 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{23, &KernelCode::prefersStrips},
     Field{24, &KernelCode::streamedBytes},
     Field{25, &KernelCode::boundedLength},
+    Field{26, &KernelCode::usesChannels},
+    Field{27, &KernelCode::usesPipes},
+};
+
+template <> inline constexpr auto schema<Channel> = std::tuple{
+    Field{1, &Channel::name},
+    Field{2, &Channel::packetBytes},
+    Field{3, &Channel::depth},
+    Field{4, &Channel::io},
 };
 
 template <> inline constexpr auto schema<NativeCode> = std::tuple{
@@ -69,6 +80,8 @@ template <> inline constexpr auto schema<NativeCode> = std::tuple{
     Field{6, &NativeCode::imports},
     Field{7, &NativeCode::library},
     Field{8, &NativeCode::variableCount},
+    Field{9, &NativeCode::channels},
+    Field{10, &NativeCode::sites},
 };
 
 template <> inline constexpr auto schema<Image> = std::tuple{

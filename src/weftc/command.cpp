@@ -33,8 +33,8 @@ Output:
 
 Code:
   --target=TARGET         host (default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64[:CPU],
-                          nvptx[:sm_NN] or amdgcn[:gfxNNN]. Repeat it for one image that serves
-                          several devices. amdgcn gives assembly only.
+                          nvptx[:sm_NN], amdgcn[:gfxNNN] or fpga. Repeat it for one image that
+                          serves several devices. amdgcn gives assembly only.
   --variant=FACTS         Show, or add to the image, the code for some launches:
                           any of local=XxYxZ, distinct, stream and wide, separated by commas
   --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64

@@ -1,6 +1,7 @@
 #include "compiler/frontend/kernel_info.h"
 
 #include "compiler/address_space.h"
+#include "compiler/fpga_dialect.h"
 #include "image/abi.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -55,6 +56,8 @@ image::KernelArgument describeArgument(const Argument& argument) {
   result.isConst = qualifiers.contains("const");
   result.isRestrict = qualifiers.contains("restrict");
   result.isVolatile = qualifiers.contains("volatile");
+  result.isBlocking =
+      argument.getParent()->getAttributes().hasParamAttr(argument.getArgNo(), fpga::blockingAttribute);
   return result;
 }
 
@@ -101,6 +104,14 @@ Expected<image::KernelInfo> describeKernel(const Function& kernel) {
   if (const MDNode* size = kernel.getMetadata("reqd_work_group_size"))
     info.requiredLocalSize = {numberAt(*size, 0), numberAt(*size, 1), numberAt(*size, 2)};
 
+  if (kernel.hasFnAttribute(fpga::autorunAttribute)) {
+    StringRef counts = kernel.getFnAttribute(fpga::computeUnitsAttribute).getValueAsString();
+    for (uint32_t& count : info.autorunCopies) {
+      auto [own, rest] = counts.split(',');
+      if (own.getAsInteger(10, count)) count = 1;
+      counts = rest;
+    }
+  }
   for (const Argument& argument : kernel.args()) {
     auto [size, alignment] = sizeAndAlignment(argument);
     uint64_t offset = alignTo(info.argumentBytes, alignment);

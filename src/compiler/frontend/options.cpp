@@ -117,6 +117,11 @@ Error parseFlag(StringRef option, OptionSet set, BuildOptions& options) {
 Error parseNext(ArrayRef<const char*>& words, OptionSet set, BuildOptions& options) {
   StringRef option = words.consume_front();
   if (option.starts_with("--vectorize=")) return parseWidth(option, options);
+  if (option.starts_with("--channel-depths=")) {
+    options.channelDepths = option.split('=').second;
+    if (is_contained({"strict", "default", "ignore-depth"}, options.channelDepths)) return Error::success();
+    return invalid(option, "needs strict, default or ignore-depth");
+  }
   if (skipForeignOption(option, words, options)) return Error::success();
   if (set == OptionSet::Compile) {
     // Clang's warning groups. With a comma, the option is meant for another tool.
@@ -134,6 +139,10 @@ Error parseNext(ArrayRef<const char*>& words, OptionSet set, BuildOptions& optio
   }
   if (option.consume_front("--target="))
     options.target = option;
+  else if (option == "--fpga")
+    options.isForFpga = true;
+  else if (option == "--strict-volatile")
+    options.hasStrictVolatile = true;
   else if (option == "-g")
     options.debugInfo = true;
   else if (option == "-cl-opt-disable")
@@ -152,6 +161,7 @@ std::string BuildOptions::codeOptions() const {
   if (!optimise) words.emplace_back("-cl-opt-disable");
   if (debugInfo) words.emplace_back("-g");
   if (width != 0) words.push_back("--vectorize=" + std::to_string(width));
+  if (!channelDepths.empty()) words.push_back("--channel-depths=" + channelDepths);
   return join(words, " ");
 }
 
@@ -159,6 +169,7 @@ void BuildOptions::inherit(const BuildOptions& part) {
   optimise &= part.optimise;
   debugInfo |= part.debugInfo;
   if (width == 0) width = part.width;
+  if (channelDepths.empty()) channelDepths = part.channelDepths;
 }
 
 Expected<BuildOptions> parseOptions(StringRef text, OptionSet set) {

@@ -21,6 +21,12 @@ struct BuildOptions {
   bool createLibrary = false;
   bool optimise = true;
   bool debugInfo = false;
+  /// `--fpga`: accept channels and autorun kernels, and define the FPGA compiler's macros.
+  bool isForFpga = false;
+  /// `--strict-volatile`: the FPGA report keeps volatile accesses apart.
+  bool hasStrictVolatile = false;
+  /// The value of `--channel-depths=`, if given.
+  std::string channelDepths;
   /// The value of `-fdebug-compilation-dir=`.
   std::string debugDirectory;
   /// As `CodeOptions::width`.

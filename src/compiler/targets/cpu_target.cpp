@@ -102,7 +102,8 @@ Expected<Cpu> parseTarget(StringRef name) {
   if (name.consume_front("aarch64:")) return aarch64Cpu(name);
   if (name.count('/') == 2) return exactCpu(name);
   return createStringError("unknown target '" + name + "'; choose from host, " +
-                           join(ArrayRef(levels), ", ") + ", aarch64[:CPU], nvptx[:sm_NN], amdgcn[:gfxNNN]");
+                           join(ArrayRef(levels), ", ") +
+                           ", aarch64[:CPU], nvptx[:sm_NN], amdgcn[:gfxNNN], fpga");
 }
 
 /// Never empty, so that a pipeline can append to it.
