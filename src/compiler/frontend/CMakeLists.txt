@@ -10,6 +10,8 @@ file(CONFIGURE OUTPUT opencl_c_base.inc @ONLY
   CONTENT "R\"header(#pragma clang system_header\n@base_header_text@)header\"\n")
 
 weft_add_compiler_library(weft_frontend
+  fpga/attributes.cpp fpga/declarations.cpp fpga/tokens.cpp
   constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp recording_file_system.cpp whole_program.cpp)
 target_include_directories(weft_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(weft_frontend PUBLIC weft_image PRIVATE weft_builtin_library "${CLANG_CPP_LIBRARY}")
+weft_embed_text(weft_frontend fpga/prelude.cl)

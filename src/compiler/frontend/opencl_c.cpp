@@ -1,6 +1,8 @@
 #include "compiler/frontend/opencl_c.h"
 
 #include "compiler/frontend/constructors.h"
+#include "compiler/frontend/fpga/attributes.h"
+#include "compiler/frontend/fpga/tokens.h"
 #include "compiler/frontend/recording_file_system.h"
 #include "image/features.h"
 
@@ -10,6 +12,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
 using namespace llvm;
@@ -26,6 +29,22 @@ constexpr const char* baseHeader =
     "#undef CLK_NULL_RESERVE_ID\n"
     "#define CLK_NULL_RESERVE_ID __null_reserve_id()\n"
     "#endif\n";
+
+constexpr const char* fpgaPreludePath = "/<weft>/fpga-dialect.h";
+constexpr const char* fpgaPrelude =
+#include "prelude.cl.inc"
+    ;
+
+/// The text of `ihc_apint.h`.
+std::string sizedIntegersHeader() {
+  std::string text = "#pragma once\n#pragma clang system_header\n";
+  for (unsigned bits = 1; bits <= 64; ++bits) {
+    // Clang has no signed integer of one bit.
+    if (bits > 1) text += formatv("typedef signed _BitInt({0}) int{0}_t;\n", bits);
+    text += formatv("typedef unsigned _BitInt({0}) uint{0}_t;\n", bits);
+  }
+  return text;
+}
 
 class ClockWatcher : public clang::PPCallbacks {
 public:
@@ -44,16 +63,27 @@ private:
 
 class EmitModuleAction : public clang::EmitLLVMOnlyAction {
 public:
-  EmitModuleAction(LLVMContext& context, bool& cacheable)
-      : EmitLLVMOnlyAction(&context), cacheable(cacheable) {}
+  EmitModuleAction(LLVMContext& context, bool isForFpga, bool& cacheable)
+      : EmitLLVMOnlyAction(&context), isForFpga(isForFpga), cacheable(cacheable) {}
+
+  const fpga::Declarations& fpgaDeclarations() const { return declarations; }
 
 protected:
   bool BeginSourceFileAction(clang::CompilerInstance& instance) override {
     instance.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(cacheable));
+    fpga::watchTokens(instance, isForFpga, declarations);
     return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
   }
 
+  void ExecuteAction() override {
+    fpga::AttributeReader attributes(isForFpga, declarations);
+    EmitLLVMOnlyAction::ExecuteAction();
+    attributes.finish();
+  }
+
 private:
+  bool isForFpga;
+  fpga::Declarations declarations;
   bool& cacheable;
 };
 
@@ -81,6 +111,7 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
       "-triple", "spir64-unknown-unknown",
       "-x", isCpp ? "clcpp" : "cl", "-cl-std=" + options.standard, extensionsArgument(),
       "-nostdsysteminc", "-nobuiltininc", "-fdeclare-opencl-builtins", "-include", baseHeaderPath,
+      "-include", fpgaPreludePath,
       "-D__OPENCL_VERSION__=300",
       // IR that is meant to be optimised, but by the target's pipeline.
       "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
@@ -99,17 +130,22 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
     arguments.emplace_back("-D__opencl_c_subgroups=1");
   // Embedded headers lie over the working directory, and come before the user's directories.
   if (!request.headers.empty()) arguments.emplace_back("-I.");
+  if (options.isForFpga)
+    append_range(arguments, ArrayRef<const char*>{"-D__WEFT_FPGA__", "-idirafter", "/<weft>"});
   append_range(arguments, options.clangArguments);
   return arguments;
 }
 
 IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const image::Request& request, StringRef name,
-                                                   image::Response& record) {
+                                                   bool isForFpga, image::Response& record) {
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
       makeIntrusiveRefCnt<RecordingFileSystem>(request.workingDirectory, record));
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
   memory->addFile(baseHeaderPath, 0, MemoryBuffer::getMemBuffer(baseHeader));
+  memory->addFile(fpgaPreludePath, 0, MemoryBuffer::getMemBuffer(fpgaPrelude));
+  if (isForFpga)
+    memory->addFile("/<weft>/ihc_apint.h", 0, MemoryBuffer::getMemBufferCopy(sizedIntegersHeader()));
   memory->addFile(name, 0, MemoryBuffer::getMemBuffer(request.source));
   // Of two headers with one name the first stays, as the specification asks.
   for (const image::Header& header : request.headers)
@@ -132,7 +168,7 @@ std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef 
                                        const BuildOptions& options, LLVMContext& context, raw_ostream& log,
                                        image::Response& record) {
   clang::noteBottomOfStack();
-  IntrusiveRefCntPtr<vfs::FileSystem> files = makeFileSystem(request, name, record);
+  IntrusiveRefCntPtr<vfs::FileSystem> files = makeFileSystem(request, name, options.isForFpga, record);
 
   std::vector<std::string> arguments = clangArguments(request, options);
   std::vector<const char*> argumentPointers;
@@ -157,10 +193,11 @@ std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef 
   instance.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
   instance.setVerboseOutputStream(nulls());
 
-  EmitModuleAction action(context, record.cacheable);
+  EmitModuleAction action(context, options.isForFpga, record.cacheable);
   if (!instance.ExecuteAction(action)) return nullptr;
   std::unique_ptr<Module> module = action.takeModule();
   if (!module) return nullptr;
+  fpga::markModule(*module, action.fpgaDeclarations());
   keepInlineFunctions(*module);
   hideConstructors(*module);
   return module;

@@ -1,5 +1,6 @@
 #include "compiler/frontend/whole_program.h"
 
+#include "compiler/fpga_dialect.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/lower_printf.h"
 
@@ -15,6 +16,11 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
+
+void dropUnitRequests(Module& module) {
+  if (Function* request = module.getFunction(fpga::unitRequest))
+    for (User* call : make_early_inc_range(request->users())) cast<Instruction>(call)->eraseFromParent();
+}
 
 void keepOnlyReachable(Module& module, const StringSet<>& kernels) {
   internalizeModule(module, [&](const GlobalValue& value) { return kernels.contains(value.getName()); });
@@ -64,7 +70,9 @@ Error checkDefined(const Module& module) {
 
 } // namespace
 
-Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels, StringRef overlay) {
+Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels, StringRef overlay,
+                       bool keepsUnitRequests) {
+  if (!keepsUnitRequests) dropUnitRequests(module);
   StringSet<> names;
   for (const image::KernelInfo& kernel : kernels) names.insert(kernel.name);
   keepOnlyReachable(module, names);

@@ -1,0 +1,46 @@
+// What a source says in Intel's FPGA dialect that Clang's own IR does not show.
+#pragma once
+
+#include "compiler/fpga_dialect.h"
+
+#include <llvm/IR/Module.h>
+
+#include <map>
+
+namespace weft::compiler::fpga {
+
+/// Ends the message about a construct that only the FPGA device has.
+constexpr llvm::StringLiteral needsFpga =
+    "only on the FPGA device: set WEFT_DEVICES=fpga, or compile with 'weftc --target fpga'";
+
+struct Declarations {
+  struct Channel : ChannelDeclaration {
+    bool isStatic = false;
+    /// Not only declared `extern`.
+    bool isDefined = false;
+  };
+
+  struct Kernel {
+    std::map<llvm::StringRef, std::string> attributes;
+    std::vector<unsigned> blockingPipes;
+  };
+
+  struct LoopPragma {
+    std::string name;
+    std::string arguments;
+    /// Where the loop starts.
+    std::string file;
+    unsigned line = 0;
+    unsigned column = 0;
+  };
+
+  /// By the names of their symbols.
+  std::map<std::string, Channel> channels;
+  std::map<std::string, Kernel> kernels;
+  std::vector<LoopPragma> loopPragmas;
+};
+
+/// Writes `declarations` into the module of the same source, as `fpga_dialect.h` lays down.
+void markModule(llvm::Module& module, const Declarations& declarations);
+
+} // namespace weft::compiler::fpga
