@@ -1,5 +1,6 @@
-add_executable(weftc command.cpp command_line.cpp dump.cpp ioc.cpp main.cpp worker.cpp)
-target_link_libraries(weftc PRIVATE weft_compiler)
+add_executable(weftc
+  aoc.cpp aocl.cpp command.cpp command_line.cpp dump.cpp fpga_build.cpp ioc.cpp main.cpp worker.cpp)
+target_link_libraries(weftc PRIVATE weft_compiler ${CMAKE_DL_LIBS})
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
 # directory.
 set_target_properties(weftc PROPERTIES INSTALL_RPATH "${LLVM_LIBRARY_DIR}" BUILD_WITH_INSTALL_RPATH ON)
@@ -8,7 +9,17 @@ install(TARGETS weftc RUNTIME DESTINATION bin)
 # Other vendors' tools are links to weftc. Their folder is off PATH, so that they hide no real one.
 set(compat "${PROJECT_BINARY_DIR}/compat/bin")
 file(MAKE_DIRECTORY "${compat}")
-foreach(tool IN ITEMS ioc64)
+foreach(tool IN ITEMS aoc aocl ioc64)
   file(CREATE_LINK ../../bin/weftc "${compat}/${tool}" SYMBOLIC)
 endforeach()
 install(DIRECTORY "${compat}" DESTINATION compat)
+
+# What `aocl compile-config` gives to host programs.
+foreach(header IN ITEMS cl_ext.h cl_ext_intelfpga.h opencl.h)
+  configure_file("include/CL/${header}" "${PROJECT_BINARY_DIR}/compat/include/CL/${header}" COPYONLY)
+endforeach()
+install(DIRECTORY include DESTINATION compat)
+# With this link, compat serves as INTELFPGAOCLSDKROOT.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/compat/host")
+file(CREATE_LINK ../include "${PROJECT_BINARY_DIR}/compat/host/include" SYMBOLIC)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/compat/host" DESTINATION compat)

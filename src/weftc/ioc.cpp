@@ -33,7 +33,7 @@ Weft's compiler, with the command line of Intel's offline compiler.
   -input=FILE              The OpenCL C source
   -binary=FILE,...         What to link: files that -ir wrote
   -bo="OPTIONS"            Build options, as for clBuildProgram or clLinkProgram
-  -device=cpu              The device
+  -device=DEVICE           cpu (the default) or fpga_fast_emu
   -simd=SET                sse42, avx, avx2 or avx512 (default: all that this CPU has)
   -ir[=FILE]               Write a binary for clCreateProgramWithBinary (default: NAME.ir)
   -asm[=FILE]              Write assembly (NAME.asm)
@@ -66,6 +66,7 @@ struct Command {
   std::string options;
   /// A path is empty until `choosePaths` if the flag had no value.
   std::map<Product, std::string> paths;
+  bool isForFpga = false;
   bool help = false;
   bool version = false;
 };
@@ -81,11 +82,12 @@ Error parseAction(StringRef value, Command& command) {
   return Error::success();
 }
 
-Error checkDevice(StringRef value) {
-  if (value.equals_insensitive("cpu")) return Error::success();
+Error parseDevice(StringRef value, Command& command) {
+  command.isForFpga = value.equals_insensitive("fpga_fast_emu");
+  if (command.isForFpga || value.equals_insensitive("cpu")) return Error::success();
   if (value.equals_insensitive("gpu"))
     return createStringError("cannot be honoured: Weft does not compile for Intel GPUs; use '-device=cpu'");
-  return createStringError("cannot be honoured: Weft's ioc64 compiles only for '-device=cpu'");
+  return createStringError("cannot be honoured: Weft's ioc64 compiles only for 'cpu' and 'fpga_fast_emu'");
 }
 
 Error parseSimd(StringRef value, Command& command) {
@@ -109,7 +111,7 @@ Error parseFlag(StringRef word, Command& command) {
     value = value.drop_front().drop_back();
 
   if (name == "cmd") return parseAction(value, command);
-  if (name == "device") return checkDevice(value);
+  if (name == "device") return parseDevice(value, command);
   if (name == "simd") return parseSimd(value, command);
   if (name == "spir32" || name == "llvm-spir32")
     return createStringError("cannot be honoured: Weft makes no 32-bit SPIR; use '-" + name.drop_back(2) +
@@ -219,6 +221,7 @@ int build(Command& command) {
   auto logPath = command.paths.extract(Product::Log);
   compiler::Settings settings;
   if (!command.source.empty()) settings.sourceName = command.source;
+  if (command.isForFpga) settings.targets = {"fpga"};
   settings.colouredLog = !logPath && outs().has_colors();
 
   image::Response built = compiler::compile(*request, settings).response;

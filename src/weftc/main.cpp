@@ -1,3 +1,5 @@
+#include "weftc/aoc.h"
+#include "weftc/aocl.h"
 #include "weftc/command_line.h"
 #include "weftc/ioc.h"
 #include "weftc/worker.h"
@@ -13,6 +15,8 @@ int main(int argc, char** argv) {
   llvm::EnablePrettyStackTrace();
   // Under the name of another vendor's tool, this takes that tool's flags.
   llvm::StringRef name = llvm::sys::path::filename(argv[0]);
+  if (name == "aoc") return weft::runAoc(arguments);
+  if (name == "aocl") return weft::runAocl(arguments);
   if (name == "ioc64") return weft::runIoc(arguments);
   return weft::runCommandLine(arguments);
 }

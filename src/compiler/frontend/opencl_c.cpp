@@ -63,10 +63,9 @@ private:
 
 class EmitModuleAction : public clang::EmitLLVMOnlyAction {
 public:
-  EmitModuleAction(LLVMContext& context, bool isForFpga, bool& cacheable)
-      : EmitLLVMOnlyAction(&context), isForFpga(isForFpga), cacheable(cacheable) {}
-
-  const fpga::Declarations& fpgaDeclarations() const { return declarations; }
+  EmitModuleAction(LLVMContext& context, bool isForFpga, fpga::Declarations& declarations, bool& cacheable)
+      : EmitLLVMOnlyAction(&context), isForFpga(isForFpga), declarations(declarations), cacheable(cacheable) {
+  }
 
 protected:
   bool BeginSourceFileAction(clang::CompilerInstance& instance) override {
@@ -83,7 +82,7 @@ protected:
 
 private:
   bool isForFpga;
-  fpga::Declarations declarations;
+  fpga::Declarations& declarations;
   bool& cacheable;
 };
 
@@ -162,11 +161,9 @@ void keepInlineFunctions(Module& module) {
   }
 }
 
-} // namespace
-
-std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef name,
-                                       const BuildOptions& options, LLVMContext& context, raw_ostream& log,
-                                       image::Response& record) {
+std::unique_ptr<Module> runClang(const image::Request& request, StringRef name, const BuildOptions& options,
+                                 LLVMContext& context, raw_ostream& log, image::Response& record,
+                                 fpga::Declarations& declarations) {
   clang::noteBottomOfStack();
   IntrusiveRefCntPtr<vfs::FileSystem> files = makeFileSystem(request, name, options.isForFpga, record);
 
@@ -193,11 +190,32 @@ std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef 
   instance.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
   instance.setVerboseOutputStream(nulls());
 
-  EmitModuleAction action(context, options.isForFpga, record.cacheable);
+  EmitModuleAction action(context, options.isForFpga, declarations, record.cacheable);
   if (!instance.ExecuteAction(action)) return nullptr;
-  std::unique_ptr<Module> module = action.takeModule();
+  return action.takeModule();
+}
+
+} // namespace
+
+std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef name,
+                                       const BuildOptions& options, LLVMContext& context, raw_ostream& log,
+                                       image::Response& record) {
+  fpga::Declarations declarations;
+  std::string messages;
+  raw_string_ostream firstLog(messages);
+  firstLog.enable_colors(log.colors_enabled());
+  std::unique_ptr<Module> module = runClang(request, name, options, context, firstLog, record, declarations);
+  if (!module && options.isForFpga && declarations.needsPipes) {
+    // Intel's compiler has pipes in every version of the language, and Clang only from this one.
+    BuildOptions withPipes = options;
+    withPipes.standard = "CL2.0";
+    declarations = {};
+    module = runClang(request, name, withPipes, context, log, record, declarations);
+  } else {
+    log << messages;
+  }
   if (!module) return nullptr;
-  fpga::markModule(*module, action.fpgaDeclarations());
+  fpga::markModule(*module, declarations);
   keepInlineFunctions(*module);
   hideConstructors(*module);
   return module;

@@ -38,6 +38,8 @@ struct Declarations {
   std::map<std::string, Channel> channels;
   std::map<std::string, Kernel> kernels;
   std::vector<LoopPragma> loopPragmas;
+  /// The source has a pipe parameter, although its version of OpenCL C has no pipes.
+  bool needsPipes = false;
 };
 
 /// Writes `declarations` into the module of the same source, as `fpga_dialect.h` lays down.

@@ -52,6 +52,7 @@ public:
     if (!pendingPragmas.empty()) placePragmas(token);
     respellBlocking(token);
     respellBitInt(token);
+    declarations.needsPipes |= braces == 0 && isNamed(previous, "pipe") && token.getIdentifierInfo();
     if (isForFpga)
       allowLocalVariables(token);
     else if (braces == 0 && isNamed(previous, "channel"))
