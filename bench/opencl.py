@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-DEVICE_TYPES = {"cpu": 2, "gpu": 4}
+DEVICE_TYPES = {"cpu": 2, "gpu": 4, "accelerator": 8}
 MEM_READ_WRITE, MEM_USE_HOST_PTR, MEM_COPY_HOST_PTR = 1, 8, 32
 PROGRAM_BUILD_LOG = 0x1183
 
@@ -65,12 +65,18 @@ class Device:
         self.context = create("clCreateContext", None, 1, byref(self.id), None, None)
         self.queue = create("clCreateCommandQueue", self.context, self.id, c_uint64(0))
 
-    def kernel(self, source: str, name: str, options: str) -> c_void_p:
+    def program(self, source: str, options: str) -> c_void_p:
         text = ctypes.c_char_p(source.encode())
         program = create("clCreateProgramWithSource", self.context, 1, byref(text), None)
+        if status := loader().clBuildProgram(program, 1, byref(self.id), options.encode(), None, None):
+            log = self.build_log(program)
+            call("clReleaseProgram", program)
+            raise OpenCLError(f"build failed: {log or status}")
+        return program
+
+    def kernel(self, source: str, name: str, options: str) -> c_void_p:
+        program = self.program(source, options)
         try:
-            if status := loader().clBuildProgram(program, 1, byref(self.id), options.encode(), None, None):
-                raise OpenCLError(f"build failed: {self.build_log(program) or status}")
             return create("clCreateKernel", program, name.encode())
         finally:
             call("clReleaseProgram", program)

@@ -10,7 +10,16 @@ add_executable(bem_sphere bem_sphere.cpp sphere.cpp)
 target_link_libraries(bem_sphere PRIVATE OpenCL::OpenCL)
 target_compile_definitions(bem_sphere PRIVATE KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/single_layer.cl")
 
+add_executable(systolic_gemm systolic_gemm.c)
+target_link_libraries(systolic_gemm PRIVATE OpenCL::OpenCL m)
+
 if(BUILD_TESTING)
   include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
   weft_add_client_test(examples.bem_sphere bem_sphere 2)
+  add_test(NAME examples.systolic_gemm_image
+    COMMAND weftc --target fpga "${CMAKE_CURRENT_SOURCE_DIR}/systolic_gemm.cl" -o systolic_gemm.aocx)
+  set_tests_properties(examples.systolic_gemm_image PROPERTIES FIXTURES_SETUP systolic_image)
+  weft_add_client_test(examples.systolic_gemm systolic_gemm systolic_gemm.aocx)
+  set_tests_properties(examples.systolic_gemm PROPERTIES
+    FIXTURES_REQUIRED systolic_image ENVIRONMENT CL_CONTEXT_EMULATOR_DEVICE_INTELFPGA=1)
 endif()

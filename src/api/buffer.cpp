@@ -5,6 +5,10 @@
 namespace weft {
 namespace {
 
+/// CL_CHANNEL_n_INTELFPGA and CL_MEM_HETEROGENEOUS_INTELFPGA choose among a board's memories. The emulator
+/// has one.
+cl_mem_flags bankFlagsOf(const Context& context) { return context.hasFpga() ? 0xf << 16 : 0; }
+
 void queryBuffer(Buffer& buffer, cl_mem_info name, InfoWriter out) {
   switch (name) {
   case CL_MEM_TYPE: return out.write<cl_mem_object_type>(buffer.type());
@@ -35,7 +39,7 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context handle, const cl_mem_
   return createGuard(errcode, [&] {
     auto& context = checked<Context>(handle);
     require(!list || *list == 0, CL_INVALID_PROPERTY);
-    checkFlags(flags, kernelAccess | hostAccess | placement);
+    checkFlags(flags, kernelAccess | hostAccess | placement | bankFlagsOf(context));
     require(size != 0 && context.canAllocate(size), CL_INVALID_BUFFER_SIZE);
     bool needsHost = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
     require(needsHost == (host != nullptr), CL_INVALID_HOST_PTR);
@@ -55,7 +59,7 @@ cl_mem CL_API_CALL clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffe
   return createGuard(errcode, [&] {
     auto& parent = checkedPlainBuffer(handle);
     require(!parent.parent(), CL_INVALID_MEM_OBJECT);
-    cl_mem_flags inherited = inheritFlags(parent.flags(), flags);
+    cl_mem_flags inherited = inheritFlags(parent.flags(), flags & ~bankFlagsOf(parent.context()));
     require(type == CL_BUFFER_CREATE_TYPE_REGION && info, CL_INVALID_VALUE);
     auto [origin, size] = *static_cast<const cl_buffer_region*>(info);
     require(size != 0, CL_INVALID_BUFFER_SIZE);

@@ -48,6 +48,7 @@ public:
     Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_);
     if (blocks) {
       cl_int status = event->wait();
+      queue_.checkFault();
       require(status == CL_COMPLETE, status);
     }
     if (eventOut_) *eventOut_ = toHandle(event);

@@ -4,13 +4,16 @@
 namespace weft {
 namespace {
 
+/// CL_CONTEXT_COMPILER_MODE_INTELFPGA, which says whether to reprogram a board.
+constexpr cl_context_properties compilerModeProperty = 0x40F0;
+
 std::vector<cl_context_properties> checkedProperties(const cl_context_properties* list) {
   std::vector<cl_context_properties> properties = copyProperties(list, CL_INVALID_PROPERTY);
   for (size_t i = 0; i + 1 < properties.size(); i += 2) {
     cl_context_properties value = properties[i + 1];
     if (properties[i] == CL_CONTEXT_PLATFORM)
       require(value == reinterpret_cast<cl_context_properties>(platform()), CL_INVALID_PLATFORM);
-    else
+    else if (properties[i] != compilerModeProperty)
       require(properties[i] == CL_CONTEXT_INTEROP_USER_SYNC && (value == CL_TRUE || value == CL_FALSE),
               CL_INVALID_PROPERTY);
   }

@@ -22,6 +22,9 @@ constexpr cl_device_info halfAtomicsQuery = 0x4233;
 /// Loads and stores, addition, and minimum and maximum: for global memory, and from bit 16 for local memory.
 constexpr cl_bitfield allFloatAtomics = 0b111 | 0b111 << 16;
 
+/// CL_DEVICE_CORE_TEMPERATURE_INTELFPGA.
+constexpr cl_device_info coreTemperatureQuery = 0x40F3;
+
 std::vector<cl_name_version> languageVersions() {
   return {
       nameVersion("OpenCL C", CL_MAKE_VERSION(1, 0, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
@@ -79,8 +82,8 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DRIVER_VERSION: return out.writeString(driverVersion());
   // The form is prescribed; the date says that no run of the suite has been submitted.
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return out.writeString("v0000-01-01-00");
-  case CL_DEVICE_EXTENSIONS: return out.writeString(extensionNames());
-  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return out.writeArray<cl_name_version>(extensions());
+  case CL_DEVICE_EXTENSIONS: return out.writeString(extensionNames(&device));
+  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return out.writeArray<cl_name_version>(extensions(&device));
   case CL_DEVICE_AVAILABLE: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_REFERENCE_COUNT:
   case CL_DEVICE_PARENT_DEVICE:
@@ -192,6 +195,9 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return out.write<cl_uint>(0);
+  case coreTemperatureQuery:
+    require(device.type() == CL_DEVICE_TYPE_ACCELERATOR, CL_INVALID_VALUE);
+    return out.write<cl_int>(0);
   default: return queryAbsentFeature(name, out);
   }
 }

@@ -1,6 +1,5 @@
 #include "api/platform.h"
 
-#include "devices/cpu/cpu_device.h"
 #include "image/build_id.h"
 #include "image/features.h"
 #include "runtime/compiler.h"
@@ -16,20 +15,6 @@ cl_platform_id platform() {
 }
 
 void checkPlatform(cl_platform_id handle) { require(!handle || handle == platform(), CL_INVALID_PLATFORM); }
-
-std::vector<Device*> devicesOfType(cl_device_type type) {
-  constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
-                                   CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
-  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && !(type & ~known)), CL_INVALID_DEVICE_TYPE);
-  // The first is the default device.
-  const std::array all{&cpu::device()};
-  std::vector<Device*> devices;
-  for (Device* device : all)
-    if (type & device->type() || (type & CL_DEVICE_TYPE_DEFAULT && device == all.front()))
-      devices.push_back(device);
-  require(!devices.empty(), CL_DEVICE_NOT_FOUND);
-  return devices;
-}
 
 std::vector<Device*> checkedDevices(std::span<const cl_device_id> handles) {
   std::vector<Device*> devices;
@@ -51,29 +36,38 @@ cl_name_version nameVersion(std::string_view name, cl_version version) {
   return entry;
 }
 
-std::vector<cl_name_version> extensions() {
+std::vector<cl_name_version> extensions(const Device* device) {
   std::vector<cl_name_version> list{nameVersion("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
   list.push_back(nameVersion("cl_ext_cxx_for_opencl", CL_MAKE_VERSION(1, 0, 0)));
   for (const image::Feature& extension : image::extensions)
     list.push_back(nameVersion(extension.name, extension.version));
+  if (device)
+    for (const image::Feature& extension : device->ownExtensions())
+      list.push_back(nameVersion(extension.name, extension.version));
   return list;
 }
 
-std::string extensionNames() {
+std::string extensionNames(const Device* device) {
   std::string names;
-  for (const cl_name_version& extension : extensions())
+  for (const cl_name_version& extension : extensions(device))
     names.append(names.empty() ? "" : " ") += extension.name;
   return names;
 }
 
 namespace {
 
+/// Some hosts look for a platform by its name.
+std::string platformName() {
+  std::string name = environmentVariable("WEFT_PLATFORM_NAME");
+  return name.empty() ? "Weft" : name;
+}
+
 void queryPlatform(cl_platform_info name, InfoWriter out) {
   switch (name) {
   case CL_PLATFORM_PROFILE: return out.writeString("FULL_PROFILE");
   case CL_PLATFORM_VERSION: return out.writeString(openClVersion());
   case CL_PLATFORM_NUMERIC_VERSION: return out.write<cl_version>(CL_MAKE_VERSION(3, 0, 0));
-  case CL_PLATFORM_NAME: return out.writeString("Weft");
+  case CL_PLATFORM_NAME: return out.writeString(platformName());
   case CL_PLATFORM_VENDOR: return out.writeString("The Weft project");
   case CL_PLATFORM_EXTENSIONS: return out.writeString(extensionNames());
   case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return out.writeArray<cl_name_version>(extensions());

@@ -22,9 +22,9 @@ std::string driverVersion();
 std::string openClVersion();
 
 cl_name_version nameVersion(std::string_view name, cl_version version);
-/// Those that the platform and all devices have.
-std::vector<cl_name_version> extensions();
-std::string extensionNames();
+/// A device's, or without one those that all devices have.
+std::vector<cl_name_version> extensions(const Device* device = nullptr);
+std::string extensionNames(const Device* device = nullptr);
 
 void fillDispatchTable();
 

@@ -141,8 +141,13 @@ cl_program CL_API_CALL clCreateProgramWithBinary(cl_context handle, cl_uint coun
     for (cl_uint i = 0; i < count; ++i) {
       cl_int status = guard([&] {
         require(lengths[i] != 0 && binaries[i], CL_INVALID_VALUE);
-        builds[i].binary = withCauseReported(
-            context, [&] { return Binary::parse({reinterpret_cast<const char*>(binaries[i]), lengths[i]}); });
+        try {
+          builds[i].binary = Binary::parse({reinterpret_cast<const char*>(binaries[i]), lengths[i]});
+        } catch (const Error& error) {
+          // Elsewhere a stale binary is routine, but an FPGA's host has no source to fall back on.
+          context.hasFpga() ? context.announceError(error.what()) : context.reportError(error.what());
+          throw;
+        }
       });
       if (statuses) statuses[i] = status;
       if (overall == CL_SUCCESS) overall = status;

@@ -84,7 +84,11 @@ cl_int CL_API_CALL clFlush(cl_command_queue queue) {
 }
 
 cl_int CL_API_CALL clFinish(cl_command_queue queue) {
-  return guard([&] { checked<Queue>(queue).finish(); });
+  return guard([&] {
+    Ref held(&checked<Queue>(queue));
+    held->finish();
+    held->checkFault();
+  });
 }
 
 cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount,

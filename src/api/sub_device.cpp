@@ -46,7 +46,7 @@ std::vector<Ref<Device>> splitByDomain(Device& device, const Property* list) {
 }
 
 std::vector<Ref<Device>> split(Device& device, const Property* list) {
-  require(list && device.limits().computeUnits > 1, CL_INVALID_VALUE);
+  require(list && device.isDivisible(), CL_INVALID_VALUE);
   switch (list[0]) {
   case CL_DEVICE_PARTITION_EQUALLY: return splitEqually(device, list);
   case CL_DEVICE_PARTITION_BY_COUNTS: return splitByCounts(device, list);
@@ -56,7 +56,7 @@ std::vector<Ref<Device>> split(Device& device, const Property* list) {
 }
 
 std::vector<Property> partitionSchemes(const Device& device) {
-  if (device.limits().computeUnits == 1) return {0};
+  if (!device.isDivisible()) return {0};
   std::vector<Property> schemes{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS};
   if (device.affinityDomains() != 0) schemes.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
   return schemes;
@@ -71,7 +71,7 @@ void queryPartitioning(const Device& device, cl_device_info name, InfoWriter out
   case CL_DEVICE_PARTITION_TYPE: return out.writeArray<Property>(device.partitionType());
   case CL_DEVICE_PARTITION_PROPERTIES: return out.writeArray<Property>(partitionSchemes(device));
   case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: {
-    cl_uint units = device.limits().computeUnits;
+    cl_uint units = device.isDivisible() ? device.limits().computeUnits : 0;
     return out.write<cl_uint>(units > 1 ? units : 0);
   }
   case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: {

@@ -89,7 +89,7 @@ struct KernelCode {
   uint32_t streamedBytes = 0;
   /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
   uint32_t boundedLength = 0;
-  /// It calls the imports for channels, so it runs only as a fibre of an FPGA device.
+  /// It uses channels or blocking pipes, or is autorun, so it runs only as a fibre of an FPGA device.
   bool usesChannels = false;
   bool usesPipes = false;
 

@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 
 add_library(weft_runtime STATIC
+  argument_block.cpp
   buffer.cpp
   build_cache.cpp
   cache_folder.cpp

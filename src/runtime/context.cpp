@@ -11,6 +11,10 @@ Context::Context(std::vector<Device*> devices, std::vector<cl_context_properties
 
 Context::~Context() { destructorCallbacks_.run(this); }
 
+bool Context::hasFpga() const {
+  return std::ranges::count(devices_, CL_DEVICE_TYPE_ACCELERATOR, &Device::type) != 0;
+}
+
 bool Context::canAllocate(size_t size) const {
   return std::ranges::any_of(
       devices_, [&](const Device* device) { return size <= device->limits().maxAllocationBytes; });

@@ -4,6 +4,7 @@
 #include "runtime/shared_memory.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ public:
 
   const std::vector<Device*>& devices() const { return devices_; }
   bool has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
+  bool hasFpga() const;
   /// As the application gave them, with the final zero.
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
@@ -31,6 +33,12 @@ public:
   /// Tells the application the cause of an error, if it asked to be told.
   void reportError(const char* cause) const {
     if (onError_) onError_(cause, nullptr, 0, userData_);
+  }
+
+  /// Also on standard error, for a fault that no error code could explain.
+  void announceError(const std::string& cause) const {
+    std::fputs(("weft: " + cause + '\n').c_str(), stderr);
+    reportError(cause.c_str());
   }
 
 private:

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "image/abi.h"
-#include "image/image.h"
+#include "image/features.h"
+#include "image/protocol.h"
 #include "runtime/buffer.h"
 
 #include <functional>
@@ -60,6 +61,12 @@ struct NdRange {
   Extent offset{0, 0, 0};
   Extent globalSize{1, 1, 1};
   Extent localSize{1, 1, 1};
+
+  abi::Launch forKernels() const {
+    abi::Launch launch{offset, globalSize, {}, localSize, dimensions, nullptr};
+    for (size_t i = 0; i < 3; ++i) launch.groupCount[i] = divideUp(globalSize[i], localSize[i]);
+    return launch;
+  }
 
   bool isUniform() const {
     return globalSize[0] % localSize[0] == 0 && globalSize[1] % localSize[1] == 0 &&
@@ -127,18 +134,27 @@ public:
   /// Null, and an empty list, for a root device.
   Device* parent() const { return parent_.get(); }
   const PartitionType& partitionType() const { return partitionType_; }
+  /// Only if so may the two functions that split it be called.
+  virtual bool isDivisible() const { return false; }
   /// The domains along which the device falls into two parts or more.
-  virtual cl_device_affinity_domain affinityDomains() const = 0;
+  virtual cl_device_affinity_domain affinityDomains() const { return 0; }
   /// Requires positive counts of compute units, no more in all than the device has.
-  virtual std::vector<Ref<Device>> splitByCounts(std::span<const cl_uint> counts,
-                                                 const PartitionType& type) = 0;
+  virtual std::vector<Ref<Device>> splitByCounts(std::span<const cl_uint>, const PartitionType&) {
+    return {};
+  }
   /// Requires one of `affinityDomains`.
-  virtual std::vector<Ref<Device>> splitByDomain(cl_device_affinity_domain domain,
-                                                 const PartitionType& type) = 0;
+  virtual std::vector<Ref<Device>> splitByDomain(cl_device_affinity_domain, const PartitionType&) {
+    return {};
+  }
 
   virtual cl_device_type type() const = 0;
   virtual const DeviceLimits& limits() const = 0;
   virtual const DeviceDescription& description() const = 0;
+
+  /// Those besides the platform's.
+  virtual std::span<const image::Feature> ownExtensions() const { return {}; }
+  /// Adds what the compiler must know about the device.
+  virtual void address(image::Request&) const {}
 
   /// Makes an executable image ready to run; `binary` is its serialised form. Throws an `Error` whose cause
   /// belongs in the build log.

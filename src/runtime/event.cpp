@@ -56,11 +56,14 @@ void Event::addCallback(cl_int trigger, Callback callback, void* userData) {
 
 cl_int Event::wait() {
   if (queue_ && !hasEnded()) queue_->device().helpUntilEnded(*this);
-  if (!hasEnded()) {
-    hasSleepers_ = true;
-    for (cl_int seen = status(); seen > CL_COMPLETE; seen = status()) futexWait(status_, seen);
-  }
+  sleepUntilEnded();
   return status();
+}
+
+void Event::sleepUntilEnded() const {
+  if (hasEnded()) return;
+  hasSleepers_ = true;
+  for (cl_int seen = status(); seen > CL_COMPLETE; seen = status()) futexWait(status_, seen);
 }
 
 bool Event::setUserStatus(cl_int status) {

@@ -50,6 +50,8 @@ public:
   void addCallback(cl_int trigger, Callback callback, void* userData);
   /// Returns the final status. The calling thread may run commands meanwhile.
   cl_int wait();
+  /// Waits, and runs nothing.
+  void sleepUntilEnded() const;
   /// Ends a user event. False if that was done before.
   bool setUserStatus(cl_int status);
 
@@ -93,7 +95,7 @@ private:
   cl_command_type type_;
   bool isProfiled_ = false;
   std::atomic<int32_t> status_;
-  std::atomic<bool> hasSleepers_ = false;
+  mutable std::atomic<bool> hasSleepers_ = false;
   std::atomic<bool> hasListeners_ = false;
   std::atomic<bool> userStatusIsSet_ = false;
   std::array<uint64_t, CL_QUEUED + 1> times_{};

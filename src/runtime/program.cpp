@@ -43,6 +43,7 @@ BuildResult adopt(Build& build, std::shared_ptr<const Binary> binary) {
 }
 
 BuildResult runCompiler(Build& build, image::Request request) {
+  build.device->address(request);
   image::Response response = compile(std::move(request));
   build.log = std::move(response.log);
   switch (response.status) {
@@ -57,6 +58,10 @@ BuildResult runCompiler(Build& build, image::Request request) {
 std::shared_ptr<const Binary> Binary::parse(std::string bytes) {
   std::string cause;
   std::optional<image::Image> image = image::deserialise(bytes, &cause);
+  if (!image && (bytes.starts_with("\177ELF") || bytes.find(".acl.") != std::string::npos))
+    cause = "this is not a Weft image. Another compiler's binary, such as a bitstream for an FPGA board, "
+            "cannot be "
+            "run or emulated; rebuild it from its source with weftc, or with Weft's 'aoc -march=emulator'";
   if (!image) throw Error(CL_INVALID_BINARY, cause);
   return std::make_shared<const Binary>(Binary{std::move(bytes), std::move(*image)});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/error.h"
 #include "runtime/event.h"
 
 namespace weft {
@@ -28,6 +29,16 @@ public:
   /// Adds a command. A marker or barrier with an empty wait list waits for all earlier commands, and a
   /// barrier holds back all later ones.
   Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Job> job, std::span<const cl_event> waitList);
+  /// For a device that had to abandon a command. The next wait on the queue reports `code`, since few
+  /// applications look at the status of events.
+  void noteFault(cl_int code) { fault_ = code; }
+  /// Throws the fault, if there is one, and forgets it.
+  void checkFault() {
+    if (fault_.load(std::memory_order_relaxed) == CL_SUCCESS) return;
+    cl_int code = fault_.exchange(CL_SUCCESS);
+    require(code == CL_SUCCESS, code);
+  }
+
   /// Waits for every command enqueued so far.
   void finish();
 
@@ -46,6 +57,7 @@ private:
   /// Null unless there is a trace.
   std::unique_ptr<trace::QueueTracks> tracks_;
 
+  std::atomic<cl_int> fault_ = CL_SUCCESS;
   uint64_t commandCount_ = 0;
   /// The newest unfinished command, from which the others are linked.
   Event* newest_ = nullptr;

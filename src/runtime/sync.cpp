@@ -4,12 +4,19 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <ctime>
 
 namespace weft {
 
 void futexWait(const std::atomic<int32_t>& word, int32_t expected) {
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, nullptr, nullptr, 0);
+}
+
+void futexWaitFor(const std::atomic<int32_t>& word, int32_t expected, uint64_t nanoseconds) {
+  auto [seconds, rest] = std::div(static_cast<long>(nanoseconds), 1'000'000'000L);
+  timespec limit{.tv_sec = seconds, .tv_nsec = rest};
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, &limit, nullptr, 0);
 }
 
 void futexWake(const std::atomic<int32_t>& word, int32_t threads) {

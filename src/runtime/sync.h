@@ -8,6 +8,7 @@ namespace weft {
 
 /// Sleeps unless `word` differs from `expected`. May return for no reason.
 void futexWait(const std::atomic<int32_t>& word, int32_t expected);
+void futexWaitFor(const std::atomic<int32_t>& word, int32_t expected, uint64_t nanoseconds);
 void futexWake(const std::atomic<int32_t>& word, int32_t threads = INT32_MAX);
 
 /// Nanoseconds on the clock that profiling reports.

@@ -87,6 +87,10 @@ Shape ShapeAnalysis::shapeOf(const Instruction& instruction, bool joins) const {
     return shape.kind == Shape::Unknown ? Shape::uniform() : shape;
   }
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+    if (scope.isBeforeLayout &&
+        !isa<Argument, GlobalVariable>(getUnderlyingObject(load->getPointerOperand())) &&
+        is_contained({PrivateSpace, GenericSpace}, load->getPointerAddressSpace()))
+      return Shape::varying();
     // Work-items that do not run in lock step can see a location change.
     bool isSteady = load->isSimple() || scope.dimension;
     return isSteady && (*this)(load->getPointerOperand()).isUniform() ? Shape::uniform() : Shape::varying();

@@ -12,9 +12,11 @@ struct Scope {
   std::optional<unsigned> dimension;
   /// Treat guards that come before any effect as uniform. Code must test that they are, and give up if not.
   bool assumeGuards = false;
+  /// Private memory is not laid out, so each work-item's variables have the same addresses.
+  bool isBeforeLayout = false;
 };
 
-/// Requires: the form that `normalise` ensures, with private memory laid out.
+/// Requires: the form that `normalise` ensures, with private memory laid out unless the scope says otherwise.
 class ShapeAnalysis {
 public:
   ShapeAnalysis(llvm::Function& function, Scope scope);

@@ -40,22 +40,26 @@ SetVector<const Instruction*> exitSlice(const Loop& loop) {
 
 } // namespace
 
-const Instruction* findSpinWait(const LoopInfo& loops) {
-  for (const Loop* loop : loops.getLoopsInPreorder()) {
-    SetVector<const Instruction*> slice = exitSlice(*loop);
-    // A lock may be taken by a retry too, but then a second test in the loop says whether it is free.
-    unsigned branches =
-        count_if(loop->blocks(), [](const BasicBlock* block) { return branchCondition(*block); });
-    if (branches == 1 && any_of(slice, [&](const Instruction* read) { return isRetry(read, *loop); }))
-      continue;
-    for (const Instruction* read : slice) {
-      // Drawing tickets from a counter makes progress whatever the others do.
-      const auto* update = dyn_cast<AtomicRMWInst>(read);
-      const auto* step = update ? dyn_cast<ConstantInt>(update->getValOperand()) : nullptr;
-      if (step && update->getOperation() == AtomicRMWInst::Add && !step->isZero()) continue;
-      if (read->isAtomic() || read->isVolatile()) return read;
-    }
+const Instruction* findSpinWait(const Loop& loop) {
+  SetVector<const Instruction*> slice = exitSlice(loop);
+  // A lock may be taken by a retry too, but then a second test in the loop says whether it is free.
+  unsigned branches =
+      count_if(loop.blocks(), [](const BasicBlock* block) { return branchCondition(*block); });
+  if (branches == 1 && any_of(slice, [&](const Instruction* read) { return isRetry(read, loop); }))
+    return nullptr;
+  for (const Instruction* read : slice) {
+    // Drawing tickets from a counter makes progress whatever the others do.
+    const auto* update = dyn_cast<AtomicRMWInst>(read);
+    const auto* step = update ? dyn_cast<ConstantInt>(update->getValOperand()) : nullptr;
+    if (step && update->getOperation() == AtomicRMWInst::Add && !step->isZero()) continue;
+    if (read->isAtomic() || read->isVolatile()) return read;
   }
+  return nullptr;
+}
+
+const Instruction* findSpinWait(const LoopInfo& loops) {
+  for (const Loop* loop : loops.getLoopsInPreorder())
+    if (const Instruction* read = findSpinWait(*loop)) return read;
   return nullptr;
 }
 

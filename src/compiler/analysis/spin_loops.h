@@ -9,5 +9,6 @@ namespace weft::compiler {
 /// the wait would never get to run. A compare-and-exchange that retries with a fresh value does not count:
 /// some lane succeeds in every round.
 const llvm::Instruction* findSpinWait(const llvm::LoopInfo& loops);
+const llvm::Instruction* findSpinWait(const llvm::Loop& loop);
 
 } // namespace weft::compiler

@@ -9,6 +9,7 @@
 #include "compiler/transform/import_functions.h"
 #include "compiler/transform/inline_calls.h"
 #include "compiler/transform/local_atomics.h"
+#include "compiler/transform/lower_channels.h"
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/private_layout.h"
 #include "compiler/transform/promote_half.h"
@@ -63,17 +64,26 @@ uint32_t groupCapacity(const ItemKernel& kernel) {
 class KernelPipeline {
 public:
   KernelPipeline(const VectorUnit& unit, const CodeOptions& options, Optimiser& optimiser,
-                 Decisions& decisions)
-      : unit(unit), options(options), optimiser(optimiser), decisions(decisions) {}
+                 Decisions& decisions, image::NativeCode& native, ChannelEnds& channelEnds)
+      : unit(unit), options(options), optimiser(optimiser), decisions(decisions), native(native),
+        channelEnds(channelEnds) {}
 
   Expected<image::KernelCode> run(Function& source, const image::KernelInfo& info) {
     decisions.enterKernel(info.name, source);
     decisions.kernel().symbol = abi::entryPrefix + info.name;
+    bool hasBlockingPipes = any_of(info.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
+    isFibre = hasBlockingPipes || info.autorunCopies[0] || usesChannels(source);
+    if (hasBlockingPipes) markPipeSites(source, native);
+    // Other kernels may change the buffers while this one waits.
+    if (isFibre)
+      for (Argument& argument : source.args()) argument.removeAttr(Attribute::NoAlias);
     bool hasCollectives = defineGroupAccumulator(source);
     ItemKernel kernel = makeItemFunction(source, info, options.variant);
-    if (hasCollectives) kernel.order = ItemOrder::Linear;
+    if (hasCollectives || isFibre) kernel.order = ItemOrder::Linear;
     unsigned subGroupSize = mapSubGroups(kernel);
     prepare(kernel);
+    if (isFibre)
+      if (Error error = channelEnds.add(*kernel.function, info.name, native)) return error;
     for (Instruction& instruction : instructions(*kernel.function))
       if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable && !variable->isStaticAlloca())
         return createStringError("kernel '" + info.name +
@@ -83,9 +93,11 @@ public:
                            .maxWorkGroupSize = groupCapacity(kernel),
                            .localBytes = kernel.localBytes,
                            .privateBytes = privateMemorySize(*kernel.function)};
+    code.usesChannels = isFibre;
+    code.usesPipes = usesPipes(*kernel.function);
     code.hasRelaxedMaths = hasRelaxedMaths(*kernel.function);
     code.gainsFromDistinctBuffers =
-        options.optimise &&
+        options.optimise && !isFibre &&
         gainsFromDistinctBuffers(*kernel.function,
                                  optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
     code.boundedLength =
@@ -94,7 +106,7 @@ public:
     layOutPrivateMemory(*kernel.function, context, decisions);
     if (code.privateBytes) optimiser.run(*kernel.function, "instcombine<no-verify-fixpoint>,early-cse,adce");
 
-    VectorChooser chooser(unit, options.optimise ? options.width : 1, optimiser, decisions);
+    VectorChooser chooser(unit, options.optimise && !isFibre ? options.width : 1, optimiser, decisions);
     RowLayout rows = chooser.chooseRows(kernel);
     if (rows.fusesGroups && code.boundedLength && options.optimise)
       code.streamedBytes = markStreamingStores(*kernel.function, rows);
@@ -123,7 +135,7 @@ public:
     code.fusesGroups = rows.fusesGroups;
     code.prefersStrips = rows.prefersStrips;
     code.gainsFromLocalSize =
-        !rows.fusesGroups && !kernel.localSize[0] && options.optimise && options.width != 1;
+        !rows.fusesGroups && !kernel.localSize[0] && options.optimise && options.width != 1 && !isFibre;
     return code;
   }
 
@@ -136,7 +148,7 @@ private:
 
   /// Returns the size of the kernel's sub-groups.
   unsigned mapSubGroups(ItemKernel& kernel) {
-    unsigned size = !options.optimise ? 1 : options.width ? options.width : unit.registerBits / 32;
+    unsigned size = !options.optimise || isFibre ? 1 : options.width ? options.width : unit.registerBits / 32;
     if (!usesSubGroups(*kernel.function)) return size;
     normalise(*kernel.function, optimiser);
     const Instruction* wait = findSpinWait(optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
@@ -161,6 +173,13 @@ private:
   void prepare(ItemKernel& kernel) {
     Function& function = *kernel.function;
     optimiser.run(function, options.optimise ? simplifyKernel : afterInlining);
+    if (isFibre) {
+      normalise(function, optimiser);
+      ShapeAnalysis group(function, {.dimension = {}, .isBeforeLayout = true});
+      yieldInSpinLoops(group.loops(), native);
+      if (any_of(seq(dimensionCount), [&](unsigned dimension) { return usesDimension(function, dimension); }))
+        orderChannelCalls(group);
+    }
     if (options.optimise) {
       preferGlobalIds(kernel);
       for (unsigned round = 0; round < unrollingRounds; ++round) {
@@ -189,6 +208,10 @@ private:
   const CodeOptions& options;
   Optimiser& optimiser;
   Decisions& decisions;
+  image::NativeCode& native;
+  ChannelEnds& channelEnds;
+  /// The kernel runs as a fibre of the FPGA device, one work-item at a time.
+  bool isFibre = false;
 };
 
 } // namespace
@@ -203,6 +226,8 @@ Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
   Optimiser optimiser(machine);
   VectorUnit unit = vectorUnitOf(machine);
   answerFmaQuery(module, unit.hasFma);
+  lowerChannels(module, code);
+  ChannelEnds channelEnds;
   for (Function& function : module) {
     guardDivision(function);
     if (!unit.hasRootEstimate) divideForReciprocalRoots(function);
@@ -216,7 +241,7 @@ Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
   for (auto [source, info] : zip(sources, kernels)) {
     setTargetAttributes(*source, machine, unit);
     Expected<image::KernelCode> kernel =
-        KernelPipeline(unit, options, optimiser, decisions).run(*source, info);
+        KernelPipeline(unit, options, optimiser, decisions, code, channelEnds).run(*source, info);
     if (!kernel) return kernel.takeError();
     code.kernels.push_back(std::move(*kernel));
   }

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/item_function.h"
 #include "compiler/analysis/variants.h"
+#include "compiler/fpga_dialect.h"
 #include "compiler/frontend/retype.h"
 #include "compiler/transform/collectives.h"
 #include "compiler/transform/gpu/explain_warps.h"
@@ -77,7 +78,8 @@ void explain(Function& item, const GpuOperations& operations, Optimiser& optimis
   ValueToValueMapTy clones;
   Function* copy = CloneFunction(&item, clones);
   normalise(*copy, optimiser);
-  explainWarps(ShapeAnalysis(*copy, {0, false}), operations.warpSize(), decisions);
+  explainWarps(ShapeAnalysis(*copy, {.dimension = 0, .isBeforeLayout = true}), operations.warpSize(),
+               decisions);
   copy->eraseFromParent();
 }
 
@@ -118,6 +120,8 @@ Error lowerForGpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
                   const CodeOptions& options, image::NativeCode& code, Decisions& decisions) {
   Optimiser optimiser(machine);
   GpuOperations operations(machine);
+  if (any_of(module.globals(), fpga::channelOf))
+    return createStringError("a GPU has no channels; use the FPGA device");
   renumberAddressSpaces(module);
   answerFmaQuery(module, true);
   for (Function& function : module) {

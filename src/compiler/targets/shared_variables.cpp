@@ -1,6 +1,7 @@
 #include "compiler/targets/shared_variables.h"
 
 #include "compiler/address_space.h"
+#include "compiler/fpga_dialect.h"
 #include "image/abi.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -48,6 +49,7 @@ void listVariables(Module& module) {
   bool hasState = false;
   for (GlobalVariable& variable : module.globals()) {
     if (!isDefinedIn(variable, GlobalSpace) && !isDefinedIn(variable, ConstantSpace)) continue;
+    if (fpga::channelOf(variable)) continue;
     variables.push_back(&variable);
     hasState |= !variable.isConstant() && variable.getAddressSpace() == GlobalSpace;
   }

@@ -11,6 +11,7 @@ weft_add_compiler_library(weft_transform
   import_functions.cpp
   inline_calls.cpp
   local_atomics.cpp
+  lower_channels.cpp
   make_item_function.cpp
   merge_accesses.cpp
   normalise.cpp

@@ -4,6 +4,8 @@
 #include "devices/cpu/host.h"
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/transfer.h"
+#include "devices/cpu/variants.h"
+#include "runtime/error.h"
 
 namespace weft::cpu {
 namespace {
@@ -42,6 +44,7 @@ public:
     return *description;
   }
 
+  bool isDivisible() const override { return pool_.size() > 1; }
   cl_device_affinity_domain affinityDomains() const override {
     cl_device_affinity_domain dividing = 0;
     for (cl_device_affinity_domain domain : cpu::affinityDomains)
@@ -60,7 +63,13 @@ public:
   }
 
   Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) override {
-    return loadProgram(image, binary);
+    image::NativeCode code = obtainNativeCode(image, binary, {});
+    if (auto found = std::ranges::find(code.kernels, true, &image::KernelCode::usesChannels);
+        found != code.kernels.end())
+      throw Error(CL_BUILD_PROGRAM_FAILURE,
+                  "kernel '" + found->name +
+                      "' uses channels or is autorun, and so needs the FPGA device; set WEFT_DEVICES=fpga");
+    return loadProgram(image, binary, code).get();
   }
 
   void initialise(std::byte* target, const void* source, size_t size) override {
@@ -108,6 +117,8 @@ Device& device() {
   return *device;
 }
 
-ThreadPool& poolOf(const Device& device) { return static_cast<const CpuDevice&>(device).pool(); }
+ThreadPool& poolOf(const Device& device) {
+  return device.parent() ? static_cast<const CpuDevice&>(device).pool() : ThreadPool::root();
+}
 
 } // namespace weft::cpu

@@ -38,16 +38,18 @@ private:
   CostEstimate cost_;
 };
 
-class CpuProgram final : public DeviceProgram {
+class CpuProgram final : public LoadedProgram {
 public:
-  CpuProgram(const image::Image& image, const std::string& binary, const image::NativeCode& code)
-      : binary_(binary), library_(code) {
+  CpuProgram(const image::Image& image, const std::string& binary, const image::NativeCode& code,
+             ImportResolver resolve)
+      : binary_(binary), library_(code, resolve) {
     for (const image::KernelInfo& info : image.kernels)
       kernels_.try_emplace(info.name, *this, binary_, library_, image::exactTarget(code), info.name);
     if (library_.hasKernel(abi::constructorKernel)) runOnce(library_.kernel(abi::constructorKernel));
   }
 
   DeviceKernel& kernel(std::string_view name) override { return kernels_.find(name)->second; }
+  const NativeLibrary& library() const override { return library_; }
 
 private:
   std::string binary_;
@@ -57,8 +59,9 @@ private:
 
 } // namespace
 
-Ref<DeviceProgram> loadProgram(const image::Image& image, const std::string& binary) {
-  return new CpuProgram(image, binary, obtainNativeCode(image, binary, {}));
+Ref<LoadedProgram> loadProgram(const image::Image& image, const std::string& binary,
+                               const image::NativeCode& code, ImportResolver resolve) {
+  return new CpuProgram(image, binary, code, resolve);
 }
 
 } // namespace weft::cpu

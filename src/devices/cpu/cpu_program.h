@@ -1,11 +1,19 @@
 #pragma once
 
+#include "devices/cpu/native_library.h"
 #include "runtime/device.h"
 
 namespace weft::cpu {
 
-/// Loads the image's code for this CPU, or has the compiler make some from its bitcode. Variants of a kernel
-/// are built when a launch first calls for them.
-Ref<DeviceProgram> loadProgram(const image::Image& image, const std::string& binary);
+class LoadedProgram : public DeviceProgram {
+public:
+  /// The general code.
+  virtual const NativeLibrary& library() const = 0;
+};
+
+/// Loads `code`, the general code of `image`, whose serialised form is `binary`. Throws an `Error` with the
+/// cause.
+Ref<LoadedProgram> loadProgram(const image::Image& image, const std::string& binary,
+                               const image::NativeCode& code, ImportResolver resolve = resolveImport);
 
 } // namespace weft::cpu

@@ -7,4 +7,6 @@ namespace weft::cpu {
 /// The address for an entry of `abi::importTable`. Throws an `Error` with the cause if there is none.
 void* resolveImport(const std::string& name);
 
+using ImportResolver = void* (*)(const std::string&);
+
 } // namespace weft::cpu

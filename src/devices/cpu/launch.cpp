@@ -4,13 +4,10 @@
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/thread_state.h"
 #include "devices/cpu/work_ranges.h"
+#include "runtime/argument_block.h"
 #include "runtime/error.h"
 #include "runtime/event.h"
-#include "runtime/kernel.h"
 #include "runtime/trace.h"
-
-#include <cstring>
-#include <memory_resource>
 
 namespace weft::cpu {
 namespace {
@@ -23,12 +20,6 @@ constexpr uint64_t instantInstructions = 16'384;
 constexpr uint64_t boxNanoseconds = 5'000;
 /// The last box to finish keeps the other threads idle for half of its time on average.
 constexpr uint64_t boxesPerThread = 64;
-
-abi::Launch launchOf(const NdRange& range) {
-  abi::Launch launch{range.offset, range.globalSize, {}, range.localSize, range.dimensions, nullptr};
-  for (size_t i = 0; i < 3; ++i) launch.groupCount[i] = divideUp(range.globalSize[i], range.localSize[i]);
-  return launch;
-}
 
 /// Even a launch that is expected to be small gets a box for each thread, in case the estimate is wrong.
 uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
@@ -46,38 +37,15 @@ class LaunchTask final : public Task, public Recycled<LaunchTask> {
 public:
   LaunchTask(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
              const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads, bool isInstant)
-      : isInstant_(isInstant), owner_(&owner), loaded_(loaded), cost_(cost), launch_(launchOf(range)),
+      : isInstant_(isInstant), owner_(&owner), loaded_(loaded), cost_(cost), launch_(range.forKernels()),
         partition_(range.globalSize, range.localSize, loaded.code, wantedBoxes(expectedNanoseconds, threads),
                    threads),
-        boxes_(partition_.size(), isSmall(expectedNanoseconds) ? 1 : threads) {
-    copyArguments(kernel);
+        boxes_(partition_.size(), isSmall(expectedNanoseconds) ? 1 : threads),
+        arguments_(kernel, loaded.code.localBytes) {
     setShape(partition_.size(), isSmall(expectedNanoseconds));
   }
 
 private:
-  void copyArguments(const Kernel& kernel) {
-    std::span<const std::byte> values = kernel.values();
-    arguments_ = static_cast<std::byte*>(memory_.allocate(values.size() + 1, abi::maxAlignment));
-    std::ranges::copy(values, arguments_);
-    buffers_.reserve(kernel.arguments().size());
-    localBytes_ = roundUp(loaded_.code.localBytes, abi::maxAlignment);
-    for (size_t i = 0; i < kernel.arguments().size(); ++i) {
-      const Kernel::Argument& argument = kernel.arguments()[i];
-      uint64_t word = 0;
-      if (argument.buffer) {
-        word = reinterpret_cast<uintptr_t>(buffers_.emplace_back(argument.buffer)->kernelAddress());
-      } else if (argument.localBytes != 0) {
-        word = localBytes_;
-        localBytes_ += roundUp(argument.localBytes, abi::maxAlignment);
-      } else {
-        continue;
-      }
-      std::memcpy(arguments_ + kernel.info().arguments[i].offset, &word, sizeof word);
-    }
-    // A pointer just past local memory must not pass for a private one.
-    localBytes_ += abi::maxAlignment;
-  }
-
   bool isInstant() const override { return isInstant_; }
 
   void describe(trace::Label& label) const override {
@@ -88,14 +56,16 @@ private:
   }
 
   void work(uint32_t seat) override {
-    std::byte* arena = threadArena(localBytes_ + loaded_.code.workspaceBytes);
+    // A pointer just past local memory must not pass for a private one.
+    uint64_t localBytes = arguments_.localBytes() + abi::maxAlignment;
+    std::byte* arena = threadArena(localBytes + loaded_.code.workspaceBytes);
     if (!arena) return;
-    setThreadMemory(arena, arena + localBytes_, loaded_.code.workspaceBytes, __builtin_frame_address(0));
+    setThreadMemory(arena, arena + localBytes, loaded_.code.workspaceBytes, __builtin_frame_address(0));
     DefaultFloatMode mode;
     uint64_t start = isInstant_ ? 0 : monotonicTime();
     boxes_.drain(seat, [&](uint64_t index) {
       abi::GroupRange box = partition_.box(index);
-      loaded_.entry(arguments_, &launch_, &box, arena, arena + localBytes_);
+      loaded_.entry(arguments_.data(), &launch_, &box, arena, arena + localBytes);
     });
     busyNanoseconds_.fetch_add(isInstant_ ? 1 : monotonicTime() - start + 1, std::memory_order_relaxed);
   }
@@ -116,12 +86,7 @@ private:
   abi::Launch launch_;
   Partition partition_;
   WorkRanges boxes_;
-  /// Holds the arguments of most kernels, so that they need no allocation of their own.
-  std::array<std::byte, 448> inlineMemory_;
-  std::pmr::monotonic_buffer_resource memory_{inlineMemory_.data(), inlineMemory_.size()};
-  std::pmr::vector<Ref<Buffer>> buffers_{&memory_};
-  std::byte* arguments_ = nullptr;
-  uint64_t localBytes_ = 0;
+  ArgumentBlock arguments_;
   std::atomic<uint64_t> busyNanoseconds_ = 0;
 };
 

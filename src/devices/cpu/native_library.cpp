@@ -18,7 +18,7 @@ namespace {
 
 } // namespace
 
-NativeLibrary::NativeLibrary(const image::NativeCode& native)
+NativeLibrary::NativeLibrary(const image::NativeCode& native, ImportResolver resolve)
     : file_(CodeFile::inCache(native.library)), kernels_(native.kernels), variant_(native.variant),
       variableCount_(native.variableCount) {
   if (file_) handle_.reset(dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL));
@@ -30,7 +30,7 @@ NativeLibrary::NativeLibrary(const image::NativeCode& native)
     if (!handle_) fail(dlerror());
   }
   if (!native.imports.empty())
-    std::ranges::transform(native.imports, static_cast<void**>(symbol(abi::importTable)), resolveImport);
+    std::ranges::transform(native.imports, static_cast<void**>(symbol(abi::importTable)), resolve);
 }
 
 void NativeLibrary::shareVariablesOf(const NativeLibrary& general) {

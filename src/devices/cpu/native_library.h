@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/cpu/code_file.h"
+#include "devices/cpu/imports.h"
 #include "image/abi.h"
 #include "image/image.h"
 
@@ -19,7 +20,7 @@ struct LoadedKernel {
 class NativeLibrary {
 public:
   /// All throw an `Error` with the cause.
-  explicit NativeLibrary(const image::NativeCode& native);
+  explicit NativeLibrary(const image::NativeCode& native, ImportResolver resolve = resolveImport);
   LoadedKernel kernel(const std::string& name) const;
   bool hasKernel(const std::string& name) const;
   /// Makes this variant use the program-scope variables of `general`, which must outlive its launches.

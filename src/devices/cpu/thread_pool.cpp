@@ -139,6 +139,11 @@ void ThreadPool::submit(Task& task) {
   if (wakeTimer) timerAlarm_.post(1);
 }
 
+bool ThreadPool::isBusy() {
+  Lock lock(mutex_);
+  return first_ != nullptr;
+}
+
 void ThreadPool::flush() {
   Lock lock(mutex_);
   flushAndUnlock(lock);

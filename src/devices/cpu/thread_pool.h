@@ -63,6 +63,7 @@ public:
   /// Empty for a confined pool.
   const Placement& placement();
 
+  bool isBusy();
   void submit(Task& task);
   /// Wakes threads for all tasks, leaving no place for the caller.
   void flush();

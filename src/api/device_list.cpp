@@ -1,0 +1,78 @@
+// Which devices the platform lists.
+#include "api/platform.h"
+#include "devices/cpu/cpu_device.h"
+#include "devices/fpga/fpga_device.h"
+
+#include <cstdio>
+#include <ranges>
+
+namespace weft {
+namespace {
+
+constexpr unsigned long mostEmulatedDevices = 64;
+
+/// The variables of Intel's emulators ask for a number of FPGAs, and for nothing else.
+std::string defaultNames() {
+  for (const char* variable : {"CL_CONTEXT_EMULATOR_DEVICE_INTELFPGA", "CL_CONTEXT_EMULATOR_DEVICE_ALTERA",
+                               "CL_CONFIG_CPU_EMULATE_DEVICES"}) {
+    std::string value = environmentVariable(variable);
+    if (value.empty() || value == "0") continue;
+    // A board's name stands for one.
+    unsigned long count = std::clamp(std::strtoul(value.c_str(), nullptr, 10), 1UL, mostEmulatedDevices);
+    std::string names;
+    while (count-- != 0) names += "fpga,";
+    return names;
+  }
+  return "cpu,cuda";
+}
+
+const std::vector<std::string>& wantedNames() {
+  static const auto* names = [] {
+    std::string text = environmentVariable("WEFT_DEVICES");
+    if (text.empty()) text = defaultNames();
+    std::erase(text, ' ');
+    auto* list = new std::vector<std::string>;
+    for (auto word : std::views::split(text, ',')) {
+      std::string name(word.begin(), word.end());
+      if (name == "fpga" || ((name == "cpu" || name == "cuda") && std::ranges::count(*list, name) == 0))
+        list->push_back(name);
+      else if (!name.empty() && name != "cpu" && name != "cuda")
+        std::fprintf(stderr, "weft: WEFT_DEVICES names '%s', but the devices are cpu, cuda and fpga\n",
+                     name.c_str());
+    }
+    return list;
+  }();
+  return *names;
+}
+
+const std::vector<Device*>& emulatedDevices() {
+  static const auto* devices = [] {
+    auto* list = new std::vector<Device*>(std::ranges::count(wantedNames(), "fpga"));
+    std::ranges::generate(*list, [] { return &fpga::makeDevice(); });
+    return list;
+  }();
+  return *devices;
+}
+
+} // namespace
+
+std::vector<Device*> devicesOfType(cl_device_type type) {
+  constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                   CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && !(type & ~known)), CL_INVALID_DEVICE_TYPE);
+  std::vector<Device*> devices;
+  // The first that exists is the default device.
+  bool wantsDefault = type & CL_DEVICE_TYPE_DEFAULT;
+  auto offer = [&](Device& device) {
+    if (std::exchange(wantsDefault, false) || type & device.type()) devices.push_back(&device);
+  };
+  size_t emulated = 0;
+  for (const std::string& name : wantedNames()) {
+    if (name == "cpu") offer(cpu::device());
+    if (name == "fpga") offer(*emulatedDevices()[emulated++]);
+  }
+  require(!devices.empty(), CL_DEVICE_NOT_FOUND);
+  return devices;
+}
+
+} // namespace weft

@@ -1,0 +1,71 @@
+#include "devices/fpga/deadlock.h"
+
+#include "devices/cpu/thread_pool.h"
+#include "devices/fpga/design.h"
+#include "devices/fpga/host_threads.h"
+
+#include <cstdlib>
+
+namespace weft::fpga {
+namespace {
+
+constexpr uint64_t second = 1'000'000'000;
+constexpr uint64_t betweenLooks = second / 20;
+/// Threads are not seen all at one moment, so one look could miss that one is waking another.
+constexpr int looksForCertainty = 3;
+/// An autorun kernel that counts while it polls, as a timer does, gets this long to send something.
+constexpr uint64_t autorunPatience = 3 * second;
+
+uint64_t patience() {
+  std::string seconds = environmentVariable("WEFT_DEADLOCK_SECONDS");
+  return (seconds.empty() ? 60
+                          : std::min<uint64_t>(std::strtoull(seconds.c_str(), nullptr, 10), UINT32_MAX)) *
+         second;
+}
+
+std::string describe(const Fibre& fibre) {
+  const Wait& wait = fibre.wait;
+  if (wait.kind == Wait::Kind::Nothing) return {};
+  std::string text =
+      std::string("\n  ") + (fibre.isAutorun() ? "autorun kernel '" : "kernel '") + fibre.name() + "' ";
+  if (wait.kind == Wait::Kind::Memory)
+    text += "waits for memory to change";
+  else
+    text += std::string(wait.isPolling ? "keeps trying to " : "waits to ") +
+            (wait.kind == Wait::Kind::Read ? "read " : "write ") + *wait.name;
+  return text + fibre.design->placeOf(wait.site);
+}
+
+} // namespace
+
+DeadlockWatch::DeadlockWatch() : patience_(patience()) {}
+
+std::string DeadlockWatch::look(std::span<const std::unique_ptr<Fibre>> fibres, uint64_t progress,
+                                bool awaitsInput) {
+  uint64_t now = monotonicTime();
+  if (std::exchange(progress_, progress) != progress || cpu::ThreadPool::root().isBusy()) {
+    stalledSince_ = lastLook_ = now;
+    stuckLooks_ = 0;
+  }
+  if (now - lastLook_ < betweenLooks) return {};
+  lastLook_ = now;
+
+  bool isCertain = !awaitsInput;
+  for (const std::unique_ptr<Fibre>& fibre : fibres)
+    if (fibre->wait.isPolling && !fibre->repeatsItself())
+      isCertain &= fibre->isAutorun() && now - stalledSince_ >= autorunPatience;
+  stuckLooks_ = allThreadsAreStuck(waiters) ? stuckLooks_ + 1 : 0;
+  isCertain &= stuckLooks_ >= looksForCertainty;
+  if (waiters.empty() && stuckLooks_ == 0) stalledSince_ = now;
+  if (!isCertain && (patience_ == 0 || now - stalledSince_ < patience_)) return {};
+
+  std::string text = isCertain ? "deadlock: no kernel can go on, and the host only waits"
+                               : "deadlock: no packet has moved for " + std::to_string(patience_ / second) +
+                                     " s while the host waits (WEFT_DEADLOCK_SECONDS sets this limit)";
+  for (bool isAutorun : {false, true})
+    for (const std::unique_ptr<Fibre>& fibre : fibres)
+      if (fibre->isAutorun() == isAutorun) text += describe(*fibre);
+  return text;
+}
+
+} // namespace weft::fpga

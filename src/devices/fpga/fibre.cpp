@@ -1,0 +1,97 @@
+#include "devices/fpga/fibre.h"
+
+#include "devices/cpu/thread_state.h"
+#include "devices/fpga/scheduler.h"
+#include "image/hash.h"
+#include "runtime/error.h"
+
+#include <boost/context/detail/fcontext.hpp>
+#include <sys/mman.h>
+
+namespace weft::fpga {
+namespace {
+
+// Boost's `fiber` unwinds a stack that it destroys, which kernels have no tables for.
+using namespace boost::context::detail;
+
+/// Private arrays are not on the stack, but a design that is unrolled far spills much.
+constexpr size_t stackBytes = size_t{2} << 20;
+constexpr size_t guardBytes = size_t{64} << 10;
+
+constinit thread_local Fibre* running = nullptr;
+
+/// Keeps the tops of many stacks out of one cache set.
+size_t nextStagger() {
+  static std::atomic<size_t> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed) % 64 * 7 * 64;
+}
+
+} // namespace
+
+Fibre::Fibre(std::shared_ptr<Design> design, const cpu::LoadedKernel& loaded, const NdRange& range,
+             const ArgumentBlock* arguments)
+    : design(std::move(design)), loaded_(loaded), range_(range), arguments_(arguments),
+      localBytes_((arguments ? arguments->localBytes() : roundUp(loaded.code.localBytes, abi::maxAlignment)) +
+                  abi::maxAlignment),
+      memory_(stackBytes + localBytes_ + loaded.code.workspaceBytes, MAP_NORESERVE) {
+  if (!memory_.data() || mprotect(memory_.data(), guardBytes, PROT_NONE) != 0)
+    throw Error(CL_OUT_OF_RESOURCES, "there is no memory for kernel '" + loaded.code.name + "'");
+  stackTop_ = memory_.data() + stackBytes - nextStagger();
+  localMemory_ = memory_.data() + stackBytes;
+  context_ = make_fcontext(stackTop_, stackTop_ - memory_.data() - guardBytes, [](transfer_t from) {
+    auto* self = static_cast<Fibre*>(from.data);
+    self->resumer_ = from.fctx;
+    self->run();
+  });
+}
+
+Fibre& Fibre::current() { return *running; }
+
+void Fibre::resume() {
+  running = this;
+  cpu::setThreadMemory(localMemory_, localMemory_ + localBytes_, loaded_.code.workspaceBytes, stackTop_);
+  context_ = jump_fcontext(context_, this).fctx;
+}
+
+void Fibre::suspend() { resumer_ = jump_fcontext(resumer_, nullptr).fctx; }
+
+void Fibre::run() {
+  Scheduler& scheduler = Scheduler::instance();
+  cpu::DefaultFloatMode mode;
+  abi::Launch launch = range_.forKernels();
+  for (;;) {
+    scheduler.mutex().unlock();
+    // One group at a time, in the order of their ids.
+    for (uint64_t index = 0; index < itemCount(launch.groupCount); ++index) {
+      abi::GroupRange group{};
+      for (uint64_t i = 0, rest = index; i < 3; rest /= launch.groupCount[i++]) {
+        group.begin[i] = rest % launch.groupCount[i];
+        group.end[i] = group.begin[i] + 1;
+        group.localSize[i] =
+            std::min(range_.localSize[i], range_.globalSize[i] - group.begin[i] * range_.localSize[i]);
+      }
+      loaded_.entry(arguments_ ? arguments_->data() : nullptr, &launch, &group, localMemory_,
+                    localMemory_ + localBytes_);
+    }
+    scheduler.mutex().lock();
+    if (!isAutorun()) scheduler.finish(*this, {});
+    scheduler.restart(*this);
+  }
+}
+
+std::string Fibre::name() const {
+  if (!hasCopies) return loaded_.code.name;
+  return loaded_.code.name + '(' + std::to_string(computeId[0]) + ',' + std::to_string(computeId[1]) + ',' +
+         std::to_string(computeId[2]) + ')';
+}
+
+bool Fibre::repeatsItself() {
+  // The registers of a suspended fibre are on its stack too.
+  uint64_t state =
+      image::hashOf({static_cast<const char*>(context_), reinterpret_cast<const char*>(stackTop_)}).low;
+  if (std::ranges::count(states_, state) != 0) return true;
+  states_[stateCount_++ % states_.size()] = state;
+  return false;
+}
+
+} // namespace weft::fpga

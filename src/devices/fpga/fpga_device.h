@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace weft::fpga {
+
+/// A new emulated FPGA, which lives as long as the process.
+Device& makeDevice();
+
+} // namespace weft::fpga

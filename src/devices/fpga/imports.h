@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace weft::fpga {
+
+/// As `cpu::resolveImport`, with the functions that only fibres may call.
+void* resolveImport(const std::string& name);
+
+} // namespace weft::fpga
