@@ -21,3 +21,5 @@ weft_add_client_test(clients.bench_idioms "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR
 weft_add_client_test(clients.bench_tuning "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
   "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/tuning" --rounds 1 --seed 1)
 weft_add_client_test(clients.report "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/report_test.py" "$<TARGET_FILE:weftc>")
+weft_add_client_test(clients.bench_fpga "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/fpga"
+  "weft=${PROJECT_BINARY_DIR}/vendors" --side 16)
