@@ -2,6 +2,7 @@
 
 #include "compiler/context_errors.h"
 #include "compiler/explain_code.h"
+#include "compiler/fpga/explain_design.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
@@ -163,6 +164,10 @@ private:
     for (const std::string& name : targets) {
       Expected<Target> target = findTarget(name, options.optimise);
       if (!target) return target.takeError();
+      if (target->kind == TargetKind::Fpga && wantsReport()) {
+        if (Error error = explainHardware(*CloneModule(*module), *target, *kernels)) return error;
+        continue;
+      }
       for (const image::Variant& variant : variants) {
         bool isLast = &name == &targets.back() && &variant == &variants.back();
         std::unique_ptr<Module> own = isLast ? std::move(module) : CloneModule(*module);
@@ -173,6 +178,14 @@ private:
       }
     }
     return Error::success();
+  }
+
+  Error explainHardware(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels) {
+    PrettyStackTraceString stage("Analysing the design");
+    if (Error error = makeWholeProgram(own, kernels, {}, /*keepsUnitRequests=*/true))
+      return joinErrors(std::move(error), contextErrors.take());
+    retarget(own, *target.machine);
+    return fpga::explainDesign(own, kernels, *target.machine, options.hasStrictVolatile, result.decisions);
   }
 
   Error lower(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels,

@@ -38,6 +38,7 @@ Code:
   --variant=FACTS         Show, or add to the image, the code for some launches:
                           any of local=XxYxZ, distinct, stream and wide, separated by commas
   --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
+  --strict-volatile       In the report for fpga, do not merge volatile accesses
   -cl-opt-disable         Do not optimise
   -g                      Keep source lines in the machine code
 

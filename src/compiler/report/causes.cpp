@@ -76,6 +76,23 @@ Advice adviceFor(Cause cause) {
   case Cause::BankConflict: return {"bank conflict", "Pad each row of the local array by one element."};
   case Cause::Alignment:
     return {"unknown alignment", "Access the memory through a pointer to a vector type, such as float4."};
+  case Cause::Gaps:
+    return {"gaps between accesses",
+            "Unroll the loop over the last index, or lay the data out so that what is "
+            "used together lies side by side."};
+  case Cause::UnknownDistance:
+    return {"unknown distance",
+            "Write each index as one shared value plus a constant: make strides constants "
+            "with -D, and apply % and conditions to the shared value."};
+  case Cause::RequestedUnit:
+    return {"different units requested", "Use the same load or store built-in for neighbouring accesses."};
+  case Cause::UnknownTripCount:
+    return {"unknown trip count", "Give the loop a constant bound, or the pragma a factor."};
+  case Cause::HugeUnrolling: return {"unrolling too large", "Give the pragma a smaller factor."};
+  case Cause::MemoryDependence:
+    return {"memory dependence",
+            "Declare the pointers 'restrict', keep the value in a private variable, or add "
+            "'#pragma ivdep' if no iteration reads what another wrote."};
   }
   llvm_unreachable("every cause has advice");
 }

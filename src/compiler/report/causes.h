@@ -29,6 +29,12 @@ enum class Cause : uint8_t {
   Spills,
   BankConflict,
   Alignment,
+  Gaps,
+  UnknownDistance,
+  RequestedUnit,
+  UnknownTripCount,
+  HugeUnrolling,
+  MemoryDependence,
 };
 
 /// A few words, which scripts may match.

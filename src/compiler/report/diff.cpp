@@ -9,12 +9,15 @@ namespace weft::compiler {
 namespace {
 
 struct Access {
-  std::string file, source, kind, buffer, pattern, reason;
+  std::string file, source, kind, buffer, pattern, reason, cause, unit;
   int64_t line = 0, bits = 0, itemBits = 0, elements = 1;
 
   /// Whether the work-items of a vector share one access.
   bool isShared() const { return pattern == "uniform" || bits > itemBits; }
   bool isScattered() const { return pattern == "strided" || pattern == "gather"; }
+  std::string describe() const {
+    return formatv("{0}, {1} bits{2}{3}", pattern, bits, unit.empty() ? "" : ", ", unit);
+  }
 };
 
 struct Region {
@@ -36,7 +39,8 @@ bool fromJSON(const json::Value& value, Access& access, json::Path path) {
          fields.map("pattern", access.pattern) && fields.mapOptional("reason", access.reason) &&
          fields.mapOptional("file", access.file) && fields.mapOptional("source", access.source) &&
          fields.mapOptional("buffer", access.buffer) && fields.mapOptional("itemBits", access.itemBits) &&
-         fields.mapOptional("elements", access.elements);
+         fields.mapOptional("elements", access.elements) && fields.mapOptional("cause", access.cause) &&
+         fields.mapOptional("unit", access.unit);
 }
 
 bool fromJSON(const json::Value& value, Region& region, json::Path path) {
@@ -141,13 +145,14 @@ private:
     const Access& known = now ? *now : *old;
     std::string name = formatv("{0}:{1}: {2} '{3}'", known.file, known.line, known.kind, known.buffer);
     if (!old || !now)
-      return tell(false, formatv("{0} is {1} ({2}, {3} bits)", name, now ? "new" : "gone", known.pattern,
-                                 known.bits));
-    if (old->pattern == now->pattern && old->bits == now->bits) return;
-    bool isLoss = (now->isScattered() && !old->isScattered()) ||
-                  (!now->isShared() && (old->bits > old->itemBits || now->elements < old->elements));
-    tell(isLoss, formatv("{0}: {1}, {2} bits -> {3}, {4} bits ({5})", name, old->pattern, old->bits,
-                         now->pattern, now->bits, now->reason));
+      return tell(false, formatv("{0} is {1} ({2})", name, now ? "new" : "gone", known.describe()));
+    if (old->describe() == now->describe()) return;
+    // An FPGA's unit is also narrower after less unrolling, which is a mere change of width.
+    bool isSplit = now->unit.empty()
+                       ? !now->isShared() && (old->bits > old->itemBits || now->elements < old->elements)
+                       : now->elements < old->elements && (now->elements == 1 || !now->cause.empty());
+    tell(isSplit || (now->isScattered() && !old->isScattered()),
+         formatv("{0}: {1} -> {2} ({3})", name, old->describe(), now->describe(), now->reason));
   }
 
   raw_ostream& out;

@@ -1,6 +1,7 @@
 #include "compiler/report/formats.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include "compiler/report/hardware_text.h"
+
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
@@ -20,14 +21,6 @@ constexpr const char* script =
 /// Lines with no code or note are shown only this near to one that has some.
 constexpr unsigned contextLines = 6;
 
-/// Everything that may come from users goes through this.
-std::string escaped(StringRef text) {
-  std::string html;
-  raw_string_ostream out(html);
-  printHTMLEscaped(asUtf8(text), out);
-  return html;
-}
-
 class KernelSection {
 public:
   KernelSection(const KernelReport& kernel, size_t index) : kernel(kernel), index(index) {
@@ -38,8 +31,15 @@ public:
     auto note = [&](const Place& place, const std::string& text) {
       annotate(place, "<div class=note>" + escaped(text) + "</div>");
     };
-    for (const AccessReport& access : kernel.accesses)
-      if (access.cause == Cause::None) note(access.place, describe(access));
+    for (const AccessReport& access : foldCopies(kernel.accesses))
+      if (access.cause == Cause::None || kernel.hardware) note(access.place, describe(access));
+    if (kernel.hardware) {
+      for (const LoopReport& loop : kernel.hardware->loops) {
+        note(loop.place, "loop: " + describe(loop));
+        for (const DependenceReport& dependence : loop.dependences) note(loop.place, describe(dependence));
+      }
+      for (const ChannelEnd& end : kernel.hardware->ends) note(end.place, describe(end));
+    }
     for (const Note& other : kernel.notes) note(other.place, other.subject + ": " + other.text);
     for (const AssemblyLine& line : kernel.assembly) annotate(line.place, {});
   }
@@ -51,8 +51,8 @@ public:
   }
 
   void write(raw_ostream& out, Sources& sources) const {
-    out << formatv("<h2>{0} <small>for {1}, {2} code</small></h2>\n<dl>", escaped(kernel.name),
-                   escaped(kernel.target), escaped(kernel.variant));
+    out << formatv("<h2>{0} <small>for {1}, {2}</small></h2>\n<dl>", escaped(kernel.name),
+                   escaped(kernel.target), escaped(describeStyle(kernel)));
     auto fact = [&](StringRef name, StringRef text) {
       out << "<dt>" << escaped(name) << "<dd>" << escaped(text) << '\n';
     };
@@ -62,7 +62,10 @@ public:
     for (const Note& note : kernel.notes)
       if (!note.place.line) fact(note.subject, note.text);
     for (const VariantReport& variant : kernel.variants) fact("Variant " + variant.name, variant.when);
-    fact("Memory", describeMemory(kernel));
+    if (kernel.hardware)
+      for (const MemoryReport& memory : kernel.hardware->memories) fact("Memory", describe(memory));
+    else
+      fact("Memory", describeMemory(kernel));
     if (kernel.code.instructions) fact("Code", describe(kernel.code));
     out << "</dl>\n<div class=panes><div class=source>\n";
     for (const auto& [file, notes] : files) writeFile(out, file, notes, sources);
@@ -143,6 +146,11 @@ void writeHtml(raw_ostream& out, ArrayRef<KernelReport> kernels, Sources& source
       << style << "</style>\n<h1>" << title << "</h1>\n";
   std::vector<KernelSection> sections;
   for (auto [index, kernel] : enumerate(kernels)) sections.emplace_back(kernel, index);
+  if (hasHardware(kernels)) {
+    out << "<p class=notice>" << escaped(hardwareNotice) << "</p>\n<div class=drawing>";
+    drawGraph(out, ChannelGraph(kernels));
+    out << "</div>\n";
+  }
   writeProblems(out, kernels, sections);
   for (const KernelSection& section : sections) section.write(out, sources);
   out << "<script>\n" << script << "</script>\n</html>\n";

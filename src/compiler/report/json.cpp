@@ -1,5 +1,7 @@
 #include "compiler/report/formats.h"
 
+#include "compiler/report/hardware_text.h"
+
 #include <llvm/Support/JSON.h>
 
 using namespace llvm;
@@ -14,12 +16,20 @@ public:
   void writeReport(ArrayRef<KernelReport> kernels) {
     json.object([&] {
       json.attribute("format", 1);
+      if (hasHardware(kernels)) text("notice", hardwareNotice);
       list("kernels", kernels);
+      if (hasHardware(kernels)) write(ChannelGraph(kernels));
     });
   }
 
 private:
   void text(StringRef name, StringRef value) { json.attribute(name, asUtf8(value)); }
+
+  void texts(StringRef name, ArrayRef<std::string> values) {
+    json.attributeArray(name, [&] {
+      for (const std::string& value : values) json.value(asUtf8(value));
+    });
+  }
 
   template <class Items>
   void list(StringRef name, Items&& items) {
@@ -43,6 +53,7 @@ private:
     write(problem.place);
     text("text", problem.text);
     write(problem.cause);
+    if (isHardware) return;
     json.attributeBegin("cycles");
     json.rawValue(formatv("{0:f2}", problem.cycles).str());
     json.attributeEnd();
@@ -72,6 +83,83 @@ private:
     text("pattern", access.pattern);
     text("reason", access.reason);
     write(access.cause);
+    if (access.unit.empty()) return;
+    text("unit", access.unit);
+    texts("eligible", access.eligible);
+  }
+
+  void write(const DependenceReport& dependence) {
+    text("kind", dependence.kind);
+    text("name", dependence.name);
+    text("text", dependence.text);
+    json.attribute("ignored", dependence.isIgnored);
+  }
+
+  void write(const LoopReport& loop) {
+    write(loop.place);
+    json.attribute("trips", loop.trips);
+    json.attribute("unroll", loop.unroll);
+    json.attribute("fullyUnrolled", loop.isFullyUnrolled);
+    if (!loop.refusal.empty()) text("refusal", loop.refusal);
+    texts("pragmas", loop.pragmas);
+    list("dependences", loop.dependences);
+  }
+
+  void write(const MemoryReport& memory) {
+    text("name", memory.name);
+    text("space", memory.isPrivate ? "private" : "local");
+    json.attribute("bytes", memory.bytes);
+    json.attribute("loads", memory.loads);
+    json.attribute("stores", memory.stores);
+  }
+
+  void write(const HardwareReport& kernel) {
+    json.attribute("singleWorkItem", kernel.isSingleWorkItem);
+    json.attribute("autorun", kernel.isAutorun);
+    json.attribute("computeUnits", json::Array(kernel.computeUnits));
+    json.attribute("simdWorkItems", kernel.simdWorkItems);
+    list("loops", kernel.loops);
+    list("memories", kernel.memories);
+  }
+
+  void write(const ChannelGraph::End& user) {
+    text("kernel", user.kernel->name);
+    write(user.end->place);
+    json.attribute("blocking", user.end->isBlocking);
+    json.attribute("count", user.end->elements.size());
+  }
+
+  void write(const ChannelGraph::Channel& used) {
+    const ChannelReport& channel = *used.channel;
+    text("name", channel.name);
+    text("kind", channel.isPipe ? "pipe" : "channel");
+    json.attribute("extents", json::Array(channel.extents));
+    json.attribute("bits", channel.bits);
+    if (!channel.isPipe) json.attribute("depth", channel.depth);
+    if (!channel.io.empty()) text("io", channel.io);
+    list("writers", used.writers);
+    list("readers", used.readers);
+  }
+
+  void write(const ChannelGraph::Node& node) {
+    text("kind", node.kind);
+    text("name", node.name);
+    json.attribute("copies", node.kernel ? node.kernel->copies() : 1);
+  }
+
+  void write(const ChannelGraph::Link& link) {
+    json.attribute("from", link.from);
+    json.attribute("to", link.to);
+    text("channel", link.channel->name);
+    json.attribute("count", link.count);
+  }
+
+  void write(const ChannelGraph& graph) {
+    list("channels", graph.channels);
+    json.attributeObject("graph", [&] {
+      list("nodes", graph.nodes);
+      list("links", graph.links);
+    });
   }
 
   void write(const Note& note) {
@@ -96,6 +184,7 @@ private:
   }
 
   void write(const KernelReport& kernel) {
+    isHardware = kernel.hardware.has_value();
     text("name", kernel.name);
     text("target", kernel.target);
     text("variant", kernel.variant);
@@ -110,11 +199,14 @@ private:
     list("variants", kernel.variants);
     json.attribute("privateBytes", kernel.privateBytes);
     json.attribute("localBytes", kernel.localBytes);
+    if (isHardware) return write(*kernel.hardware);
     json.attributeObject("code", [&] { write(kernel.code); });
   }
 
   json::OStream json;
   Sources& sources;
+  /// Of the kernel that is being written.
+  bool isHardware = false;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/report/causes.h"
+#include "compiler/report/hardware.h"
 
 #include <llvm/IR/Instruction.h>
 
@@ -10,15 +11,6 @@
 #include <vector>
 
 namespace weft::compiler {
-
-/// In the user's source. The line is zero if it is not known.
-struct Place {
-  std::string file;
-  unsigned line = 0;
-  unsigned column = 0;
-
-  auto operator<=>(const Place&) const = default;
-};
 
 Place placeOf(const llvm::DebugLoc& location);
 /// An instruction that was hoisted has no line, and borrows a neighbour's.
@@ -64,6 +56,9 @@ struct AccessReport {
   Cause cause = Cause::None;
   /// Unrolling makes several of one.
   unsigned copies = 1;
+  /// On an FPGA: the kind of load/store unit, and the other kinds that the access would allow.
+  std::string unit;
+  std::vector<std::string> eligible;
 
   bool operator==(const AccessReport&) const = default;
 };
@@ -121,6 +116,8 @@ struct KernelReport {
   uint64_t localBytes = 0;
   MachineCodeReport code;
   std::vector<AssemblyLine> assembly;
+  /// For an FPGA, in place of the regions, the variants and the code.
+  std::optional<HardwareReport> hardware;
 };
 
 } // namespace weft::compiler

@@ -1,5 +1,6 @@
 #include "compiler/report/sources.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -10,6 +11,13 @@ using namespace llvm;
 namespace weft::compiler {
 
 std::string asUtf8(StringRef text) { return json::isUTF8(text) ? text.str() : json::fixUTF8(text); }
+
+std::string escaped(StringRef text) {
+  std::string html;
+  raw_string_ostream out(html);
+  printHTMLEscaped(asUtf8(text), out);
+  return html;
+}
 
 void Sources::add(StringRef file, StringRef text) {
   auto [entry, isNew] = files.try_emplace(sys::path::remove_leading_dotslash(file));

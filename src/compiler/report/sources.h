@@ -25,5 +25,7 @@ private:
 
 /// Replaces bytes that are not UTF-8.
 std::string asUtf8(llvm::StringRef text);
+/// As HTML. Everything in a page that may come from users goes through this.
+std::string escaped(llvm::StringRef text);
 
 } // namespace weft::compiler

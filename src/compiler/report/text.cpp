@@ -1,5 +1,8 @@
 #include "compiler/report/formats.h"
 
+#include "compiler/report/hardware_text.h"
+
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -13,7 +16,7 @@ std::string prefixOf(const Place& place) {
 
 void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources) {
   out << prefixOf(kernel.place) << "kernel " << kernel.name << ", for " << kernel.target << " ("
-      << kernel.variant << " code)\n";
+      << describeStyle(kernel) << ")\n";
   out << (kernel.problems.empty() ? "  No problems found.\n" : "  Problems, worst first:\n");
   for (const Problem& problem : kernel.problems) {
     out << "    " << prefixOf(problem.place) << nameOf(problem.cause) << ": " << problem.text << '\n';
@@ -26,8 +29,20 @@ void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources)
   };
   list("Regions", kernel.regions,
        [](const RegionReport& region) { return prefixOf(region.place) + describe(region); });
-  list("Accesses", kernel.accesses,
+  list(kernel.hardware ? "Load/store units" : "Accesses", foldCopies(kernel.accesses),
        [](const AccessReport& access) { return prefixOf(access.place) + describe(access); });
+  if (kernel.hardware) {
+    list("Loops", kernel.hardware->loops, [](const LoopReport& loop) {
+      std::string text = prefixOf(loop.place) + describe(loop);
+      for (const DependenceReport& dependence : loop.dependences) text += "\n      " + describe(dependence);
+      return text;
+    });
+    list("On-chip memories", kernel.hardware->memories,
+         [](const MemoryReport& memory) { return describe(memory); });
+    list("Channels", kernel.hardware->ends,
+         [](const ChannelEnd& end) { return prefixOf(end.place) + describe(end); });
+    return;
+  }
   list("Decisions", kernel.notes,
        [](const Note& note) { return prefixOf(note.place) + note.subject + ": " + note.text; });
   list("Variants", kernel.variants,
@@ -36,7 +51,28 @@ void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources)
   if (kernel.code.instructions) out << "  Code: " << describe(kernel.code) << '\n';
 }
 
+void writeGraph(raw_ostream& out, const ChannelGraph& graph) {
+  if (!graph.links.empty()) out << "\nKernels and channels:\n";
+  for (const ChannelGraph::Link& link : graph.links)
+    out << formatv("  {0} -> {1}: {2}, {3}\n", nameOf(graph.nodes[link.from]), nameOf(graph.nodes[link.to]),
+                   nameOf(link), describe(*link.channel));
+}
+
 } // namespace
+
+std::string describeStyle(const KernelReport& kernel) {
+  return kernel.hardware ? describe(*kernel.hardware) : kernel.variant + " code";
+}
+
+std::vector<AccessReport> foldCopies(ArrayRef<AccessReport> accesses) {
+  std::vector<AccessReport> folded;
+  for (auto [index, access] : enumerate(accesses))
+    if (index && access == accesses[index - 1])
+      folded.back().copies += access.copies;
+    else
+      folded.push_back(access);
+  return folded;
+}
 
 std::string describe(const RegionReport& region) {
   std::string text = formatv("region {0}: {1}", region.number, region.reason);
@@ -52,10 +88,12 @@ std::string describe(const RegionReport& region) {
 }
 
 std::string describe(const AccessReport& access) {
-  return formatv("{0}{1}{2}{3}: {4}, {5} bits; {6}", access.isLocal ? "local " : "", access.kind,
+  std::string unit = access.unit.empty() ? "" : ", " + access.unit;
+  if (!access.eligible.empty()) unit += " (may be " + join(access.eligible, " or ") + ")";
+  return formatv("{0}{1}{2}{3}: {4}, {5} bits{6}; {7}", access.isLocal ? "local " : "", access.kind,
                  access.buffer.empty() ? "" : " '" + access.buffer + "'",
                  access.copies > 1 ? formatv(" ({0} times)", access.copies).str() : "", access.pattern,
-                 access.bits, access.reason);
+                 access.bits, unit, access.reason);
 }
 
 std::string describeMemory(const KernelReport& kernel) {
@@ -74,7 +112,9 @@ std::string describe(const MachineCodeReport& code) {
 
 void writeText(raw_ostream& out, ArrayRef<KernelReport> kernels, Sources& sources) {
   if (kernels.empty()) out << "The program has no kernels.\n";
+  if (hasHardware(kernels)) out << hardwareNotice << "\n\n";
   interleave(kernels, out, [&](const KernelReport& kernel) { writeKernel(out, kernel, sources); }, "\n");
+  writeGraph(out, ChannelGraph(kernels));
 }
 
 } // namespace weft::compiler

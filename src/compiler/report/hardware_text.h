@@ -1,0 +1,28 @@
+// The wording of the FPGA report, which its formats share.
+#pragma once
+
+#include "compiler/report/channel_graph.h"
+
+namespace weft::compiler {
+
+constexpr llvm::StringLiteral hardwareNotice = "Weft makes no bitstream and estimates no clock rate or area. "
+                                               "This report gives what the source asks of the "
+                                               "hardware, by Weft's own rules.";
+
+bool hasHardware(llvm::ArrayRef<KernelReport> kernels);
+
+/// The kind of kernel, and its copies.
+std::string describe(const HardwareReport& kernel);
+std::string describe(const LoopReport& loop);
+std::string describe(const DependenceReport& dependence);
+std::string describe(const MemoryReport& memory);
+std::string describe(const ChannelEnd& end);
+/// The width and the depth.
+std::string describe(const ChannelReport& channel);
+/// With the extents of an array.
+std::string nameOf(const ChannelReport& channel);
+/// With the share of an array that the link stands for.
+std::string nameOf(const ChannelGraph::Link& link);
+std::string nameOf(const ChannelGraph::Node& node);
+
+} // namespace weft::compiler
