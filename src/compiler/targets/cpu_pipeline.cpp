@@ -182,6 +182,7 @@ private:
     }
     if (options.optimise) {
       preferGlobalIds(kernel);
+      keepLongShiftsRolled(function, optimiser.analyses());
       for (unsigned round = 0; round < unrollingRounds; ++round) {
         if (!markPrivateArrayLoops(function, optimiser.analyses()) && round > 0) break;
         optimiser.run(function, unrollLoops);

@@ -12,6 +12,7 @@ namespace weft::compiler {
 namespace {
 
 constexpr uint64_t largestUnrolledLoop = 1500;
+constexpr unsigned longestUnrolledShift = 128;
 /// A larger array would be spilled anyway.
 constexpr uint64_t largestPromotedArray = 512;
 
@@ -47,7 +48,26 @@ uint64_t mark(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, boo
   return trips * size;
 }
 
+bool copiesWithinPrivateArray(const Instruction& instruction) {
+  const Value* from = nullptr;
+  if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) from = copy->getSource();
+  auto* store = dyn_cast<StoreInst>(&instruction);
+  if (store) from = getLoadStorePointerOperand(store->getValueOperand());
+  if (!from) return false;
+  const Value* array = getUnderlyingObject(store ? store->getPointerOperand() : instruction.getOperand(0));
+  return isa<AllocaInst>(array) && getUnderlyingObject(from) == array;
+}
+
 } // namespace
+
+void keepLongShiftsRolled(Function& function, FunctionAnalysisManager& analyses) {
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    if (hasUnrollTransformation(loop) == TM_ForcedByUser &&
+        any_of(loop->blocks(), [](BasicBlock* block) { return any_of(*block, copiesWithinPrivateArray); }) &&
+        analyses.getResult<ScalarEvolutionAnalysis>(function).getSmallConstantTripCount(loop) >
+            longestUnrolledShift)
+      loop->setLoopAlreadyUnrolled();
+}
 
 bool markPrivateArrayLoops(Function& function, FunctionAnalysisManager& analyses) {
   if (none_of(function.getEntryBlock(), IsaPred<AllocaInst>)) return false;

@@ -8,4 +8,8 @@ namespace weft::compiler {
 /// Returns whether there are any.
 bool markPrivateArrayLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
+/// Forbids the unrolling of loops that shift a long private array, whatever their pragma says. In hardware
+/// that makes a shift register; on a CPU, far more values than registers, and minutes of compiling.
+void keepLongShiftsRolled(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+
 } // namespace weft::compiler
