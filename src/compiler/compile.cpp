@@ -7,6 +7,7 @@
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/whole_program.h"
+#include "compiler/report/channel_run.h"
 #include "compiler/report/formats.h"
 #include "compiler/targets/codegen.h"
 #include "compiler/targets/cpu_pipeline.h"
@@ -126,6 +127,8 @@ private:
     } else if (settings.output != Output::Image) {
       return createStringError("an object or a library has no assembly and no report");
     }
+    if (settings.channelRun)
+      if (Error error = addChannelRun(result.decisions.kernels(), *settings.channelRun)) return error;
     raw_string_ostream out(result.text);
     switch (settings.output) {
     case Output::Image: result.response.image = image::serialise(program); break;

@@ -27,6 +27,8 @@ struct Settings {
   /// Code for these is what is shown, or in an image comes besides the general code.
   std::vector<image::Variant> variants;
   bool wantsRemarks = false;
+  /// For the FPGA report: the text that a run left in the file of WEFT_CHANNEL_STATS.
+  std::optional<std::string> channelRun;
   Output output = Output::Image;
   bool colouredLog = false;
 };

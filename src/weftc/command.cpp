@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
@@ -26,6 +27,7 @@ Output:
   -S                      Write assembly, with source lines
   -emit-llvm              Write LLVM IR: the optimised code, or with -c the portable module
   --report[=FORMAT]       Write what became of each kernel, as text, json or html
+  --run=FILE              Add to the FPGA report what a run wrote to WEFT_CHANNEL_STATS
   --remarks               Print a line for each decision; write an image only if -o is given
   --diff                  Compare two JSON reports; fail if a vectorisation or a merge was lost
   -M, -MD                 Write a make rule for the headers, instead of or besides the output
@@ -111,7 +113,7 @@ private:
 
   Error parseWord(StringRef word) {
     if (word == "-" || !word.starts_with("-")) return command.inputs.push_back(word), Error::success();
-    for (StringRef name : {"-o", "-D", "-U", "-I", "-MF", "-MT", "-MQ", "--target", "--variant"}) {
+    for (StringRef name : {"-o", "-D", "-U", "-I", "-MF", "-MT", "-MQ", "--target", "--variant", "--run"}) {
       if (word == name && rest.empty()) return createStringError("'" + word + "' needs a value");
       if (word == name) return parseValue(name, rest.consume_front());
       if (StringRef value = word;
@@ -133,6 +135,10 @@ private:
     } else if (name == "--target") {
       if (Error error = compiler::findTarget(value, /*optimise=*/true).takeError()) return error;
       if (!is_contained(settings.targets, value)) settings.targets.push_back(value.str());
+    } else if (name == "--run") {
+      auto file = MemoryBuffer::getFile(value);
+      if (!file) return createFileError(value, file.getError());
+      settings.channelRun = (*file)->getBuffer();
     } else if (name == "--variant") {
       return parseVariant(value).moveInto(settings.variants.emplace_back());
     } else {

@@ -36,7 +36,9 @@ std::map<unsigned, std::string> findFiles(StringRef text) {
   for (StringRef line : split(text, '\n')) {
     line = line.trim();
     unsigned number = 0;
-    if (!line.consume_front(".file") || (line = line.ltrim()).consumeInteger(10, number)) continue;
+    if (!line.consume_front(".file")) continue;
+    line = line.ltrim();
+    if (line.consumeInteger(10, number)) continue;
     std::string first = takeQuoted(line);
     std::string second = takeQuoted(line);
     SmallString<128> path(first);
