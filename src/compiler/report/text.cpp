@@ -14,6 +14,8 @@ std::string prefixOf(const Place& place) {
   return place.line ? formatv("{0}:{1}: ", place.file, place.line).str() : "";
 }
 
+std::string describeNote(const Note& note) { return prefixOf(note.place) + note.subject + ": " + note.text; }
+
 void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources) {
   out << prefixOf(kernel.place) << "kernel " << kernel.name << ", for " << kernel.target << " ("
       << describeStyle(kernel) << ")\n";
@@ -41,10 +43,10 @@ void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources)
          [](const MemoryReport& memory) { return describe(memory); });
     list("Channels", kernel.hardware->ends,
          [](const ChannelEnd& end) { return prefixOf(end.place) + describe(end); });
+    list("Notes", kernel.notes, describeNote);
     return;
   }
-  list("Decisions", kernel.notes,
-       [](const Note& note) { return prefixOf(note.place) + note.subject + ": " + note.text; });
+  list("Decisions", kernel.notes, describeNote);
   list("Variants", kernel.variants,
        [](const VariantReport& variant) { return variant.name + ": " + variant.when; });
   out << "  Memory: " << describeMemory(kernel) << '\n';
