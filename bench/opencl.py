@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 DEVICE_TYPES = {"cpu": 2, "gpu": 4, "accelerator": 8}
 MEM_READ_WRITE, MEM_USE_HOST_PTR, MEM_COPY_HOST_PTR = 1, 8, 32
 PROGRAM_BUILD_LOG = 0x1183
+PROFILING_START, PROFILING_END = 0x1282, 0x1283
 
 Array = NDArray[Any]
 Sizes = Sequence[int] | None
@@ -58,12 +59,12 @@ def sizes(values: Sizes) -> ctypes.Array[c_size_t] | None:
 class Device:
     """The first device of a kind on the first platform, with a context and an in-order queue."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, profiling: bool = False) -> None:
         platform, self.id = c_void_p(), c_void_p()
         call("clGetPlatformIDs", 1, byref(platform), None)
         call("clGetDeviceIDs", platform, c_uint64(DEVICE_TYPES[kind]), 1, byref(self.id), None)
         self.context = create("clCreateContext", None, 1, byref(self.id), None, None)
-        self.queue = create("clCreateCommandQueue", self.context, self.id, c_uint64(0))
+        self.queue = create("clCreateCommandQueue", self.context, self.id, c_uint64(2 if profiling else 0))
 
     def program(self, source: str, options: str) -> c_void_p:
         text = ctypes.c_char_p(source.encode())
@@ -108,6 +109,16 @@ class Device:
         shape = (len(global_size), sizes(offset), sizes(global_size), sizes(local_size))
         args = (self.queue, kernel, *shape, 0, None, None)
         return lambda: call("clEnqueueNDRangeKernel", *args)
+
+    def timed(self, command: str, *args: object) -> float:
+        """Enqueues a command, and returns its seconds by the device's clock. The queue must profile."""
+        event, times = c_void_p(), (c_uint64(), c_uint64())
+        call(command, self.queue, *args, 0, None, byref(event))
+        self.finish()
+        for name, time in zip((PROFILING_START, PROFILING_END), times, strict=True):
+            call("clGetEventProfilingInfo", event, name, c_size_t(8), byref(time), None)
+        call("clReleaseEvent", event)
+        return (times[1].value - times[0].value) / 1e9
 
     def finish(self) -> None:
         call("clFinish", self.queue)

@@ -13,9 +13,14 @@ target_compile_definitions(bem_sphere PRIVATE KERNEL_FILE="${CMAKE_CURRENT_SOURC
 add_executable(systolic_gemm systolic_gemm.c)
 target_link_libraries(systolic_gemm PRIVATE OpenCL::OpenCL m)
 
+add_executable(nbody_split nbody_split.c)
+target_link_libraries(nbody_split PRIVATE OpenCL::OpenCL m)
+
 if(BUILD_TESTING)
   include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
   weft_add_client_test(examples.bem_sphere bem_sphere 2)
+  weft_add_client_test(examples.nbody_split nbody_split)
+  set_tests_properties(examples.nbody_split PROPERTIES SKIP_RETURN_CODE 77)
   add_test(NAME examples.systolic_gemm_image
     COMMAND weftc --target fpga "${CMAKE_CURRENT_SOURCE_DIR}/systolic_gemm.cl" -o systolic_gemm.aocx)
   set_tests_properties(examples.systolic_gemm_image PROPERTIES FIXTURES_SETUP systolic_image)

@@ -2,6 +2,7 @@
 
 #include "api/memory.h"
 #include "runtime/device.h"
+#include "runtime/migration.h"
 #include "runtime/queue.h"
 
 #include <bit>
@@ -18,6 +19,12 @@ inline std::span<const std::byte> checkedPattern(const void* pattern, size_t pat
           CL_INVALID_VALUE);
   require(start % patternSize == 0 && size % patternSize == 0, CL_INVALID_VALUE);
   return {static_cast<const std::byte*>(pattern), patternSize};
+}
+
+inline Access accessOfMapping(cl_map_flags flags) {
+  return flags == CL_MAP_READ                      ? Access::Read
+         : flags == CL_MAP_WRITE_INVALIDATE_REGION ? Access::Overwrite
+                                                   : Access::ReadWrite;
 }
 
 /// The arguments that all clEnqueue functions have in common, checked.
@@ -44,7 +51,44 @@ public:
 
   Buffer& checkedBuffer(cl_mem handle) const { return checkedMemory(&checkedPlainBuffer(handle)); }
 
+  /// Says what the command needs of a buffer, so that it can be moved to where the command runs.
+  void use(Buffer& buffer, size_t offset, size_t size, Access access) const {
+    if (buffer.residence() && size != 0) uses_.push_back({&buffer, offset, size, access});
+  }
+  void use(Buffer& buffer, Access access) const { use(buffer, 0, buffer.size(), access); }
+  /// The same for one end of a copy, which `writes` or reads all of `region`.
+  void use(const Place& place, const Extent& region, bool writes) const {
+    size_t span = (region[2] - 1) * place.slicePitch + (region[1] - 1) * place.rowPitch + region[0];
+    if (place.buffer)
+      use(*place.buffer, place.offset, span,
+          !writes                     ? Access::Read
+          : span == itemCount(region) ? Access::Overwrite
+                                      : Access::ReadWrite);
+  }
+  /// The buffers are needed on the host, whatever the queue's device.
+  void runOnHost() const { isOnHost_ = true; }
+
+  void enqueueCopy(cl_command_type type, Place target, Place source, const Extent& region,
+                   bool blocks) const {
+    use(source, region, false);
+    use(target, region, true);
+    enqueue(
+        type,
+        withCauseReported(context(),
+                          [&] { return device().prepareCopy(std::move(target), std::move(source), region); }),
+        blocks);
+  }
+
+  void enqueueFill(cl_command_type type, Place target, size_t size,
+                   std::span<const std::byte> pattern) const {
+    use(target, {size, 1, 1}, true);
+    enqueue(type, withCauseReported(context(),
+                                    [&] { return device().prepareFill(std::move(target), size, pattern); }));
+  }
+
   void enqueue(cl_command_type type, std::unique_ptr<Job> job = nullptr, bool blocks = false) const {
+    if (!uses_.empty())
+      job = withMigration(isOnHost_ ? nullptr : device().memory(), std::move(uses_), std::move(job));
     Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_);
     if (blocks) {
       cl_int status = event->wait();
@@ -58,6 +102,8 @@ private:
   Queue& queue_;
   std::span<const cl_event> waitList_;
   cl_event* eventOut_;
+  mutable std::vector<BufferUse> uses_;
+  mutable bool isOnHost_ = false;
 };
 
 } // namespace weft

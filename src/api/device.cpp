@@ -1,5 +1,6 @@
 #include "api/platform.h"
 #include "image/features.h"
+#include "image/printf.h"
 #include "runtime/compiler.h"
 #include "runtime/pipe.h"
 #include "runtime/queue.h"
@@ -12,7 +13,7 @@ constexpr cl_device_fp_config ieeeArithmetic = CL_FP_DENORM | CL_FP_INF_NAN | CL
 
 constexpr cl_device_atomic_capabilities atomicOrdersAndScopes =
     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
-    CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+    CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
 
 // cl_ext_float_atomics, which Debian 12's headers lack:
 // CL_DEVICE_{SINGLE,DOUBLE,HALF}_FP_ATOMIC_CAPABILITIES_EXT.
@@ -31,11 +32,12 @@ std::vector<cl_name_version> languageVersions() {
       nameVersion("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(3, 0, 0))};
 }
 
-std::vector<cl_name_version> languageFeatures() {
+std::vector<cl_name_version> languageFeatures(const Device& device) {
   std::vector<cl_name_version> list;
   list.reserve(image::languageFeatures.size());
   for (const image::Feature& feature : image::languageFeatures)
-    list.push_back(nameVersion(feature.name, feature.version));
+    if (!device.memory() || image::isOnGpus(feature))
+      list.push_back(nameVersion(feature.name, feature.version));
   return list;
 }
 
@@ -69,6 +71,9 @@ void queryAbsentFeature(cl_device_info name, InfoWriter out) {
 
 void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   const DeviceLimits& limits = device.limits();
+  // For images, pipes and all else that needs kernels to run in the host's memory.
+  auto onHost = [&]<class T>(T value) { return device.memory() ? T{} : value; };
+  cl_device_atomic_capabilities atomics = atomicOrdersAndScopes | onHost(CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
   switch (name) {
   // Identity.
   case CL_DEVICE_TYPE: return out.write<cl_device_type>(device.type());
@@ -99,34 +104,37 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return out.writeArray<cl_name_version>(languageVersions());
   // The version that -cl-std=CLC++ selects.
   case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return out.write<cl_version>(CL_MAKE_VERSION(1, 0, 0));
-  case CL_DEVICE_OPENCL_C_FEATURES: return out.writeArray<cl_name_version>(languageFeatures());
+  case CL_DEVICE_OPENCL_C_FEATURES: return out.writeArray<cl_name_version>(languageFeatures(device));
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_SINGLE_FP_CONFIG:
     return out.write<cl_device_fp_config>(ieeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   case CL_DEVICE_HALF_FP_CONFIG:
   case CL_DEVICE_DOUBLE_FP_CONFIG: return out.write<cl_device_fp_config>(ieeeArithmetic);
-  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-    return out.write<cl_device_atomic_capabilities>(atomicOrdersAndScopes);
+  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return out.write<cl_device_atomic_capabilities>(atomics);
   case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
-    return out.write<cl_device_atomic_capabilities>(atomicOrdersAndScopes | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    return out.write<cl_device_atomic_capabilities>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
   case halfAtomicsQuery:
   case floatAtomicsQuery:
   case doubleAtomicsQuery: return out.write<cl_bitfield>(allFloatAtomics);
-  case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(size_t{1} << 20);
-  case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(4096);
+  case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(abi::printfBufferBytes);
+  // A GPU takes 4096 bytes, among which are the launch's sizes and the arguments' padding.
+  case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(device.memory() ? 2048 : 4096);
 
   // Execution.
   case CL_DEVICE_MAX_COMPUTE_UNITS: return out.write<cl_uint>(limits.computeUnits);
   case CL_DEVICE_MAX_CLOCK_FREQUENCY: return out.write<cl_uint>(device.description().clockMegahertz);
   case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return out.write<cl_uint>(3);
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return out.write<size_t>(limits.maxWorkGroupSize);
-  case CL_DEVICE_MAX_WORK_ITEM_SIZES: return out.writeArray<size_t>(std::vector(3, limits.maxWorkGroupSize));
-  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.write<size_t>(nativeWidth(device, 4));
+  case CL_DEVICE_MAX_WORK_ITEM_SIZES: return out.writeArray<size_t>(limits.maxItemSizes);
+  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+    return out.write<size_t>(device.description().warpSize ? device.description().warpSize
+                                                           : nativeWidth(device, 4));
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   // In scalar code each work-item is a sub-group.
-  case CL_DEVICE_MAX_NUM_SUB_GROUPS: return out.write<cl_uint>(limits.maxWorkGroupSize);
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+    return out.write<cl_uint>(limits.maxWorkGroupSize / std::max(device.description().warpSize, 1U));
   case CL_DEVICE_EXECUTION_CAPABILITIES:
-    return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
+    return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL | onHost(CL_EXEC_NATIVE_KERNEL));
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return out.write<cl_command_queue_properties>(Queue::supportedFlags);
@@ -150,13 +158,13 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(nativeWidth(device, 8));
 
   // Images.
-  case CL_DEVICE_IMAGE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
+  case CL_DEVICE_IMAGE_SUPPORT: return out.write<cl_bool>(onHost(CL_TRUE));
   case CL_DEVICE_MAX_READ_IMAGE_ARGS:
   case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return out.write<cl_uint>(128);
-  case CL_DEVICE_MAX_SAMPLERS: return out.write<cl_uint>(32);
+  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return out.write<cl_uint>(onHost(128));
+  case CL_DEVICE_MAX_SAMPLERS: return out.write<cl_uint>(onHost(32));
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return out.write<cl_uint>(1);
+  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return out.write<cl_uint>(onHost(1));
   case CL_DEVICE_IMAGE2D_MAX_WIDTH:
   case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return out.write<size_t>(limits.images.planeSide);
   case CL_DEVICE_IMAGE3D_MAX_WIDTH:
@@ -183,14 +191,14 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(limits.localMemoryBytes);
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: return out.write<size_t>(size_t{64} << 20);
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(size_t{64} << 20);
-  case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
-  case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(64);
-  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return out.write<cl_uint>(1024);
-  case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return out.write<cl_uint>(Pipe::maxPacketBytes);
+  case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(onHost(CL_TRUE));
+  case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(onHost(64));
+  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return out.write<cl_uint>(onHost(1024));
+  case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return out.write<cl_uint>(onHost(Pipe::maxPacketBytes));
   case CL_DEVICE_SVM_CAPABILITIES:
-    return out.write<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
-                                                 CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-                                                 CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS);
+    return out.write<cl_device_svm_capabilities>(
+        CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+        onHost(CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS));
   // Zero stands for the type's natural alignment.
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:

@@ -1,6 +1,7 @@
 // Which devices the platform lists.
 #include "api/platform.h"
 #include "devices/cpu/cpu_device.h"
+#include "devices/cuda/cuda_device.h"
 #include "devices/fpga/fpga_device.h"
 
 #include <cstdio>
@@ -69,6 +70,9 @@ std::vector<Device*> devicesOfType(cl_device_type type) {
   size_t emulated = 0;
   for (const std::string& name : wantedNames()) {
     if (name == "cpu") offer(cpu::device());
+    // Looking for GPUs loads their driver.
+    if (name == "cuda" && (wantsDefault || type & CL_DEVICE_TYPE_GPU))
+      for (Device* gpu : cuda::devices()) offer(*gpu);
     if (name == "fpga") offer(*emulatedDevices()[emulated++]);
   }
   require(!devices.empty(), CL_DEVICE_NOT_FOUND);

@@ -165,6 +165,7 @@ cl_mem CL_API_CALL clCreateImageWithProperties(cl_context context, const cl_mem_
                                                const cl_image_desc* description, void* host,
                                                cl_int* errcode) {
   return createGuard(errcode, [&] {
+    require(checked<Context>(context).someDeviceSharesHostMemory(), CL_INVALID_OPERATION);
     return toHandle(createImage(checked<Context>(context), properties, flags, format, description, host));
   });
 }
@@ -200,6 +201,7 @@ cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags f
     checkFlags(flags, kernelAccess | hostAccess | placement | CL_MEM_KERNEL_READ_AND_WRITE);
     require(isImageType(type) && (!formats || capacity != 0), CL_INVALID_VALUE);
     std::vector<cl_image_format> found = supportedFormats(type, !(flags & CL_MEM_READ_ONLY));
+    if (!checked<Context>(context).someDeviceSharesHostMemory()) found.clear();
     if (formats) std::copy_n(found.begin(), std::min<size_t>(capacity, found.size()), formats);
     if (count) *count = found.size();
   });

@@ -22,6 +22,7 @@ struct Box {
 };
 
 Box checkedBox(const Command& command, cl_mem handle, const size_t* origin, const size_t* region) {
+  require(!command.device().memory(), CL_INVALID_OPERATION);
   ImageObject& object = checkedImage(handle);
   command.checkContext(object.context());
   require(origin && region, CL_INVALID_VALUE);
@@ -73,8 +74,7 @@ std::unique_ptr<Job> prepareFill(Device& device, const Box& box, const void* col
 
 void enqueueCopy(const Command& command, cl_command_type type, Place target, Place source, const Box& box,
                  bool blocks = false) {
-  command.enqueue(type, command.device().prepareCopy(std::move(target), std::move(source), box.region()),
-                  blocks);
+  command.enqueueCopy(type, std::move(target), std::move(source), box.region(), blocks);
 }
 
 } // namespace
@@ -153,6 +153,7 @@ cl_int CL_API_CALL clEnqueueFillImage(cl_command_queue queue, cl_mem handle, con
     Command command(queue, waitCount, waitList, event);
     Box box = checkedBox(command, handle, origin, region);
     require(colour != nullptr, CL_INVALID_VALUE);
+    command.use(box.object, Access::ReadWrite);
     command.enqueue(CL_COMMAND_FILL_IMAGE, prepareFill(command.device(), box, colour));
   });
 }
@@ -167,6 +168,7 @@ void* CL_API_CALL clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bo
     const ImageShape& shape = box.object.shape();
     checkHostMayMap(box.object, flags);
     require(rowPitch && (slicePitch || !shape.hasSlices()), CL_INVALID_VALUE);
+    command.use(box.object, flags == CL_MAP_READ ? Access::Read : Access::ReadWrite);
     command.enqueue(CL_COMMAND_MAP_IMAGE, nullptr, blocks);
     *rowPitch = shape.rowPitch;
     if (slicePitch) *slicePitch = shape.slicePitch;

@@ -22,9 +22,21 @@ NdRange checkedRange(cl_uint dimensions, const size_t* offsets, const size_t* si
 
 void checkLocalSize(const NdRange& range, const image::KernelCode& code, const Device& device) {
   const Extent& size = range.localSize;
-  require(std::ranges::max(size) <= device.limits().maxWorkGroupSize, CL_INVALID_WORK_ITEM_SIZE);
+  for (size_t i = 0; i < 3; ++i)
+    require(size[i] <= device.limits().maxItemSizes[i], CL_INVALID_WORK_ITEM_SIZE);
   uint64_t items = size[0] * size[1] * size[2];
   require(items != 0 && items <= code.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE);
+}
+
+void useArguments(const Command& command, const Kernel& kernel) {
+  for (size_t i = 0; i < kernel.arguments().size(); ++i) {
+    Buffer* buffer = kernel.arguments()[i].buffer;
+    if (!buffer) continue;
+    // `const` is no promise, since it can be cast away.
+    bool onlyReads = buffer->flags() & CL_MEM_READ_ONLY ||
+                     kernel.info().arguments[i].kind == image::ArgumentKind::Constant;
+    command.use(*buffer, onlyReads ? Access::Read : Access::ReadWrite);
+  }
 }
 
 void launch(const Command& command, cl_command_type type, const Kernel& kernel, NdRange range,
@@ -47,6 +59,7 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   checkLocalSize(range, target.code(), device);
   require(kernel.info().allowsNonUniformGroups || range.isUniform(), CL_INVALID_WORK_GROUP_SIZE);
   require(kernel.localBytes(device) <= device.limits().localMemoryBytes, CL_OUT_OF_RESOURCES);
+  if (command.context().deviceMemory()) useArguments(command, kernel);
   command.enqueue(
       type, withCauseReported(kernel.context(), [&] { return target.prepareLaunch(device, kernel, range); }));
 }
@@ -74,6 +87,7 @@ cl_int CL_API_CALL clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBAC
                                          cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
+    require(!command.device().memory(), CL_INVALID_OPERATION);
     require(function && (given == nullptr) == (size == 0), CL_INVALID_VALUE);
     checkedList(bufferCount, handles);
     auto* first = static_cast<std::byte*>(given);
@@ -84,6 +98,7 @@ cl_int CL_API_CALL clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBAC
       require(offset < size && size - offset >= sizeof(void*), CL_INVALID_VALUE);
       cl_mem handle = handles[buffers.size()];
       const Ref<Buffer>& buffer = buffers.emplace_back(handle ? &command.checkedBuffer(handle) : nullptr);
+      if (buffer) command.use(*buffer, Access::ReadWrite);
       auto address = reinterpret_cast<uintptr_t>(buffer ? buffer->data() : nullptr);
       std::memcpy(&arguments[offset], &address, sizeof address);
     }

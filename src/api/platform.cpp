@@ -40,7 +40,8 @@ std::vector<cl_name_version> extensions(const Device* device) {
   std::vector<cl_name_version> list{nameVersion("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
   list.push_back(nameVersion("cl_ext_cxx_for_opencl", CL_MAKE_VERSION(1, 0, 0)));
   for (const image::Feature& extension : image::extensions)
-    list.push_back(nameVersion(extension.name, extension.version));
+    if ((device && !device->memory()) || image::isOnGpus(extension))
+      list.push_back(nameVersion(extension.name, extension.version));
   if (device)
     for (const image::Feature& extension : device->ownExtensions())
       list.push_back(nameVersion(extension.name, extension.version));

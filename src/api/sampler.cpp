@@ -48,6 +48,7 @@ cl_sampler CL_API_CALL clCreateSamplerWithProperties(cl_context handle, const cl
                                                      cl_int* errcode) {
   return createGuard(errcode, [&] {
     auto& context = checked<Context>(handle);
+    require(context.someDeviceSharesHostMemory(), CL_INVALID_OPERATION);
     auto properties = copyProperties(list, CL_INVALID_VALUE);
     return toHandle(makeRef<Sampler>(context, checkedModes(properties), properties));
   });
@@ -57,6 +58,7 @@ cl_sampler CL_API_CALL clCreateSampler(cl_context handle, cl_bool isNormalised, 
                                        cl_filter_mode filter, cl_int* errcode) {
   return createGuard(errcode, [&] {
     auto& context = checked<Context>(handle);
+    require(context.someDeviceSharesHostMemory(), CL_INVALID_OPERATION);
     return toHandle(makeRef<Sampler>(context, checkedModes(isNormalised != CL_FALSE, addressing, filter),
                                      std::vector<cl_sampler_properties>()));
   });

@@ -1,5 +1,5 @@
-// Shared virtual memory. Kernels can reach all of the process's memory, so any address will do, and mapping,
-// unmapping and migrating only take their turn in the queue.
+// Shared virtual memory. A CPU's kernels can reach all of the process's memory, and a GPU's driver moves
+// pages by itself, so mapping, unmapping and migrating only take their turn in the queue.
 #include "api/command.h"
 #include "runtime/kernel.h"
 
@@ -37,7 +37,9 @@ void* CL_API_CALL clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t s
     auto& context = checked<Context>(handle);
     checkSvmFlags(flags);
     require(size != 0 && context.canAllocate(size) && std::popcount(alignment) <= 1, CL_INVALID_VALUE);
-    return context.sharedMemory().allocate(size, alignment);
+    require(!context.deviceMemory() || !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER), CL_INVALID_VALUE);
+    return withCauseReported(
+        context, [&] { return context.sharedMemory().allocate(size, alignment, context.deviceMemory()); });
   });
 }
 
@@ -69,8 +71,7 @@ cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocks, vo
     Place target = checkedRange(command, to, size);
     Place source = checkedRange(command, from, size);
     require(!overlap(to, from, size), CL_MEM_COPY_OVERLAP);
-    command.enqueue(CL_COMMAND_SVM_MEMCPY,
-                    command.device().prepareCopy(std::move(target), std::move(source), {size, 1, 1}), blocks);
+    command.enqueueCopy(CL_COMMAND_SVM_MEMCPY, std::move(target), std::move(source), {size, 1, 1}, blocks);
   });
 }
 
@@ -81,8 +82,10 @@ cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue queue, void* address, co
     Command command(queue, waitCount, waitList, event);
     std::span bytes = checkedPattern(pattern, patternSize, reinterpret_cast<uintptr_t>(address), size);
     if (size == 0) return command.enqueue(CL_COMMAND_SVM_MEMFILL);
-    command.enqueue(CL_COMMAND_SVM_MEMFILL,
-                    command.device().prepareFill(checkedRange(command, address, size), size, bytes));
+    Place target = checkedRange(command, address, size);
+    require(!command.device().memory() || command.context().sharedMemory().bytesFrom(address),
+            CL_INVALID_VALUE);
+    command.enqueueFill(CL_COMMAND_SVM_MEMFILL, std::move(target), size, bytes);
   });
 }
 
@@ -137,7 +140,10 @@ cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info nam
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
       return require(size % sizeof(void*) == 0 && (value || size == 0), CL_INVALID_VALUE);
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-      return require(size == sizeof(cl_bool) && value, CL_INVALID_VALUE);
+      require(size == sizeof(cl_bool) && value, CL_INVALID_VALUE);
+      return require(!*static_cast<const cl_bool*>(value) ||
+                         checked<Kernel>(kernel).context().someDeviceSharesHostMemory(),
+                     CL_INVALID_OPERATION);
     default: throw Error(CL_INVALID_VALUE);
     }
   });

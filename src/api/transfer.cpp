@@ -86,7 +86,7 @@ void enqueueCopy(const Command& command, cl_command_type type, Place target, Pla
     checkHostMayRead(*source.buffer);
   else
     require(!overlap(target, source, region), CL_MEM_COPY_OVERLAP);
-  command.enqueue(type, command.device().prepareCopy(std::move(target), std::move(source), region), blocks);
+  command.enqueueCopy(type, std::move(target), std::move(source), region, blocks);
 }
 
 } // namespace
@@ -182,12 +182,12 @@ cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, co
     Command command(queue, waitCount, waitList, event);
     Buffer& buffer = command.checkedBuffer(handle);
     std::span bytes = checkedPattern(pattern, patternSize, offset, size);
-    command.enqueue(CL_COMMAND_FILL_BUFFER,
-                    command.device().prepareFill(inBuffer(buffer, offset, size), size, bytes));
+    command.enqueueFill(CL_COMMAND_FILL_BUFFER, inBuffer(buffer, offset, size), size, bytes);
   });
 }
 
-// Buffers live in host memory, so mapping, unmapping and migrating only take their turn in the queue.
+// A mapping is the buffer's copy in host memory. What is written there goes to a device when a command needs
+// it.
 
 void* CL_API_CALL clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocks,
                                      cl_map_flags flags, size_t offset, size_t size, cl_uint waitCount,
@@ -197,6 +197,9 @@ void* CL_API_CALL clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_b
     Buffer& buffer = command.checkedBuffer(handle);
     require(size != 0 && buffer.contains(offset, size), CL_INVALID_VALUE);
     checkHostMayMap(buffer, flags);
+    buffer.pin();
+    command.use(buffer, offset, size, accessOfMapping(flags));
+    command.runOnHost();
     command.enqueue(CL_COMMAND_MAP_BUFFER, nullptr, blocks);
     buffer.addMapping(buffer.data() + offset);
     return buffer.data() + offset;
@@ -218,7 +221,10 @@ cl_int CL_API_CALL clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint co
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
     require(count != 0 && buffers && !(flags & ~migrationFlags), CL_INVALID_VALUE);
-    for (cl_mem buffer : std::span(buffers, count)) command.checkedMemory(buffer);
+    for (cl_mem buffer : std::span(buffers, count))
+      command.use(command.checkedMemory(buffer),
+                  flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? Access::Overwrite : Access::Read);
+    if (flags & CL_MIGRATE_MEM_OBJECT_HOST) command.runOnHost();
     command.enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS);
   });
 }

@@ -45,6 +45,15 @@ WEFT_CROSS_LANE void __weft_lanes_barrier(void);
 WEFT_PURE bool __weft_is_local(const void* p);
 WEFT_PURE bool __weft_is_private(const void* p);
 
+// On GPUs: the hardware's approximations. The roots and exp2 are within 2 ULP, and keep denormals.
+WEFT_PURE float __weft_approximate_sqrt(float x);
+WEFT_PURE float __weft_approximate_exp2(float x);
+WEFT_PURE float __weft_approximate_log2(float x);
+WEFT_PURE float __weft_approximate_sin(float x);
+WEFT_PURE float __weft_approximate_cos(float x);
+WEFT_PURE float __weft_approximate_divide(float x, float y);
+WEFT_PURE double __weft_approximate_rsqrt(double x);
+
 // A constant: whether the target has a fused multiply-add instruction.
 WEFT_PURE bool __weft_has_fma(void);
 

@@ -15,6 +15,7 @@
 #include "compiler/targets/gpu_pipeline.h"
 #include "compiler/targets/shared_object.h"
 #include "compiler/targets/shared_variables.h"
+#include "image/gpu_abi.h"
 #include "image/serialise.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -50,6 +51,7 @@ public:
     if (request.action != Action::Specialise) {
       OptionSet set = fromSource ? OptionSet::Compile : OptionSet::Link;
       if (failed(parseOptions(request.options, set).moveInto(options))) return Status::InvalidOptions;
+      options.isForGpus = all_of(targetNames(), namesGpu);
       options.isForFpga |= is_contained(settings.targets, "fpga");
       for (const std::string& option : options.ignored)
         report(HighlightColor::Warning, "warning",
@@ -152,12 +154,16 @@ private:
     return createStringError("the program has no kernel '" + request.kernel + "'");
   }
 
-  Error makeAllNativeCode() {
+  std::vector<std::string> targetNames() const {
     std::vector<std::string> targets = settings.targets;
     if (targets.empty()) targets = {request.target.empty() ? "host" : request.target};
-    // The option limits a CPU's instructions, and means nothing to another kind of device.
-    if (!options.target.empty() && !StringRef(targets.front()).starts_with("nvptx"))
-      targets = {options.target};
+    // The option limits a CPU's instructions, and means nothing to a GPU.
+    if (!options.target.empty() && !namesGpu(targets.front())) targets = {options.target};
+    return targets;
+  }
+
+  Error makeAllNativeCode() {
+    std::vector<std::string> targets = targetNames();
     std::vector<image::Variant> variants = settings.variants;
     if ((variants.empty() || settings.output == Output::Image) && !is_contained(variants, request.variant))
       variants.insert(variants.begin(), request.variant);
@@ -206,6 +212,8 @@ private:
                                                                    result.decisions))
       return error;
     exportVariables(own, code);
+    if (GlobalVariable* table = target.isGpu() ? own.getNamedGlobal(abi::variableTable) : nullptr)
+      table->setName(abi::gpuVariableTable);
     prepareForCodegen(own, options.debugInfo || settings.output >= Output::Assembly);
     return contextErrors.take();
   }

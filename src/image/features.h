@@ -15,6 +15,12 @@ struct Feature {
 
 constexpr uint32_t makeVersion(uint32_t major, uint32_t minor) { return major << 22 | minor << 12; }
 
+/// Whether GPUs have the feature too.
+constexpr bool isOnGpus(const Feature& feature) {
+  return feature.name.find("image") == std::string_view::npos && feature.name != "__opencl_c_pipes" &&
+         feature.name != "__opencl_c_atomic_scope_all_devices";
+}
+
 /// The extensions that OpenCL C sees, each as a macro.
 inline constexpr std::array extensions{
     Feature{"cl_ext_float_atomics", makeVersion(1, 0)},

@@ -57,6 +57,8 @@ struct Variant {
   bool distinctBuffers = false;
   /// The buffers outgrow the cache, so results that the kernel does not read again should bypass it.
   bool streamsOutput = false;
+  /// On a GPU: pointer arguments may not be aligned to `abi::gpuPointerAlignment`.
+  bool hasUnalignedPointers = false;
 
   auto operator<=>(const Variant&) const = default;
 };
@@ -69,7 +71,7 @@ struct KernelCode {
   uint32_t vectorDimension = 0;
   uint32_t vectorWidth = 1;
   /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along
-  /// `vectorDimension`.
+  /// `vectorDimension`. On a GPU, the code does not depend on the size of its groups.
   bool fusesGroups = false;
   /// Even so, ranges should be one vector wide and many rows deep: the rows read the same columns, which then
   /// stay in the cache.
@@ -92,6 +94,10 @@ struct KernelCode {
   /// It uses channels or blocking pipes, or is autorun, so it runs only as a fibre of an FPGA device.
   bool usesChannels = false;
   bool usesPipes = false;
+  /// On a GPU: it needs the buffer of `image/printf.h`.
+  bool prints = false;
+  /// On a GPU: if above 1, there is a second entry point in which a thread runs this many neighbours.
+  uint32_t itemsPerThread = 1;
 
   bool operator==(const KernelCode&) const = default;
 };

@@ -17,4 +17,10 @@ struct PrintfArgument {
   uint8_t count;
 };
 
+/// On a GPU, `Launch::host` points to two 32-bit numbers, the bytes used and the bytes of room, and records
+/// follow. Each has 32-bit numbers for its size and its count of arguments; then the descriptions, padded to
+/// eight bytes; the words; the format; and each string. A string's description has no bits, and its word is
+/// an offset in the record. A record that does not fit is not written, and the used bytes then pass the room.
+constexpr uint32_t printfBufferBytes = 1 << 20;
+
 } // namespace weft::abi

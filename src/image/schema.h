@@ -42,6 +42,7 @@ template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{2, &Variant::localSize},
     Field{3, &Variant::distinctBuffers},
     Field{4, &Variant::streamsOutput},
+    Field{5, &Variant::hasUnalignedPointers},
 };
 
 template <> inline constexpr auto schema<KernelCode> = std::tuple{
@@ -62,6 +63,8 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{25, &KernelCode::boundedLength},
     Field{26, &KernelCode::usesChannels},
     Field{27, &KernelCode::usesPipes},
+    Field{28, &KernelCode::prints},
+    Field{29, &KernelCode::itemsPerThread},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

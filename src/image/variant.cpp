@@ -8,6 +8,7 @@ std::string describe(const Variant& variant) {
     facts += ",local=" + std::to_string(x) + 'x' + std::to_string(y) + 'x' + std::to_string(z);
   if (variant.distinctBuffers) facts += ",distinct";
   if (variant.streamsOutput) facts += ",stream";
+  if (variant.hasUnalignedPointers) facts += ",unaligned";
   if (variant.wideIds) facts += ",wide";
   return facts.empty() ? "general" : facts.substr(1);
 }

@@ -14,9 +14,11 @@ add_library(weft_runtime STATIC
   host_memory.cpp
   image_object.cpp
   kernel.cpp
+  migration.cpp
   pipe.cpp
   program.cpp
   queue.cpp
+  residence.cpp
   shared_memory.cpp
   sync.cpp
   system.cpp

@@ -9,16 +9,27 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
                std::vector<cl_mem_properties> properties)
     : context_(&context), flags_(flags), size_(size), properties_(std::move(properties)),
       data_(static_cast<std::byte*>(hostPointer)) {
-  if (flags & CL_MEM_USE_HOST_PTR) return;
-  storage_ = HostMemory(size);
-  data_ = storage_.data();
+  if (!(flags & CL_MEM_USE_HOST_PTR)) {
+    storage_ = HostMemory(size);
+    data_ = storage_.data();
+  }
   if (flags & CL_MEM_COPY_HOST_PTR) context.devices().front()->initialise(data_, hostPointer, size);
+  if (context.deviceMemory() && !context.sharedMemory().bytesFrom(data_))
+    residence_ = std::make_unique<Residence>(data_, size, hostPointer != nullptr);
 }
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
                std::vector<cl_mem_properties> properties)
     : context_(parent.context_), parent_(&parent), flags_(flags), offset_(offset), size_(size),
       properties_(std::move(properties)), data_(parent.data_ + offset) {}
+
+uint64_t Buffer::addressIn(DeviceMemory& memory) const {
+  return residence() ? residence()->addressIn(memory) + offsetInRoot() : reinterpret_cast<uintptr_t>(data_);
+}
+
+void Buffer::pin() const {
+  if (residence() && root().storage_.hasOwnPages()) residence()->pin();
+}
 
 void Buffer::addMapping(void* address) {
   std::lock_guard lock(mutex_);

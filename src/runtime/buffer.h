@@ -2,6 +2,7 @@
 
 #include "runtime/context.h"
 #include "runtime/host_memory.h"
+#include "runtime/residence.h"
 #include "runtime/sync.h"
 
 #include <vector>
@@ -36,6 +37,14 @@ public:
   /// The buffer that owns the storage.
   const Buffer& root() const { return parent_ ? parent_->root() : *this; }
 
+  size_t offsetInRoot() const { return data_ - root().data_; }
+
+  /// That of the root. Null if every device of the context can use `data` itself.
+  Residence* residence() const { return root().residence_.get(); }
+  uint64_t addressIn(DeviceMemory& memory) const;
+  /// Prepares for copies to and from devices, since the host is going to map this.
+  void pin() const;
+
   void addMapping(void* address);
   /// False if `address` is not mapped.
   bool removeMapping(void* address);
@@ -50,6 +59,7 @@ private:
   std::vector<cl_mem_properties> properties_;
   HostMemory storage_;
   std::byte* data_;
+  std::unique_ptr<Residence> residence_;
   DestructorCallbacks<cl_mem> destructorCallbacks_;
   Mutex mutex_;
   std::vector<void*> mappings_;

@@ -7,12 +7,19 @@ namespace weft {
 Context::Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties,
                  ErrorCallback onError, void* userData)
     : devices_(std::move(devices)), heldDevices_(devices_.begin(), devices_.end()),
-      properties_(std::move(properties)), onError_(onError), userData_(userData) {}
+      properties_(std::move(properties)), onError_(onError), userData_(userData) {
+  for (Device* device : devices_)
+    if (!deviceMemory_) deviceMemory_ = device->memory();
+}
 
 Context::~Context() { destructorCallbacks_.run(this); }
 
 bool Context::hasFpga() const {
   return std::ranges::count(devices_, CL_DEVICE_TYPE_ACCELERATOR, &Device::type) != 0;
+}
+
+bool Context::someDeviceSharesHostMemory() const {
+  return std::ranges::count(devices_, nullptr, &Device::memory) != 0;
 }
 
 bool Context::canAllocate(size_t size) const {

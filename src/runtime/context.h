@@ -23,6 +23,10 @@ public:
   const std::vector<Device*>& devices() const { return devices_; }
   bool has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
   bool hasFpga() const;
+  /// That of the first device with memory of its own; null if all share the host's.
+  DeviceMemory* deviceMemory() const { return deviceMemory_; }
+  /// Images, samplers and pipes need a device that does.
+  bool someDeviceSharesHostMemory() const;
   /// As the application gave them, with the final zero.
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
@@ -44,6 +48,7 @@ public:
 private:
   std::vector<Device*> devices_;
   std::vector<Ref<Device>> heldDevices_;
+  DeviceMemory* deviceMemory_ = nullptr;
   std::vector<cl_context_properties> properties_;
   ErrorCallback onError_;
   void* userData_;

@@ -24,13 +24,25 @@ using abi::Extent;
 
 inline uint64_t itemCount(const Extent& size) { return size[0] * size[1] * size[2]; }
 
+/// How a job stands to a device's stream, which runs one queue's jobs in order and ends them in order.
+enum class Streaming : uint8_t {
+  None,
+  /// It is in the stream when `start` returns.
+  Joins,
+  /// It may also start as soon as its predecessor has joined.
+  Follows,
+};
+
 /// What one command does on its device. It holds everything that it needs.
 class Job {
 public:
   virtual ~Job() = default;
-  /// Called once, when nothing holds the command back, and must neither block nor throw. The device then
-  /// calls `markRunning` and `end` on `event`.
+  /// Called once, when nothing holds the command back. It must not throw, or wait for anything but a copy.
+  /// The device then calls `markRunning` and `end` on `event`.
   virtual void start(Event& event) = 0;
+  /// Takes the place of `start` if the command has failed on the way.
+  virtual void abandon(Event& event, cl_int status);
+  virtual Streaming streaming() const { return Streaming::None; }
 
   /// Whether the job is sure to be over sooner than it could be handed to another thread. If nothing holds
   /// such a command back when it is enqueued, `runAtOnce` takes the place of `start`, and returns the final
@@ -103,6 +115,7 @@ struct ImageLimits {
 struct DeviceLimits {
   cl_uint computeUnits;
   size_t maxWorkGroupSize;
+  Extent maxItemSizes;
   cl_ulong globalMemoryBytes;
   cl_ulong maxAllocationBytes;
   cl_ulong localMemoryBytes;
@@ -118,6 +131,8 @@ struct DeviceDescription {
   cl_uint cacheLineBytes = 0;
   cl_ulong cacheBytes = 0;
   cl_uint vectorBytes = 0;
+  /// Zero unless this is a GPU.
+  cl_uint warpSize = 0;
   cl_device_local_mem_type localMemoryType = CL_GLOBAL;
   bool sharesHostMemory = false;
 };
@@ -150,6 +165,11 @@ public:
   virtual cl_device_type type() const = 0;
   virtual const DeviceLimits& limits() const = 0;
   virtual const DeviceDescription& description() const = 0;
+
+  /// Null if kernels use the host's. A device with its own has no images, pipes or fine-grained SVM.
+  virtual DeviceMemory* memory() const { return nullptr; }
+  /// What the device keeps for each queue, as `Queue::deviceState`.
+  virtual Ref<Counted> makeQueueState() { return {}; }
 
   /// Those besides the platform's.
   virtual std::span<const image::Feature> ownExtensions() const { return {}; }

@@ -37,6 +37,7 @@ Event::Event(Context& context) : userContext_(&context), type_(CL_COMMAND_USER),
 Event::Event(Queue& queue, cl_command_type type, std::unique_ptr<Job> job)
     : queue_(&queue), job_(std::move(job)), type_(type), isProfiled_(queue.isProfiling()),
       status_(CL_QUEUED) {
+  follows_ = job_ && job_->streaming() == Streaming::Follows;
   if (isProfiled_) times_[CL_QUEUED] = monotonicTime();
   if (queue.tracks_) traced_ = std::make_unique<trace::Command>(type, job_.get());
 }
@@ -110,9 +111,34 @@ bool Event::submitJob() {
     markRunning();
     return false;
   }
-  job_->start(*this);
+  if (job_->streaming() == Streaming::None || !queue_->isInOrder()) return job_->start(*this), true;
+  for (Ref<Event> command = this; command;) {
+    command->job_->start(*command);
+    std::unique_lock lock(graphMutex());
+    Ref<Event> follower = command->releaseFollower();
+    lock.unlock();
+    command = std::move(follower);
+    if (command) command->advance(CL_SUBMITTED);
+  }
   return true;
 }
+
+Event* Event::releaseFollower() {
+  if (hasEnded()) return nullptr;
+  hasJoined_ = true;
+  if (!next_ || next_->blockers_ != 1 || !next_->awaitsPrevious_ || !next_->mayFollow(*this)) return nullptr;
+  next_->awaitsPrevious_ = false;
+  next_->blockers_ = 0;
+  return next_;
+}
+
+void Event::setTimes(uint64_t start, uint64_t end) {
+  times_[CL_RUNNING] = start;
+  times_[CL_COMPLETE] = end;
+  hasDeviceTimes_ = true;
+}
+
+void Job::abandon(Event& event, cl_int status) { event.end(status); }
 
 void Event::markRunning() {
   if (traced_) traced_->markRunning();
@@ -141,7 +167,7 @@ void Event::endAlone(cl_int status, ReadyList& ready) {
     }
     dependents_.clear();
     if (queue_) {
-      if (next_ && queue_->isInOrder()) ready.unblock(*next_);
+      if (next_ && std::exchange(next_->awaitsPrevious_, false)) ready.unblock(*next_);
       queue_->remove(*this);
     }
   }
@@ -155,7 +181,7 @@ void Event::advance(cl_int status) {
 }
 
 void Event::setStatus(cl_int status) {
-  if (isProfiled_ && status >= 0) times_[status] = monotonicTime();
+  if (isProfiled_ && status >= 0 && !hasDeviceTimes_) times_[status] = monotonicTime();
   status_ = status;
 }
 

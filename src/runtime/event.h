@@ -59,6 +59,8 @@ public:
   void markRunning();
   /// For the device, while the job runs. Null unless there is a trace.
   trace::Command* traced() const { return traced_.get(); }
+  /// For a device that times a profiled job itself, before it marks that as running.
+  void setTimes(uint64_t start, uint64_t end);
   /// For the device, when the job is over. Destroys the job, and starts what was waiting for it.
   void end(cl_int status);
 
@@ -82,6 +84,11 @@ private:
 
   void start();
   bool submitJob();
+  /// These two require `graphMutex`.
+  bool mayFollow(const Event& previous) const {
+    return follows_ && previous.hasJoined_ && !dependencyFailed_;
+  }
+  Event* releaseFollower();
   void endAlone(cl_int status, ReadyList& ready);
   void advance(cl_int status);
   void setStatus(cl_int status);
@@ -105,6 +112,12 @@ private:
   Ref<Event> self_;
   uint32_t blockers_ = 0;
   bool dependencyFailed_ = false;
+  /// Its predecessor in the queue is among the blockers.
+  bool awaitsPrevious_ = false;
+  /// As `Streaming` describes.
+  bool follows_ = false;
+  bool hasJoined_ = false;
+  bool hasDeviceTimes_ = false;
   std::vector<Edge> dependents_;
   std::vector<Listener> listeners_;
   /// The neighbours among the queue's unfinished commands.

@@ -18,6 +18,7 @@ public:
   explicit HostMemory(size_t size);
 
   std::byte* data() const { return data_; }
+  bool hasOwnPages() const { return pages_.data() != nullptr; }
 
 private:
   struct Free {

@@ -9,7 +9,8 @@ namespace weft {
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
              std::vector<cl_queue_properties> properties)
-    : context_(&context), device_(device), flags_(flags), properties_(std::move(properties)) {
+    : context_(&context), device_(device), deviceState_(device.makeQueueState()), flags_(flags),
+      properties_(std::move(properties)) {
   static std::atomic<uint32_t> tracedQueues = 0;
   if (trace::isOn()) tracks_ = std::make_unique<trace::QueueTracks>(++tracedQueues);
 }
@@ -51,7 +52,9 @@ void Queue::append(Event& command) {
   if (command.previous_) {
     command.previous_->next_ = &command;
     // In order, the link itself is the edge.
-    if (isInOrder()) ++command.blockers_;
+    command.awaitsPrevious_ =
+        isInOrder() && !(command.blockers_ == 0 && command.mayFollow(*command.previous_));
+    command.blockers_ += command.awaitsPrevious_;
   }
   if (!isInOrder() && command.type() == CL_COMMAND_BARRIER) barrier_ = &command;
 }

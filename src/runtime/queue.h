@@ -20,6 +20,7 @@ public:
 
   Context& context() const { return *context_; }
   Device& device() const { return device_; }
+  Counted* deviceState() const { return deviceState_.get(); }
   cl_command_queue_properties flags() const { return flags_; }
   /// As the application gave them, with the final zero.
   const std::vector<cl_queue_properties>& properties() const { return properties_; }
@@ -52,6 +53,7 @@ private:
 
   Ref<Context> context_;
   Device& device_;
+  Ref<Counted> deviceState_;
   cl_command_queue_properties flags_;
   std::vector<cl_queue_properties> properties_;
   /// Null unless there is a trace.

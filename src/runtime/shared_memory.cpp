@@ -2,17 +2,22 @@
 
 #include "image/abi.h"
 
+#include <bit>
 #include <mutex>
 
 namespace weft {
 
-void* SharedMemory::allocate(size_t size, size_t alignment) {
+void* SharedMemory::allocate(size_t size, size_t alignment, DeviceMemory* device) {
   alignment = std::max(alignment, abi::maxAlignment);
-  HostMemory storage(size + alignment - abi::maxAlignment);
-  auto first = reinterpret_cast<uintptr_t>(storage.data());
-  std::byte* start = storage.data() + (roundUp(first, alignment) - first);
+  size_t extent = size + alignment - abi::maxAlignment;
+  Block block{device ? HostMemory() : HostMemory(extent),
+              {device ? std::bit_cast<std::byte*>(device->allocateShared(extent)) : nullptr, Free{device}},
+              size};
+  std::byte* data = device ? block.managed.get() : block.storage.data();
+  auto first = reinterpret_cast<uintptr_t>(data);
+  std::byte* start = data + (roundUp(first, alignment) - first);
   std::lock_guard lock(mutex_);
-  blocks_.emplace(reinterpret_cast<uintptr_t>(start), Block{std::move(storage), size});
+  blocks_.emplace(reinterpret_cast<uintptr_t>(start), std::move(block));
   return start;
 }
 

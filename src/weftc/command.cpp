@@ -80,6 +80,7 @@ Expected<image::Variant> parseVariant(StringRef text) {
     bool* flag = StringSwitch<bool*>(fact)
                      .Case("distinct", &variant.distinctBuffers)
                      .Case("stream", &variant.streamsOutput)
+                     .Case("unaligned", &variant.hasUnalignedPointers)
                      .Case("wide", &variant.wideIds)
                      .Default(nullptr);
     if (flag)

@@ -104,8 +104,12 @@ Error linkBuiltins(Module& module, StringRef overlay) {
     if (overlay.empty() || !function.isDeclaration()) continue;
     auto [own, parameters] = builtins::splitMangledName(function.getName());
     std::string name = (overlay + own).str();
-    if (library.find(name))
-      function.setName(parameters.empty() ? name : ("_Z" + Twine(name.size()) + name + parameters).str());
+    const Piece* piece = library.find(name);
+    if (!piece) continue;
+    if (!parameters.empty()) name = ("_Z" + Twine(name.size()) + name + parameters).str();
+    auto overloads = library.load(*piece, module.getContext());
+    if (!overloads) return overloads.takeError();
+    if ((*overloads)->getFunction(name)) function.setName(name);
   }
   MapVector<const Piece*, std::vector<std::string>> requests;
   for (const Function& function : module)

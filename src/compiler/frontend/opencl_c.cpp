@@ -4,6 +4,7 @@
 #include "compiler/frontend/fpga/attributes.h"
 #include "compiler/frontend/fpga/tokens.h"
 #include "compiler/frontend/recording_file_system.h"
+#include "compiler/module_flags.h"
 #include "image/features.h"
 
 #include <clang/Basic/Stack.h>
@@ -24,7 +25,7 @@ constexpr const char* baseHeaderPath = "/<weft>/opencl-c-base.h";
 constexpr const char* baseHeader =
 #include "opencl_c_base.inc"
     // Clang's own definition becomes a cast that is not valid IR.
-    "\n#ifdef CLK_NULL_RESERVE_ID\n"
+    "\n#if defined(CLK_NULL_RESERVE_ID) && defined(__opencl_c_pipes)\n"
     "reserve_id_t __attribute__((overloadable)) __null_reserve_id(void);\n"
     "#undef CLK_NULL_RESERVE_ID\n"
     "#define CLK_NULL_RESERVE_ID __null_reserve_id()\n"
@@ -86,11 +87,11 @@ private:
   bool& cacheable;
 };
 
-std::string extensionsArgument() {
+std::string extensionsArgument(const BuildOptions& options) {
   std::string argument = "-cl-ext=-all";
   for (const image::Feature& feature :
        concat<const image::Feature>(image::extensions, image::languageFeatures))
-    argument.append(",+").append(feature.name);
+    if (!options.isForGpus || image::isOnGpus(feature)) argument.append(",+").append(feature.name);
   return argument;
 }
 
@@ -108,7 +109,7 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
   // clang-format off
   std::vector<std::string> arguments = {
       "-triple", "spir64-unknown-unknown",
-      "-x", isCpp ? "clcpp" : "cl", "-cl-std=" + options.standard, extensionsArgument(),
+      "-x", isCpp ? "clcpp" : "cl", "-cl-std=" + options.standard, extensionsArgument(options),
       "-nostdsysteminc", "-nobuiltininc", "-fdeclare-opencl-builtins", "-include", baseHeaderPath,
       "-include", fpgaPreludePath,
       "-D__OPENCL_VERSION__=300",
@@ -131,6 +132,7 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
   if (!request.headers.empty()) arguments.emplace_back("-I.");
   if (options.isForFpga)
     append_range(arguments, ArrayRef<const char*>{"-D__WEFT_FPGA__", "-idirafter", "/<weft>"});
+  if (options.isForGpus) arguments.emplace_back("-U__IMAGE_SUPPORT__");
   append_range(arguments, options.clangArguments);
   return arguments;
 }
@@ -216,6 +218,8 @@ std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef 
   }
   if (!module) return nullptr;
   fpga::markModule(*module, declarations);
+  if (is_contained(options.clangArguments, "-cl-fp32-correctly-rounded-divide-sqrt"))
+    module->addModuleFlag(Module::Max, exactRootsFlag, 1);
   keepInlineFunctions(*module);
   hideConstructors(*module);
   return module;

@@ -23,6 +23,8 @@ struct BuildOptions {
   bool debugInfo = false;
   /// `--fpga`: accept channels and autorun kernels, and define the FPGA compiler's macros.
   bool isForFpga = false;
+  /// Every target is a GPU, so the language has only what GPUs have. No option sets this.
+  bool isForGpus = false;
   /// `--strict-volatile`: the FPGA report keeps volatile accesses apart.
   bool hasStrictVolatile = false;
   /// The value of `--channel-depths=`, if given.

@@ -5,12 +5,12 @@
 #include "compiler/fpga_dialect.h"
 #include "compiler/frontend/retype.h"
 #include "compiler/transform/collectives.h"
+#include "compiler/transform/gpu/approximate_maths.h"
 #include "compiler/transform/gpu/explain_warps.h"
 #include "compiler/transform/gpu/gpu_entry.h"
 #include "compiler/transform/inline_calls.h"
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/private_layout.h"
-#include "compiler/transform/reciprocal_roots.h"
 #include "image/gpu_abi.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -65,22 +65,36 @@ void prepareFunction(Function& function, const TargetMachine& machine) {
     function.removeFnAttr(kind);
   function.addFnAttr("target-cpu", machine.getTargetCPU());
   function.addFnAttr(Attribute::NoUnwind);
-  if (function.getName().starts_with((gpuOverlay + "__weft_math_rare_").str())) {
+  if (function.hasFnAttribute(Attribute::Cold) && function.getName().starts_with(gpuOverlay) &&
+      !function.getSubprogram()) {
     function.addFnAttr(outOfLineTag);
     function.addFnAttr(Attribute::NoInline);
   } else {
     function.addFnAttr(Attribute::Convergent);
   }
-  divideForReciprocalRoots(function);
 }
 
-void explain(Function& item, const GpuOperations& operations, Optimiser& optimiser, Decisions& decisions) {
+void explain(Function& item, unsigned dimension, const GpuOperations& operations, Optimiser& optimiser,
+             Decisions& decisions) {
   ValueToValueMapTy clones;
   Function* copy = CloneFunction(&item, clones);
   normalise(*copy, optimiser);
-  explainWarps(ShapeAnalysis(*copy, {.dimension = 0, .isBeforeLayout = true}), operations.warpSize(),
-               decisions);
+  explainWarps(ShapeAnalysis(*copy, {.dimension = dimension, .isBeforeLayout = true}), operations.warpSize(),
+               dimension, decisions);
   copy->eraseFromParent();
+}
+
+/// Returns how many work-items a thread of the second entry point runs, or 1 if there is none.
+unsigned addCoarseEntryPoint(const ItemKernel& kernel, const GpuOperations& operations,
+                             Optimiser& optimiser) {
+  CoarseBody coarse = makeCoarseBody(*kernel.function, optimiser);
+  if (!coarse.function) return 1;
+  Function* entry = buildGpuEntryPoint(kernel, operations, coarse);
+  coarse.function->eraseFromParent();
+  optimiser.run(*entry, "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,infer-alignment");
+  if (hasOnlyAlignedVectors(*entry)) return coarse.items;
+  entry->eraseFromParent();
+  return 1;
 }
 
 Expected<image::KernelCode> lowerKernel(Function& source, const image::KernelInfo& info,
@@ -95,22 +109,49 @@ Expected<image::KernelCode> lowerKernel(Function& source, const image::KernelInf
   if (any_of(instructions(item),
              [](const Instruction& call) { return crossLaneKind(call) == CrossLane::Barrier; }))
     for (unsigned parameter : kernel.restricted) item.removeParamAttr(parameter, Attribute::NoAlias);
+  for (auto [index, argument] : enumerate(info.arguments))
+    if (is_contained({image::ArgumentKind::Global, image::ArgumentKind::Constant}, argument.kind) &&
+        !options.variant.hasUnalignedPointers)
+      paramOf(item, Param::FirstArgument, index)
+          ->addAttr(Attribute::getWithAlignment(item.getContext(), Align(abi::gpuPointerAlignment)));
+  bool mayRegroup =
+      options.optimise && kernel.sharesNothing() && !usesSubGroups(item) && !kernel.localSize[0];
   operations.lowerPrimitives(item);
   optimiser.run(item, options.optimise ? simplifyKernel : afterInlining);
   for (const Instruction& call : instructions(item))
     if (StringRef name = calleeName(call); name.consume_front("__weft_import_"))
       return createStringError("kernel '" + info.name + "' needs '" + name +
                                "', which this target does not have");
-  if (decisions.isDetailed()) explain(item, operations, optimiser, decisions);
+  if (mayRegroup) {
+    preferGlobalIds(kernel);
+    optimiser.run(item, "adce");
+  }
+  bool regroups = mayRegroup && ignoresGroups(item);
+  unsigned dimension = regroups ? chooseWarpDimension(item, optimiser) : 0;
+  markReadOnlyLoads(kernel);
+  if (decisions.isDetailed()) explain(item, dimension, operations, optimiser, decisions);
 
   image::KernelCode code{.name = info.name,
                          .maxWorkGroupSize = abi::maxGpuGroupSize,
+                         .vectorDimension = dimension,
                          .vectorWidth = operations.warpSize(),
+                         .fusesGroups = regroups,
                          .hasRelaxedMaths = hasRelaxedMaths(item),
                          .localBytes = kernel.localBytes,
                          .privateBytes = privateMemorySize(item),
                          .subGroupSize = operations.warpSize()};
+  code.prints = !paramOf(item, Param::Host)->use_empty();
+  if (regroups)
+    decisions.record("blocks", {},
+                     "chosen by the runtime whatever the local size, since the kernel cannot tell");
+  if (regroups && dimension == 0 && options.width != 1)
+    code.itemsPerThread = addCoarseEntryPoint(kernel, operations, optimiser);
+  if (code.itemsPerThread > 1)
+    decisions.record("threads", {},
+                     "in a large launch each runs " + Twine(code.itemsPerThread) +
+                         " neighbouring work-items, with wider accesses");
   decisions.kernel().symbol = buildGpuEntryPoint(kernel, operations)->getName();
+  item.eraseFromParent();
   return code;
 }
 
@@ -126,13 +167,15 @@ Error lowerForGpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
   answerFmaQuery(module, true);
   for (Function& function : module) {
     prepareFunction(function, machine);
+    lowerApproximations(function, operations);
     moveVariablesToStackSpace(function);
   }
   auto sources = to_vector(
       map_range(kernels, [&](const image::KernelInfo& info) { return module.getFunction(info.name); }));
   // The user's own names might not be valid in assembly, or might be an entry point's.
   for (GlobalValue& value : module.global_values())
-    if (value.hasLocalLinkage() && isa<GlobalVariable>(value) && value.getAddressSpace() != LocalSpace)
+    if (value.hasLocalLinkage() && isa<GlobalVariable>(value) && value.getAddressSpace() != LocalSpace &&
+        value.getName() != abi::variableTable)
       value.setName("variable." + value.getName().str());
   if (Error error = inlineCalls(sources, [&](Function& function) { optimiser.run(function, afterInlining); }))
     return error;
@@ -143,6 +186,8 @@ Error lowerForGpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
                           .moveInto(code.kernels.emplace_back()))
       return error;
   optimiser.run(module, options.optimise ? "default<O3>" : "function(sroa<modify-cfg>),globaldce");
+  if (operations.isNvidia())
+    for (Function& function : module) shortenDivisions(function);
   return Error::success();
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/targets/target.h"
 
 #include "compiler/targets/cpu_target.h"
+#include "image/gpu_abi.h"
 
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -25,7 +26,7 @@ Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, Strin
     LLVMInitializeAMDGPUTargetInfo(), LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC(), LLVMInitializeAMDGPUAsmPrinter();
   }
-  Triple triple(isNvidia ? "nvptx64-nvidia-cuda" : "amdgcn-amd-amdhsa");
+  Triple triple(isNvidia ? abi::nvptxTriple : "amdgcn-amd-amdhsa");
   std::string error;
   const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, error);
   if (!backEnd) return createStringError(error);

@@ -21,6 +21,8 @@ struct Target {
   bool isGpu() const { return kind == TargetKind::Nvptx || kind == TargetKind::Amdgcn; }
 };
 
+inline bool namesGpu(llvm::StringRef name) { return name.starts_with("nvptx") || name.starts_with("amdgcn"); }
+
 /// `name` is `fpga`, `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
 llvm::Expected<Target> findTarget(llvm::StringRef name, bool optimise);
 

@@ -4,7 +4,9 @@ weft_add_compiler_library(weft_transform
   collectives.cpp
   explain_access.cpp
   explain_region.cpp
+  gpu/approximate_maths.cpp
   gpu/explain_warps.cpp
+  gpu/map_threads.cpp
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
   guard_division.cpp

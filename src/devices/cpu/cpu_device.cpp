@@ -20,6 +20,7 @@ public:
     uint64_t memory = usableMemory();
     limits_ = {.computeUnits = pool_.size(),
                .maxWorkGroupSize = abi::maxWorkGroupSize,
+               .maxItemSizes = {abi::maxWorkGroupSize, abi::maxWorkGroupSize, abi::maxWorkGroupSize},
                .globalMemoryBytes = memory,
                .maxAllocationBytes = memory / 2,
                .localMemoryBytes = localMemoryBytes,

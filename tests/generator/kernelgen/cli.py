@@ -128,6 +128,7 @@ def main() -> int:
     common.add_argument(
         "--timeout", type=float, default=Settings.timeout, help="seconds before a step is a hang"
     )
+    common.add_argument("--device", default="cpu", choices=["cpu", "gpu"])
     common.add_argument("--compiler", default="", help="make stored images with this weftc command")
     common.add_argument("--launcher", default="", help="run those with this launch_image command")
     parser = argparse.ArgumentParser(description=__doc__)
@@ -140,7 +141,7 @@ def main() -> int:
     args = parser.parse_args()
     if bool(args.compiler) != bool(args.launcher):
         parser.error("--compiler and --launcher go together")
-    settings = Settings(args.portable, not args.no_half, args.timeout, args.compiler, args.launcher)
+    settings = Settings(args.portable, not args.no_half, args.timeout, args.compiler, args.launcher, args.device)
     try:
         if args.command == "run":
             return run_seeds(args.seeds, max(1, args.jobs), settings)

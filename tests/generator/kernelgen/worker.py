@@ -29,6 +29,7 @@ class Settings:
     timeout: float = 60
     compiler: str = ""  # with `launcher`, the commands that make and run stored images
     launcher: str = ""
+    device: str = "cpu"
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def check(
 def serve(pipe: Connection, settings: Settings, cache: str) -> None:
     os.setpgid(0, 0)  # so that a hung compiler process ends with this one
     os.environ.update(XDG_CACHE_HOME=cache, WEFT_CACHE_DIR=cache)
-    device = Path(cache) if settings.launcher else opencl.Device("cpu")
+    device = Path(cache) if settings.launcher else opencl.Device(settings.device)
     with suppress(EOFError):
         while True:
             pipe.send(check(pipe, device, settings, *pipe.recv()))

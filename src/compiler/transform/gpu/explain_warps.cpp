@@ -73,10 +73,12 @@ void explainMemory(const Instruction& access, const ShapeAnalysis& shapes, unsig
 
 } // namespace
 
-void explainWarps(const ShapeAnalysis& shapes, unsigned warpSize, Decisions& decisions) {
-  std::string reason = formatv("runs in warps of {0} work-items, taken to lie along dimension 0", warpSize);
+void explainWarps(const ShapeAnalysis& shapes, unsigned warpSize, unsigned dimension, Decisions& decisions) {
+  std::string reason =
+      formatv("runs in warps of {0} work-items, taken to lie along dimension {1}", warpSize, dimension);
   decisions.remark("region 0", {}, reason);
-  decisions.kernel().regions.push_back({.place = {}, .width = warpSize, .reason = reason});
+  decisions.kernel().regions.push_back(
+      {.place = {}, .width = warpSize, .dimension = dimension, .reason = reason});
   const ControlPlan& plan = shapes.control();
   for (const ControlPlan::Step& step : plan.steps()) {
     if (step.endOf && plan.diverges(step.endOf))

@@ -3,6 +3,7 @@
 #include "compiler/analysis/item_function.h"
 #include "image/gpu_abi.h"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -17,9 +18,9 @@ constexpr Align blockAlignment = Align::Constant<16>();
 
 class GpuEntryBuilder {
 public:
-  GpuEntryBuilder(const ItemKernel& kernel, const GpuOperations& operations)
-      : kernel(kernel), operations(operations), item(*kernel.function), builder(item.getContext()),
-        launch(abi::gpuLaunchOffset(kernel.info->argumentBytes)) {
+  GpuEntryBuilder(const ItemKernel& kernel, const GpuOperations& operations, CoarseBody coarse)
+      : kernel(kernel), operations(operations), coarse(coarse), item(*kernel.function),
+        builder(item.getContext()), launch(abi::gpuLaunchOffset(kernel.info->argumentBytes)) {
     for (const Argument& parameter : item.args())
       parameters.push_back(Constant::getNullValue(parameter.getType()));
   }
@@ -32,28 +33,52 @@ public:
     parameter(Param::Host) = builder.CreateAddrSpaceCast(
         load(builder.getPtrTy(GlobalSpace), launch + offsetof(abi::Launch, host)), builder.getPtrTy());
     loadArguments();
-    CallInst* call = builder.CreateCall(&item, parameters);
+    SmallVector<CallInst*, 2> calls{
+        builder.CreateCall(coarse.function ? coarse.function : &item, parameters)};
+    if (coarse.function) calls.push_back(runOneByOneUnless(calls.front()));
     builder.CreateRetVoid();
-    InlineFunctionInfo information;
-    [[maybe_unused]] InlineResult result = InlineFunction(*call, information, false, nullptr, false);
-    assert(result.isSuccess());
-    item.eraseFromParent();
+    for (CallInst* call : calls) {
+      InlineFunctionInfo information;
+      [[maybe_unused]] InlineResult result = InlineFunction(*call, information, false, nullptr, false);
+      assert(result.isSuccess());
+    }
+    if (coarse.function) stripDebugInfo(*entry);
     return entry;
   }
 
 private:
   Value*& parameter(Param param, unsigned offset = 0) { return parameters[indexOf(param, offset)]; }
 
+  /// The coarse body gives up where a guard parts its work-items.
+  CallInst* runOneByOneUnless(Value* isDone) {
+    BasicBlock* before = builder.GetInsertBlock();
+    BasicBlock* loop = BasicBlock::Create(item.getContext(), "items", entry);
+    BasicBlock* after = BasicBlock::Create(item.getContext(), "done", entry);
+    builder.CreateCondBr(isDone, after, loop);
+    builder.SetInsertPoint(loop);
+    PHINode* index = builder.CreatePHI(builder.getInt64Ty(), 2);
+    parameter(Param::GlobalId) = builder.CreateAdd(parameter(Param::GlobalId), index, "", true, true);
+    CallInst* call = builder.CreateCall(&item, parameters);
+    Value* next = builder.CreateNUWAdd(index, builder.getInt64(1));
+    index->addIncoming(builder.getInt64(0), before);
+    index->addIncoming(next, loop);
+    builder.CreateCondBr(builder.CreateICmpULT(next, builder.getInt64(coarse.items)), loop, after);
+    builder.SetInsertPoint(after);
+    return call;
+  }
+
   void declare() {
     LLVMContext& context = item.getContext();
     bool isNvidia = operations.isNvidia();
     auto* type = FunctionType::get(builder.getVoidTy(),
                                    {builder.getPtrTy(isNvidia ? 0 : amdKernelArgumentSpace)}, false);
-    entry = Function::Create(type, GlobalValue::ExternalLinkage, abi::gpuEntryPrefix + kernel.info->name,
-                             item.getParent());
+    entry = Function::Create(
+        type, GlobalValue::ExternalLinkage,
+        abi::entryNameOnGpu(coarse.function ? abi::gpuCoarsePrefix : abi::gpuEntryPrefix, kernel.info->name),
+        item.getParent());
     entry->setCallingConv(isNvidia ? CallingConv::PTX_Kernel : CallingConv::AMDGPU_KERNEL);
     entry->addFnAttrs(AttrBuilder(context, item.getAttributes().getFnAttrs()));
-    entry->setSubprogram(kernel.subprogram);
+    if (!coarse.function) entry->setSubprogram(kernel.subprogram);
     Type* block = ArrayType::get(builder.getInt8Ty(), launch + sizeof(abi::GpuLaunch));
     AttrBuilder attributes(context);
     if (isNvidia)
@@ -108,7 +133,13 @@ private:
     Value* before = builder.CreateMul(group, enqueued, "", true, idType()->isIntegerTy(32));
     auto set = [&](Param param, Value* value) { parameter(param, dimension) = widen(value); };
     set(Param::LocalId, local);
-    set(Param::GlobalId, plus(plus(before, local), anyNumber(offsetof(abi::GpuLaunch, firstId), 0)));
+    Value* thread = plus(before, local);
+    Value* first = anyNumber(offsetof(abi::GpuLaunch, firstId), 0);
+    if (coarse.function && dimension == 0) {
+      thread = builder.CreateShl(thread, Log2_32(coarse.items), "", true, true);
+      first = builder.CreateAnd(first, ConstantInt::getSigned(idType(), -int64_t{coarse.items}));
+    }
+    set(Param::GlobalId, plus(thread, first));
     set(Param::GroupId, plus(group, anyNumber(offsetof(abi::GpuLaunch, firstGroup), 0)));
     set(Param::GlobalOffset, anyNumber(offsetof(abi::Launch, globalOffset), 0));
     set(Param::GlobalSize, anyNumber(offsetof(abi::Launch, globalSize), 1));
@@ -142,6 +173,10 @@ private:
         parameters[index] = builder.CreatePointerBitCastOrAddrSpaceCast(field(argument.offset), type);
       else
         parameters[index] = load(type, argument.offset);
+      if (auto* pointer = dyn_cast<LoadInst>(parameters[index]); pointer && item.getParamAlign(index))
+        pointer->setMetadata(LLVMContext::MD_align,
+                             MDNode::get(item.getContext(), ConstantAsMetadata::get(builder.getInt64(
+                                                                item.getParamAlign(index)->value()))));
       ++index;
     }
     for (uint64_t offset : kernel.localOffsets) parameters[index++] = localMemory(builder.getInt32(offset));
@@ -149,6 +184,7 @@ private:
 
   const ItemKernel& kernel;
   const GpuOperations& operations;
+  CoarseBody coarse;
   Function& item;
   IRBuilder<> builder;
   uint64_t launch;
@@ -158,8 +194,8 @@ private:
 
 } // namespace
 
-Function* buildGpuEntryPoint(const ItemKernel& kernel, const GpuOperations& operations) {
-  return GpuEntryBuilder(kernel, operations).build();
+Function* buildGpuEntryPoint(const ItemKernel& kernel, const GpuOperations& operations, CoarseBody coarse) {
+  return GpuEntryBuilder(kernel, operations, coarse).build();
 }
 
 } // namespace weft::compiler

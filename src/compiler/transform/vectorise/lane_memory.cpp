@@ -120,8 +120,11 @@ Value* LaneMemory::loadSpan(LoadInst& load, AccessPattern pattern, Value* mask) 
   Value* start = spanStart(load.getPointerOperand(), pattern);
   if (pattern == AccessPattern::Uniform) return builder.splat(values.copy(load, {start}));
   Type* type = builder.wideType(load.getType());
-  if (!mask || isOwnPaddedMemory(load.getPointerOperand(), shapes))
-    return inMemoryOrder(builder.CreateAlignedLoad(type, start, spanAlignment(load)), pattern);
+  if (!mask || isOwnPaddedMemory(load.getPointerOperand(), shapes)) {
+    LoadInst* span = builder.CreateAlignedLoad(type, start, spanAlignment(load));
+    span->copyMetadata(load, {LLVMContext::MD_invariant_load});
+    return inMemoryOrder(span, pattern);
+  }
   Value* elements = builder.repeat(inMemoryOrder(mask, pattern), componentCount(load.getType()));
   return inMemoryOrder(builder.CreateMaskedLoad(type, start, spanAlignment(load), elements), pattern);
 }

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace weft::compiler {
+
+/// Some part of the program was compiled with -cl-fp32-correctly-rounded-divide-sqrt.
+constexpr const char* exactRootsFlag = "weft.exact-roots";
+
+} // namespace weft::compiler

@@ -1,0 +1,129 @@
+#include "compiler/transform/gpu/map_threads.h"
+
+#include "compiler/analysis/accesses.h"
+#include "compiler/analysis/item_function.h"
+#include "compiler/transform/normalise.h"
+#include "compiler/transform/vectorise/vectorise.h"
+#include "compiler/transform/vectorise/widen_operation.h"
+#include "image/gpu_abi.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+constexpr unsigned longestStreamingKernel = 80;
+constexpr unsigned mostItemsPerThread = 8;
+
+/// A copy in the form that the analyses need, so that the original keeps the form that LLVM gave it.
+class NormalCopy {
+public:
+  NormalCopy(Function& item, Optimiser& optimiser) {
+    ValueToValueMapTy clones;
+    function = CloneFunction(&item, clones);
+    normalise(*function, optimiser);
+  }
+  NormalCopy(const NormalCopy&) = delete;
+  ~NormalCopy() { function->eraseFromParent(); }
+
+  Function* function;
+};
+
+bool isGlobalAccess(const Instruction& access) {
+  return isa<LoadInst, StoreInst>(access) && getLoadStoreAddressSpace(&access) == GlobalSpace;
+}
+
+} // namespace
+
+bool ignoresGroups(const Function& item) {
+  return all_of(seq(dimensionCount), [&](unsigned dimension) {
+    return !usesGroups(item, dimension) &&
+           all_of(std::array{Param::LocalSize, Param::EnqueuedLocalSize, Param::GroupCount},
+                  [&](Param size) { return paramOf(item, size, dimension)->use_empty(); });
+  });
+}
+
+unsigned chooseWarpDimension(Function& item, Optimiser& optimiser) {
+  auto candidates = to_vector(make_filter_range(
+      seq(dimensionCount), [&](unsigned dimension) { return usesDimension(item, dimension); }));
+  if (candidates.size() < 2) return candidates.empty() ? 0 : candidates.front();
+  NormalCopy copy(item, optimiser);
+  auto scattered = map_to_vector(candidates, [&](unsigned dimension) {
+    ShapeAnalysis shapes(*copy.function, {.dimension = dimension, .isBeforeLayout = true});
+    uint64_t weight = 0;
+    for (const Instruction& access : instructions(*copy.function))
+      if (isGlobalAccess(access) && classifyAccess(access, shapes).pattern >= AccessPattern::Strided)
+        weight += uint64_t{1} << 4 * std::min(shapes.loops().getLoopDepth(access.getParent()), 8U);
+    return weight;
+  });
+  size_t best = min_element(scattered) - scattered.begin();
+  return 2 * scattered[best] <= scattered.front() ? candidates[best] : candidates.front();
+}
+
+CoarseBody makeCoarseBody(Function& item, Optimiser& optimiser) {
+  if (item.getInstructionCount() > longestStreamingKernel) return {};
+  NormalCopy copy(item, optimiser);
+  ShapeAnalysis shapes(*copy.function, {0, true});
+  if (!shapes.loops().empty()) return {};
+  uint64_t widest = 0;
+  for (const Instruction& instruction : instructions(*copy.function)) {
+    if (isGlobalAccess(instruction)) {
+      Access access = classifyAccess(instruction, shapes);
+      if (access.pattern == AccessPattern::Consecutive && !access.guessed)
+        widest =
+            std::max<uint64_t>(widest, item.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)));
+      else if (!shapes(&instruction).isUniform() || isa<StoreInst>(instruction))
+        return {};
+    } else if (instruction.isTerminator()
+                   ? shapes.control().diverges(instruction.getParent())
+                   : isa<AllocaInst>(instruction) || instruction.mayReadOrWriteMemory() ||
+                         !(isa<PHINode>(instruction) || shapes(&instruction).isUniform() ||
+                           hasVectorForm(instruction, shapes))) {
+      return {};
+    }
+  }
+  if (!isPowerOf2_64(widest) || widest >= abi::gpuPointerAlignment) return {};
+  unsigned items = std::min<unsigned>(abi::gpuPointerAlignment / widest, mostItemsPerThread);
+  return {vectorise(shapes, {}, {items, false}), items};
+}
+
+bool hasOnlyAlignedVectors(const Function& entry) {
+  return all_of(instructions(entry), [&](const Instruction& access) {
+    return !isGlobalAccess(access) ||
+           getLoadStoreAlignment(&access) >=
+               entry.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)).getFixedValue();
+  });
+}
+
+void markReadOnlyLoads(const ItemKernel& kernel) {
+  Function& item = *kernel.function;
+  SmallPtrSet<const Value*, 8> readOnly;
+  for (unsigned parameter : kernel.restricted) readOnly.insert(item.getArg(parameter));
+  for (const Instruction& write : instructions(item)) {
+    if (!write.mayWriteToMemory()) continue;
+    for (const Value* operand : write.operands()) {
+      if (!operand->getType()->isPointerTy() || isa<Function>(operand) ||
+          operand->getType()->getPointerAddressSpace() == LocalSpace)
+        continue;
+      SmallVector<const Value*> objects;
+      getUnderlyingObjects(operand, objects, nullptr, 0);
+      for (const Value* object : objects)
+        isa<Argument, AllocaInst, GlobalVariable>(object) ? void(readOnly.erase(object)) : readOnly.clear();
+    }
+  }
+  for (auto [index, argument] : enumerate(kernel.info->arguments))
+    if (argument.kind == image::ArgumentKind::Constant)
+      readOnly.insert(paramOf(item, Param::FirstArgument, index));
+  for (Instruction& access : instructions(item))
+    if (auto* load = dyn_cast<LoadInst>(&access);
+        load && load->isSimple() && isGlobalAccess(access) &&
+        readOnly.contains(getUnderlyingObject(load->getPointerOperand(), 0)))
+      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(item.getContext(), {}));
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,99 @@
+#include "devices/cuda/cuda_device.h"
+
+#include "devices/cpu/cpu_device.h"
+#include "devices/cuda/cuda_program.h"
+#include "devices/cuda/transfer.h"
+#include "runtime/queue.h"
+
+namespace weft::cuda {
+namespace {
+
+constexpr uint32_t oldestArchitecture = 70;
+constexpr cl_uint nvidiaVendorId = 0x10de;
+
+class CudaDevice final : public Device {
+public:
+  explicit CudaDevice(int number) : gpu_(std::make_unique<Gpu>(number)), target_(targetFor(*gpu_)) {
+    using enum DeviceAttribute;
+    auto get = [&](DeviceAttribute which) { return gpu_->attribute(which); };
+    size_t bytes = 0;
+    driver().deviceBytes(&bytes, number);
+    // Each buffer has a copy on the host too.
+    const DeviceLimits& host = cpu::device().limits();
+    bytes = std::min<size_t>(bytes, host.globalMemoryBytes);
+    limits_ = {.computeUnits = get(Multiprocessors),
+               .maxWorkGroupSize = abi::maxGpuGroupSize,
+               .maxItemSizes = {abi::maxGpuGroupSize, abi::maxGpuGroupSize, get(MaxBlockDepth)},
+               .globalMemoryBytes = bytes,
+               .maxAllocationBytes = bytes / 2,
+               .localMemoryBytes = get(SharedBytes),
+               .images = {}};
+    grids_ = {
+        {get(MaxGridWidth), get(MaxGridHeight), get(MaxGridDepth)}, get(MaxBlockDepth), get(Multiprocessors)};
+    std::array<char, 256> name{};
+    driver().deviceName(name.data(), name.size() - 1, number);
+    description_ = {.name = name.data(),
+                    .vendor = "NVIDIA Corporation",
+                    .vendorId = nvidiaVendorId,
+                    .clockMegahertz = get(Kilohertz) / 1000,
+                    .cacheLineBytes = 128,
+                    .cacheBytes = get(CacheBytes),
+                    .vectorBytes = 1,
+                    .warpSize = 32,
+                    .localMemoryType = CL_LOCAL};
+  }
+
+  cl_device_type type() const override { return CL_DEVICE_TYPE_GPU; }
+  const DeviceLimits& limits() const override { return limits_; }
+  const DeviceDescription& description() const override { return description_; }
+  DeviceMemory* memory() const override { return gpu_.get(); }
+  Ref<Counted> makeQueueState() override { return new Stream(*gpu_); }
+  void address(image::Request& request) const override { request.target = target_; }
+
+  Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) override {
+    return loadProgram(*gpu_, grids_, image, binary);
+  }
+  void initialise(std::byte* target, const void* source, size_t size) override {
+    cpu::device().initialise(target, source, size);
+  }
+  std::unique_ptr<Job> prepareCopy(Place target, Place source, const Extent& region) override {
+    return makeCopy(*gpu_, std::move(target), std::move(source), region);
+  }
+  std::unique_ptr<Job> prepareFill(Place target, size_t size, std::span<const std::byte> pattern) override {
+    return makeFill(*gpu_, std::move(target), size, pattern);
+  }
+  std::unique_ptr<Job> prepareCall(std::function<void()> function) override {
+    return cpu::device().prepareCall(std::move(function));
+  }
+
+  void flush() override {}
+  void helpUntilEnded(const Event& event) override {
+    static_cast<Stream&>(*event.queue()->deviceState()).helpUntilEnded(event);
+    // It may be waiting for another device.
+    if (!event.hasEnded()) cpu::device().flush();
+  }
+
+private:
+  std::unique_ptr<Gpu> gpu_;
+  std::string target_;
+  DeviceLimits limits_{};
+  GridLimits grids_{};
+  DeviceDescription description_;
+};
+
+} // namespace
+
+const std::vector<Device*>& devices() {
+  static const auto* devices = [] {
+    auto* list = new std::vector<Device*>;
+    int count = 0;
+    if (!loadDriver() || driver().deviceCount(&count) != success) return list;
+    for (int ordinal = 0, number = 0; ordinal < count; ++ordinal)
+      if (driver().device(&number, ordinal) == success && Gpu(number).architecture() >= oldestArchitecture)
+        list->push_back(new CudaDevice(number));
+    return list;
+  }();
+  return *devices;
+}
+
+} // namespace weft::cuda

@@ -1,0 +1,43 @@
+#include "devices/cuda/driver.h"
+
+#include "runtime/error.h"
+
+#include <dlfcn.h>
+
+namespace weft::cuda {
+namespace {
+
+constinit Driver functions;
+
+} // namespace
+
+bool loadDriver() {
+  static const bool isLoaded = [] {
+    void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    if (!library) return false;
+    bool hasAll = true;
+    auto find = [&]<class Function>(Function& function, const char* name) {
+      function = reinterpret_cast<Function>(dlsym(library, name));
+      hasAll &= function != nullptr;
+    };
+#define WEFT_CUDA_FIND(member, symbol, ...) find(functions.member, #symbol);
+    WEFT_CUDA_FUNCTIONS(WEFT_CUDA_FIND)
+#undef WEFT_CUDA_FIND
+    return hasAll && functions.init(0) == success;
+  }();
+  return isLoaded;
+}
+
+const Driver& driver() { return functions; }
+
+void check(Result result, const char* action, cl_int code) {
+  if (result == success) return;
+  const char* name = nullptr;
+  const char* text = nullptr;
+  functions.errorName(result, &name);
+  functions.errorText(result, &text);
+  throw Error(code, std::string(action) + " failed on the GPU: " + (text ? text : "unknown error") + " (" +
+                        (name ? name : std::to_string(result)) + ')');
+}
+
+} // namespace weft::cuda

@@ -1,0 +1,66 @@
+// One card: its driver context, its memory and its clock.
+#pragma once
+
+#include "devices/cuda/driver.h"
+#include "runtime/residence.h"
+
+namespace weft::cuda {
+
+class Gpu final : public DeviceMemory {
+public:
+  /// Makes the card's context the calling thread's for a while, leaving the application's own alone.
+  class Current {
+  public:
+    /// The first use creates the context, and so may throw an `Error`.
+    explicit Current(Gpu& gpu);
+    Current(const Current&) = delete;
+    Current& operator=(const Current&) = delete;
+    ~Current();
+  };
+
+  /// `number` is the driver's.
+  explicit Gpu(int number) : number_(number) {}
+
+  int number() const { return number_; }
+  uint32_t attribute(DeviceAttribute which) const;
+  /// As in `sm_90`.
+  uint32_t architecture() const {
+    return attribute(DeviceAttribute::MajorVersion) * 10 + attribute(DeviceAttribute::MinorVersion);
+  }
+
+  uint64_t allocate(size_t size) override;
+  uint64_t allocateShared(size_t size) override;
+  void free(uint64_t address) noexcept override;
+  void upload(uint64_t target, const std::byte* source, size_t size) override;
+  void download(std::byte* target, uint64_t source, size_t size) override;
+  bool pin(std::byte* pages, size_t size) noexcept override;
+  void unpin(std::byte* pages) noexcept override;
+  /// Between any two addresses, apart from all queues. Returns when the bytes have arrived.
+  void copy(Address target, Address source, size_t size);
+
+  /// When a finished, timed event happened, on the clock of `monotonicTime`. Requires a `Current`.
+  uint64_t timeOf(EventHandle event);
+
+  /// For destructors: calls `action` with the context current, if that can be done.
+  template <class Action>
+  void attempt(Action action) noexcept {
+    if (driver().pushContext(context_) != success) return;
+    action();
+    ContextHandle own = nullptr;
+    driver().popContext(&own);
+  }
+
+private:
+  void createContext();
+
+  int number_;
+  Mutex mutex_;
+  std::atomic<ContextHandle> context_ = nullptr;
+  StreamHandle transfers_ = nullptr;
+  /// An event whose time on the host's clock is known.
+  StreamHandle clockStream_ = nullptr;
+  EventHandle anchor_ = nullptr;
+  uint64_t anchorTime_ = 0;
+};
+
+} // namespace weft::cuda

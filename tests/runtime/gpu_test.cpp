@@ -1,0 +1,121 @@
+// The GPU device, in one context with the CPU. Without a GPU these tests are skipped.
+#include "support/opencl_fixture.h"
+
+#include <numeric>
+
+namespace weft::test {
+namespace {
+
+class GpuTest : public OpenClTest {
+protected:
+  void SetUp() override {
+    std::array devices{device, device};
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &devices[1], nullptr) != CL_SUCCESS)
+      GTEST_SKIP() << "no GPU";
+    auto keep = [](const char* text, const void*, size_t, void* all) {
+      *static_cast<std::string*>(all) += text;
+    };
+    context = create(clCreateContext, nullptr, 2, devices.data(), +keep, &errors);
+    cpuQueue = makeQueue(0);
+    device = devices[1];
+    queue = makeQueue(0);
+  }
+
+  static std::vector<int> from(int first, size_t count) {
+    std::vector<int> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), first);
+    return numbers;
+  }
+
+  std::string errors;
+  Owned<cl_command_queue> cpuQueue;
+};
+
+const char* const increment = "kernel void k(global int* x) { x[get_global_id(0)] += 1; }";
+
+TEST_F(GpuTest, ABufferFollowsItsCommandsBetweenDevices) {
+  const size_t count = 1000;
+  Owned kernel = makeKernel(increment);
+  Owned numbers = upload(from(0, count));
+  setArguments(kernel, numbers);
+  Owned gate = create(clCreateUserEvent, context);
+  cl_event previous = gate;
+  std::vector<Owned<cl_event>> events;
+  for (int step = 0; step < 30; ++step) {
+    cl_event next = nullptr;
+    check(clEnqueueNDRangeKernel(step % 3 ? queue : cpuQueue, kernel, 1, nullptr, &count, nullptr, 1,
+                                 &previous, &next));
+    previous = events.emplace_back(next);
+  }
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(download<int>(numbers), from(30, count));
+}
+
+TEST_F(GpuTest, ThreadsThatRunSeveralWorkItemsRespectGuardsAndOffsets) {
+  const int count = (1 << 21) + 12;
+  Owned kernel =
+      makeKernel("kernel void k(global int* x, int n) { int i = get_global_id(0); if (i < n) x[i] = i; }");
+  for (size_t offset : {0, 4, 7}) {
+    std::vector<int> expected = from(0, count + offset);
+    std::fill_n(expected.begin(), offset, 0);
+    std::fill(expected.begin() + count - 3, expected.end(), 0);
+    EXPECT_TRUE(run<int>(kernel, {.global = {count}, .offset = {offset}}, count + offset, count - 3) ==
+                expected);
+  }
+}
+
+TEST_F(GpuTest, GroupsMayBeUnevenOrMoreThanOneGridHolds) {
+  Owned kernel = makeKernel(R"(kernel void k(global int* x) {
+    x[get_global_id(1)] = get_group_id(1) * 2 + work_group_scan_exclusive_add(1) + (get_local_size(1) == 1); })",
+                            "-cl-std=CL3.0");
+  std::vector<int> expected = from(0, 200'001);
+  ++expected.back();
+  EXPECT_TRUE(run<int>(kernel, {{1, expected.size()}, {1, 2}}, expected.size()) == expected);
+}
+
+TEST_F(GpuTest, VariantsShareProgramScopeVariables) {
+  Owned kernel =
+      makeKernel("global long total = 5; kernel void k(global long* x) { *x = total += get_global_id(0); }",
+                 "-cl-std=CL3.0");
+  const cl_long far = cl_long{1} << 40;
+  EXPECT_EQ(run<cl_long>(kernel, {.global = {1}, .offset = {1}}, 1), std::vector<cl_long>{6});
+  EXPECT_EQ(run<cl_long>(kernel, {.global = {1}, .offset = {far}}, 1), std::vector{far + 6});
+  EXPECT_EQ(run<cl_long>(kernel, {{1}}, 1), std::vector{far + 6});
+}
+
+TEST_F(GpuTest, SharedMemoryMayBeUsedFromAnyElement) {
+  const size_t count = 1 << 20;
+  auto* shared = static_cast<int*>(clSVMAlloc(context, CL_MEM_READ_WRITE, (count + 1) * sizeof(int), 0));
+  ASSERT_NE(shared, nullptr) << errors;
+  std::iota(shared, shared + count + 1, 0);
+  Owned kernel = makeKernel(increment);
+  check(clSetKernelArgSVMPointer(kernel, 0, shared + 1));
+  check(enqueue(kernel, {{count}}));
+  check(clFinish(queue));
+  EXPECT_EQ(shared[0], 0);
+  EXPECT_TRUE(std::vector(shared + 1, shared + count + 1) == from(2, count));
+  clSVMFree(context, shared);
+}
+
+TEST_F(GpuTest, PrintfCopiesItsStrings) {
+  Owned kernel = makeKernel(
+      R"(kernel void k(global int* x) { printf("plain\n"); printf("%*d%% %s %v2hlf\n", 3, 7, *x ? "no" : "yes", (float2)0.5f); })");
+  testing::internal::CaptureStdout();
+  run<int>(kernel, {{1}}, 1);
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "plain\n  7% yes 0.500000,0.500000\n");
+}
+
+// Last, since the driver refuses all work after a fault.
+TEST_F(GpuTest, AFaultIsAnErrorWithACause) {
+  Owned kernel = makeKernel("kernel void k(global int* x, long far) { x[far] = 1; }");
+  Owned out = upload(std::vector{0});
+  setArguments(kernel, out, cl_long{1} << 44);
+  check(enqueue(kernel, {{1}}));
+  EXPECT_EQ(clFinish(queue), CL_OUT_OF_RESOURCES);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "kernel 'k'", errors);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "CUDA_ERROR_", errors);
+  EXPECT_ANY_THROW(download<int>(out));
+}
+
+} // namespace
+} // namespace weft::test

@@ -1,0 +1,117 @@
+// What a GPU device decides on the host, which needs no GPU to test.
+#include "devices/cuda/grids.h"
+#include "runtime/error.h"
+#include "runtime/residence.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace weft {
+namespace {
+
+constexpr size_t bufferBytes = 64;
+
+/// Holds one buffer, at address 0.
+struct FakeMemory final : DeviceMemory {
+  uint64_t allocate(size_t size) override {
+    require(!isFull, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    bytes.resize(size);
+    return 0;
+  }
+  uint64_t allocateShared(size_t) override { throw Error(CL_INVALID_OPERATION); }
+  void free(uint64_t) noexcept override { bytes.clear(); }
+  void upload(uint64_t target, const std::byte* source, size_t size) override {
+    std::copy_n(source, size, &bytes.at(target));
+    moves.push_back(static_cast<int>(size));
+  }
+  void download(std::byte* target, uint64_t source, size_t size) override {
+    std::copy_n(&bytes.at(source), size, target);
+    moves.push_back(-static_cast<int>(size));
+  }
+  bool pin(std::byte*, size_t) noexcept override { return false; }
+  void unpin(std::byte*) noexcept override {}
+
+  std::vector<std::byte> bytes;
+  /// Sizes: positive towards the device.
+  std::vector<int> moves;
+  bool isFull = false;
+};
+
+TEST(MigrationTest, OnlyStaleBytesMove) {
+  FakeMemory gpu;
+  std::array<std::byte, bufferBytes> host{};
+  {
+    Residence residence(host.data(), bufferBytes, true);
+    residence.acquire(&gpu, 0, 16, Access::Overwrite);
+    residence.acquire(&gpu, 0, bufferBytes, Access::Read);
+    residence.acquire(&gpu, 8, 16, Access::ReadWrite);
+    residence.acquire(nullptr, 0, bufferBytes, Access::Read);
+    residence.acquire(&gpu, 0, bufferBytes, Access::Read);
+  }
+  EXPECT_EQ(gpu.moves, (std::vector{48, -24}));
+  EXPECT_TRUE(gpu.bytes.empty());
+}
+
+TEST(MigrationTest, NothingIsLostWhenMemoryIsShort) {
+  FakeMemory gpu;
+  std::array<std::byte, bufferBytes> host{std::byte{7}};
+  Residence residence(host.data(), bufferBytes, true);
+  gpu.isFull = true;
+  EXPECT_THROW(residence.acquire(&gpu, 0, bufferBytes, Access::ReadWrite), Error);
+  gpu.isFull = false;
+  residence.acquire(&gpu, 0, bufferBytes, Access::Read);
+  EXPECT_EQ(gpu.bytes.at(0), std::byte{7});
+}
+
+TEST(MigrationTest, EveryReaderSeesTheLatestWrite) {
+  std::array<FakeMemory, 3> gpus;
+  std::array<std::byte, bufferBytes> host{};
+  std::array<std::byte, bufferBytes> expected{};
+  Residence residence(host.data(), bufferBytes, true);
+  std::minstd_rand random(1);
+  for (int step = 0; step < 5000; ++step) {
+    size_t place = random() % (gpus.size() + 1);
+    size_t offset = random() % bufferBytes;
+    size_t size = 1 + random() % (bufferBytes - offset);
+    auto access = static_cast<Access>(random() % 3);
+    residence.acquire(place < gpus.size() ? &gpus[place] : nullptr, offset, size, access);
+    std::byte* bytes = place < gpus.size() ? gpus[place].bytes.data() : host.data();
+    for (size_t i = offset; i < offset + size; ++i) {
+      ASSERT_TRUE(access == Access::Overwrite || bytes[i] == expected[i]) << "step " << step;
+      if (access != Access::Read) bytes[i] = expected[i] = static_cast<std::byte>(random());
+    }
+  }
+}
+
+constexpr cuda::GridLimits hopper{{0x7fffffff, 65535, 65535}, 64, 132};
+
+TEST(MigrationTest, BlocksAreWholeWarpsAlongTheChosenDimension) {
+  EXPECT_EQ(cuda::chooseBlock({1 << 24, 1, 1}, 0, 256, true, hopper), (Extent{256, 1, 1}));
+  EXPECT_EQ(cuda::chooseBlock({2048, 1, 1}, 0, 256, true, hopper), (Extent{32, 1, 1}));
+  EXPECT_EQ(cuda::chooseBlock({1024, 1024, 1}, 1, 256, true, hopper), (Extent{1, 256, 1}));
+  EXPECT_EQ(cuda::chooseBlock({1000003, 1, 1}, 0, 256, true, hopper), (Extent{1, 1, 1}));
+  EXPECT_EQ(cuda::chooseBlock({1000003, 1, 1}, 0, 256, false, hopper), (Extent{256, 1, 1}));
+  EXPECT_EQ(cuda::chooseBlock({1, 1, 1 << 20}, 0, 256, true, hopper), (Extent{1, 1, 64}));
+}
+
+TEST(MigrationTest, GridsCoverEachWorkItemOnce) {
+  NdRange range{3, {5, 0, 9}, {11, 14, 3}, {4, 2, 2}};
+  std::map<Extent, int> counts;
+  for (const cuda::Grid& grid : cuda::coverWithGrids(range, {{9, 3, 3}, 64, 1})) {
+    EXPECT_LE(grid.blocks[1], 3U);
+    Extent size{};
+    for (size_t i = 0; i < 3; ++i) size[i] = grid.blocks[i] * grid.launch.localSize[i];
+    const Extent& first = grid.launch.firstId;
+    for (uint64_t item = 0; item < itemCount(size); ++item)
+      ++counts[{first[0] + item % size[0], first[1] + item / size[0] % size[1],
+                first[2] + item / size[0] / size[1]}];
+  }
+  EXPECT_EQ(counts.size(), itemCount(range.globalSize));
+  EXPECT_EQ(counts.begin()->first, range.offset);
+  EXPECT_EQ(counts.rbegin()->first, (Extent{15, 13, 11}));
+  EXPECT_TRUE(std::ranges::all_of(counts, [](const auto& entry) { return entry.second == 1; }));
+}
+
+} // namespace
+} // namespace weft
