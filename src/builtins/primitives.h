@@ -48,6 +48,7 @@ WEFT_PURE bool __weft_is_private(const void* p);
 // On GPUs: the hardware's approximations. The roots and exp2 are within 2 ULP, and keep denormals.
 WEFT_PURE float __weft_approximate_sqrt(float x);
 WEFT_PURE float __weft_approximate_exp2(float x);
+WEFT_PURE float __weft_approximate_exp2_normal(float x); // for results that are not denormal
 WEFT_PURE float __weft_approximate_log2(float x);
 WEFT_PURE float __weft_approximate_sin(float x);
 WEFT_PURE float __weft_approximate_cos(float x);

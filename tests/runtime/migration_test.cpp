@@ -69,6 +69,7 @@ TEST(MigrationTest, EveryReaderSeesTheLatestWrite) {
   std::array<std::byte, bufferBytes> host{};
   std::array<std::byte, bufferBytes> expected{};
   Residence residence(host.data(), bufferBytes, true);
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must be repeatable.
   std::minstd_rand random(1);
   for (int step = 0; step < 5000; ++step) {
     size_t place = random() % (gpus.size() + 1);

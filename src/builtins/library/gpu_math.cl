@@ -3,10 +3,10 @@
 #include "primitives.h"
 
 HELPER float fast_exp(float x) {
-  x = x < -105 ? -105 : x, x = x > 89 ? 89 : x;
+  x = __builtin_elementwise_minimum(__builtin_elementwise_maximum(x, -105.f), 89.f);
   // 2^k in two factors, which reach the results that are denormal or infinite.
   float shifted = fma(x, M_LOG2E_F, 0x1.8p23f + 254), k = shifted - (0x1.8p23f + 254);
-  float power = __weft_approximate_exp2(fma(x, 0x1.4ae0cp-26f, fma(x, M_LOG2E_F, -k)));
+  float power = __weft_approximate_exp2_normal(fma(x, 0x1.4ae0cp-26f, fma(x, M_LOG2E_F, -k)));
   uint both = as_uint(shifted), first = both >> 1;
   return power * as_float(first << 23) * as_float((both - first) << 23);
 }

@@ -1,5 +1,7 @@
 #include "compiler/frontend/retype.h"
 
+#include "compiler/address_space.h"
+
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
@@ -41,6 +43,7 @@ void retype(Function& old, FunctionType* type) {
   Function* function = Function::Create(type, old.getLinkage(), old.getAddressSpace());
   old.getParent()->getFunctionList().insert(old.getIterator(), function);
   function->takeName(&old);
+  function->updateAfterNameChange(); // an intrinsic is known by its name
   function->copyAttributesFrom(&old);
   function->copyMetadata(&old, 0);
   function->setComdat(old.getComdat());
@@ -62,6 +65,9 @@ public:
   Value* materialize(Value* value) override {
     auto* conversion = dyn_cast<ConstantExpr>(value);
     if (!conversion || conversion->getOpcode() != Instruction::AddrSpaceCast) return nullptr;
+    // No back end can write this cast into a variable's first value.
+    if (conversion->getOperand(0)->isNullValue() && value->getType()->getPointerAddressSpace() != LocalSpace)
+      return Constant::getNullValue(types.remapType(value->getType()));
     return ConstantExpr::getPointerBitCastOrAddrSpaceCast(map(conversion->getOperand(0)),
                                                           types.remapType(value->getType()));
   }

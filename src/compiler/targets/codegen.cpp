@@ -72,6 +72,8 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     config->disablePass(&PostRASchedulerID);
     // Its time grows with the square of a loop's size, and what it hoists from a huge one is spilled.
     if (any_of(module, isHuge)) config->disablePass(&EarlyMachineLICMID);
+    // It would part the loads that were brought together. The driver schedules the code again anyway.
+    if (machine.getTargetTriple().isNVPTX()) config->disablePass(&MachineSinkingLegacyID);
     passes.add(config);
     passes.add(information);
     bool failed = config->addISelPasses();

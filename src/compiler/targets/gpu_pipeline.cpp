@@ -6,6 +6,7 @@
 #include "compiler/frontend/retype.h"
 #include "compiler/transform/collectives.h"
 #include "compiler/transform/gpu/approximate_maths.h"
+#include "compiler/transform/gpu/batch_loads.h"
 #include "compiler/transform/gpu/explain_warps.h"
 #include "compiler/transform/gpu/gpu_entry.h"
 #include "compiler/transform/inline_calls.h"
@@ -150,6 +151,7 @@ Expected<image::KernelCode> lowerKernel(Function& source, const image::KernelInf
     decisions.record("threads", {},
                      "in a large launch each runs " + Twine(code.itemsPerThread) +
                          " neighbouring work-items, with wider accesses");
+  if (options.optimise) unrollReadingLoops(item, optimiser);
   decisions.kernel().symbol = buildGpuEntryPoint(kernel, operations)->getName();
   item.eraseFromParent();
   return code;
@@ -186,8 +188,10 @@ Error lowerForGpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
                           .moveInto(code.kernels.emplace_back()))
       return error;
   optimiser.run(module, options.optimise ? "default<O3>" : "function(sroa<modify-cfg>),globaldce");
-  if (operations.isNvidia())
-    for (Function& function : module) shortenDivisions(function);
+  for (Function& function : module) {
+    if (options.optimise) hoistLoadsInReadingLoops(function);
+    if (operations.isNvidia()) shortenDivisions(function);
+  }
   return Error::success();
 }
 

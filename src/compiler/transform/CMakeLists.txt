@@ -5,6 +5,7 @@ weft_add_compiler_library(weft_transform
   explain_access.cpp
   explain_region.cpp
   gpu/approximate_maths.cpp
+  gpu/batch_loads.cpp
   gpu/explain_warps.cpp
   gpu/map_threads.cpp
   gpu/gpu_entry.cpp

@@ -28,3 +28,17 @@ kernel __attribute__((reqd_work_group_size(64, 1, 1))) void ratio(global float* 
 // REPORT-LABEL: kernel rows,
 // REPORT: along dimension 1
 kernel void rows(global float* x, int n) { x[get_global_id(0) * n + get_global_id(1)] += 1; }
+
+// CHECK-LABEL: .entry weft_batched(
+// CHECK-COUNT-4: ld.global.v4
+// CHECK-NOT: bra
+// CHECK: ld.global.v4
+kernel void batched(global float* out, global const float4* points, int n, float limit) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i) {
+    float4 point = points[i];
+    float x = point.x + point.y * point.z + point.w * get_global_id(0);
+    if (x < limit) sum += rsqrt(x) / limit + exp(x);
+  }
+  out[get_global_id(0)] = sum;
+}

@@ -38,6 +38,7 @@ Intrinsic::ID nvidiaInstruction(StringRef name) {
   return StringSwitch<Intrinsic::ID>(name)
       .Case("sqrt", Intrinsic::nvvm_sqrt_approx_f)
       .Case("exp2", Intrinsic::nvvm_ex2_approx)
+      .Case("exp2_normal", Intrinsic::nvvm_ex2_approx_ftz)
       .Case("log2", Intrinsic::nvvm_lg2_approx_f)
       .Case("sin", Intrinsic::nvvm_sin_approx_f)
       .Case("cos", Intrinsic::nvvm_cos_approx_f)
@@ -52,6 +53,7 @@ Value* portableForm(StringRef name, CallInst& call) {
   if (name == "rsqrt")
     return builder.CreateFDiv(ConstantFP::get(x->getType(), 1),
                               builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
+  name.consume_back("_normal");
   return builder.CreateUnaryIntrinsic(Intrinsic::lookupIntrinsicID(("llvm." + name).str()), x);
 }
 
