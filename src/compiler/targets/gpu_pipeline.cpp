@@ -189,6 +189,9 @@ Error lowerForGpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
       return error;
   optimiser.run(module, options.optimise ? "default<O3>" : "function(sroa<modify-cfg>),globaldce");
   for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    // NVIDIA's driver keeps a loop's counter once for the warp even if threads entered by different ways.
+    makeReducible(function, optimiser);
     if (options.optimise) hoistLoadsInReadingLoops(function);
     if (operations.isNvidia()) shortenDivisions(function);
   }

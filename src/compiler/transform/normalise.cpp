@@ -21,6 +21,15 @@ bool isHint(const Instruction& instruction) {
 
 } // namespace
 
+void makeReducible(Function& function, Optimiser& optimiser) {
+  ReversePostOrderTraversal<const Function*> order(&function);
+  if (!containsIrreducibleCFG<const BasicBlock*>(order,
+                                                 optimiser.analyses().getResult<LoopAnalysis>(function)))
+    return;
+  optimiser.run(function, "lower-switch,fix-irreducible");
+  EliminateUnreachableBlocks(function);
+}
+
 void normalise(Function& function, Optimiser& optimiser) {
   EliminateUnreachableBlocks(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -29,12 +38,7 @@ void normalise(Function& function, Optimiser& optimiser) {
     if (isa<UnreachableInst>(instruction)) IRBuilder<>(&instruction).CreateRetVoid();
     if (isa<UnreachableInst>(instruction) || isHint(instruction)) instruction.eraseFromParent();
   }
-  ReversePostOrderTraversal<const Function*> order(&function);
-  if (containsIrreducibleCFG<const BasicBlock*>(order,
-                                                optimiser.analyses().getResult<LoopAnalysis>(function))) {
-    optimiser.run(function, "lower-switch,fix-irreducible");
-    EliminateUnreachableBlocks(function);
-  }
+  makeReducible(function, optimiser);
   optimiser.run(function, "loop-simplify,lcssa");
 }
 

@@ -9,4 +9,7 @@ namespace weft::compiler {
 /// remains, nor any hint that would be wrong or useless once work-items share a vector.
 void normalise(llvm::Function& function, Optimiser& optimiser);
 
+/// Gives every loop a single way in.
+void makeReducible(llvm::Function& function, Optimiser& optimiser);
+
 } // namespace weft::compiler

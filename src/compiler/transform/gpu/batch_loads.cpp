@@ -2,13 +2,18 @@
 
 #include "compiler/address_space.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/LoopIterator.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 using namespace llvm;
 
@@ -19,6 +24,9 @@ namespace {
 constexpr uint64_t batchBytes = 128;
 constexpr uint64_t batchOperations = 400;
 constexpr uint64_t mostTurns = 16;
+constexpr uint64_t mostNestedTurns = 4;
+/// In instructions. Such a kernel is not expected to need more than 64 registers.
+constexpr unsigned largestSmallKernel = 150;
 /// LLVM unrolls the loops that are shorter than this completely.
 constexpr unsigned shortestCountedLoop = 64;
 
@@ -50,16 +58,30 @@ uint64_t turnsInBatch(const Loop& loop) {
       const auto* vector = dyn_cast<FixedVectorType>(instruction.getType());
       operations += vector ? vector->getNumElements() : 1;
     }
-  return bytes ? bit_floor(std::min({batchBytes / bytes, batchOperations / operations, mostTurns})) : 0;
+  return bytes ? bit_floor(std::min(batchBytes / bytes, batchOperations / operations)) : 0;
 }
 
-/// The turns that fill no batch stay a loop that LLVM may unroll as it likes.
-void requestUnrolling(Loop& loop, unsigned turns) {
-  LLVMContext& context = loop.getHeader()->getContext();
-  addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", turns);
-  MDNode* remainder = MDNode::get(context, {MDString::get(context, "llvm.loop.unroll.followup_remainder"),
-                                            MDNode::get(context, MDString::get(context, "weft.remainder"))});
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, {remainder}));
+/// Gives each strided address a pointer of its own to advance. Unrolled 32-bit indices would each take a
+/// register, which the driver then denies to the loads.
+void advancePointers(Loop& loop, ScalarEvolution& evolution) {
+  SCEVExpander expander(evolution, "walk");
+  Instruction* before = loop.getLoopPreheader()->getTerminator();
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& load : *block) {
+      const auto* walk =
+          bytesLoaded(load) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load.getOperand(0))) : nullptr;
+      if (!walk || walk->getLoop() != &loop || !walk->isAffine() || isa<SCEVConstant>(walk->getOperand(1)) ||
+          !all_of(walk->operands(),
+                  [&](const SCEV* part) { return expander.isSafeToExpandAt(part, before); }))
+        continue;
+      auto expand = [&](const SCEV* part) { return expander.expandCodeFor(part, part->getType(), before); };
+      PHINode* pointer = PHINode::Create(walk->getType(), 2, "walk", loop.getHeader()->begin());
+      pointer->addIncoming(expand(walk->getStart()), before->getParent());
+      IRBuilder<> latch(loop.getLoopLatch()->getTerminator());
+      pointer->addIncoming(latch.CreatePtrAdd(pointer, expand(walk->getOperand(1))), loop.getLoopLatch());
+      load.setOperand(0, pointer);
+    }
+  evolution.forgetLoop(&loop);
 }
 
 /// Makes `value` available at the end of the loop's header, if it takes only arithmetic.
@@ -78,24 +100,39 @@ bool computeInHeader(Value* value, const Loop& loop) {
 } // namespace
 
 void unrollReadingLoops(Function& item, Optimiser& optimiser) {
+  optimiser.run(item, "loop(indvars)");
   FunctionAnalysisManager& analyses = optimiser.analyses();
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
-  bool hasRequests = false;
-  for (Loop* loop : analyses.getResult<LoopAnalysis>(item).getLoopsInPreorder()) {
-    if (!onlyReads(*loop) || hasUnrollTransformation(loop) != TM_Unspecified ||
+  auto& loops = analyses.getResult<LoopAnalysis>(item);
+  auto innermost = to_vector(
+      make_filter_range(loops.getLoopsInPreorder(), [](const Loop* loop) { return loop->isInnermost(); }));
+  bool isSmall = item.getInstructionCount() <= largestSmallKernel;
+  for (Loop* loop : innermost) {
+    if (!onlyReads(*loop) || !loop->isLoopSimplifyForm() || hasUnrollTransformation(loop) != TM_Unspecified ||
         !evolution.hasLoopInvariantBackedgeTakenCount(loop))
       continue;
     unsigned most = evolution.getSmallConstantMaxTripCount(loop);
-    uint64_t turns = turnsInBatch(*loop);
+    // A loop inside another tends to be short, so that the turns which fill no batch matter.
+    bool isNested = !loop->isOutermost();
+    unsigned turns = std::min(turnsInBatch(*loop), isNested ? mostNestedTurns : mostTurns);
     if (turns < 2 || (most != 0 && most < shortestCountedLoop)) continue;
-    requestUnrolling(*loop, turns);
-    hasRequests = true;
+    // Left to itself, NVIDIA's driver aims for 32 registers and breaks the batch up.
+    if (turns == mostTurns && isSmall) item.addFnAttr("nvvm.maxnreg", "64");
+    advancePointers(*loop, evolution);
+    UnrollLoopOptions options{};
+    options.Count = turns;
+    options.Runtime = options.AllowExpensiveTripCount = true;
+    options.UnrollRemainder = isNested;
+    options.SCEVExpansionBudget = SCEVCheapExpansionBudget;
+    if (UnrollLoop(loop, options, &loops, &evolution, &analyses.getResult<DominatorTreeAnalysis>(item),
+                   &analyses.getResult<AssumptionAnalysis>(item), &analyses.getResult<TargetIRAnalysis>(item),
+                   &analyses.getResult<OptimizationRemarkEmitterAnalysis>(item),
+                   true) == LoopUnrollResult::PartiallyUnrolled)
+      loop->setLoopAlreadyUnrolled();
   }
-  if (hasRequests) optimiser.run(item, "loop(indvars),loop-unroll<O1;no-partial;no-peeling;no-runtime>");
 }
 
 void hoistLoadsInReadingLoops(Function& function) {
-  if (function.isDeclaration()) return;
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   for (Loop* loop : loops.getLoopsInPreorder()) {
