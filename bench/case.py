@@ -1,7 +1,10 @@
 """What a suite's cases.py returns for each workload."""
 
+import runpy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -29,3 +32,14 @@ def uniform(shape: Shape, low: float = 0.0, high: float = 1.0, dtype: DTypeLike 
 def output(shape: Shape, dtype: DTypeLike = np.float32) -> Array:
     """A result array, poisoned so that an element left unwritten shows."""
     return np.full(shape, np.nan if np.issubdtype(dtype, np.floating) else 77, dtype)
+
+
+def resized_suite(calls: dict[str, tuple[Any, ...]]) -> dict[str, Callable[[], Case]]:
+    """Cases of bench/suite for a sibling folder. Each is the name of a function there, and its arguments."""
+    suite = runpy.run_path(str(Path(__file__).parent / "suite" / "cases.py"))
+
+    def make(function: str, *args: Any) -> Case:
+        case: Case = suite[function](*args)
+        return replace(case, file="../suite/" + case.file)
+
+    return {name: partial(make, *call) for name, call in calls.items()}

@@ -33,7 +33,9 @@ def energy(options: str) -> Case:
 
 def axpy(options: str) -> Case:
     x, y = uniform(ITEMS), uniform(ITEMS)
-    return Case("axpy.cl", [output(ITEMS), x, y, float32(3), int32(1)], (ITEMS,), lambda: 3 * x + y, options=options)
+    return Case(
+        "axpy.cl", [output(ITEMS), x, y, float32(3), int32(1)], (ITEMS,), lambda: 3 * x + y, options=options
+    )
 
 
 def gain(options: str) -> Case:

@@ -15,6 +15,7 @@
 #include "compiler/targets/gpu_pipeline.h"
 #include "compiler/targets/shared_object.h"
 #include "compiler/targets/shared_variables.h"
+#include "compiler/transform/check/keep_faults.h"
 #include "image/gpu_abi.h"
 #include "image/serialise.h"
 
@@ -204,6 +205,8 @@ private:
     code.triple = machine.getTargetTriple().str();
     code.cpu = machine.getTargetCPU();
     code.features = target.features;
+    if (code.variant.isChecked && target.isGpu()) return createStringError("a GPU has no checked variant");
+    if (code.variant.isChecked) prepareForChecks(own);
     if (Error error = makeWholeProgram(own, kernels, target.isGpu() ? gpuOverlay : ""))
       return joinErrors(std::move(error), contextErrors.take());
     retarget(own, machine);

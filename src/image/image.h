@@ -59,6 +59,8 @@ struct Variant {
   bool streamsOutput = false;
   /// On a GPU: pointer arguments may not be aligned to `abi::gpuPointerAlignment`.
   bool hasUnalignedPointers = false;
+  /// On a CPU: the code looks for faults, as `image/check_abi.h` describes.
+  bool isChecked = false;
 
   auto operator<=>(const Variant&) const = default;
 };
@@ -98,6 +100,11 @@ struct KernelCode {
   bool prints = false;
   /// On a GPU: if above 1, there is a second entry point in which a thread runs this many neighbours.
   uint32_t itemsPerThread = 1;
+  /// Checked code names places, as `file:line`, and arguments and variables by their indices here.
+  std::vector<std::string> checkedSites{};
+  std::vector<std::string> checkedObjects{};
+  /// How much local memory shares one stamp: 1, 2 or 4 bytes, or 0 if the code keeps none.
+  uint32_t stampedBytes = 0;
 
   bool operator==(const KernelCode&) const = default;
 };

@@ -43,6 +43,7 @@ template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{3, &Variant::distinctBuffers},
     Field{4, &Variant::streamsOutput},
     Field{5, &Variant::hasUnalignedPointers},
+    Field{6, &Variant::isChecked},
 };
 
 template <> inline constexpr auto schema<KernelCode> = std::tuple{
@@ -65,6 +66,9 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{27, &KernelCode::usesPipes},
     Field{28, &KernelCode::prints},
     Field{29, &KernelCode::itemsPerThread},
+    Field{30, &KernelCode::checkedSites},
+    Field{31, &KernelCode::checkedObjects},
+    Field{32, &KernelCode::stampedBytes},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

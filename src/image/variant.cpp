@@ -9,6 +9,7 @@ std::string describe(const Variant& variant) {
   if (variant.distinctBuffers) facts += ",distinct";
   if (variant.streamsOutput) facts += ",stream";
   if (variant.hasUnalignedPointers) facts += ",unaligned";
+  if (variant.isChecked) facts += ",checked";
   if (variant.wideIds) facts += ",wide";
   return facts.empty() ? "general" : facts.substr(1);
 }

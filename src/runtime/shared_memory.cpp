@@ -28,12 +28,17 @@ void SharedMemory::free(const void* address) {
   lock.unlock();
 }
 
+std::optional<SharedMemory::Extent> SharedMemory::blockAt(uintptr_t address) const {
+  std::lock_guard lock(mutex_);
+  auto found = blocks_.lower_bound(address);
+  if (found == blocks_.end() || address - found->first >= found->second.size) return std::nullopt;
+  return Extent{found->first, found->second.size};
+}
+
 std::optional<size_t> SharedMemory::bytesFrom(const void* address) const {
   auto position = reinterpret_cast<uintptr_t>(address);
-  std::lock_guard lock(mutex_);
-  auto found = blocks_.lower_bound(position);
-  if (found == blocks_.end() || position - found->first >= found->second.size) return std::nullopt;
-  return found->second.size - (position - found->first);
+  std::optional<Extent> block = blockAt(position);
+  return block ? std::optional(block->start + block->size - position) : std::nullopt;
 }
 
 } // namespace weft

@@ -17,6 +17,12 @@ public:
   void* allocate(size_t size, size_t alignment, DeviceMemory* device);
   /// Ignores an address at which no block starts.
   void free(const void* address);
+  struct Extent {
+    uintptr_t start;
+    size_t size;
+  };
+  /// The block that `address` lies in.
+  std::optional<Extent> blockAt(uintptr_t address) const;
   /// The bytes from `address` to the end of its block, if it lies in one.
   std::optional<size_t> bytesFrom(const void* address) const;
 

@@ -38,7 +38,8 @@ Code:
                           nvptx[:sm_NN], amdgcn[:gfxNNN] or fpga. Repeat it for one image that
                           serves several devices. amdgcn gives assembly only.
   --variant=FACTS         Show, or add to the image, the code for some launches:
-                          any of local=XxYxZ, distinct, stream and wide, separated by commas
+                          any of local=XxYxZ, distinct, stream, wide, unaligned and checked,
+                          separated by commas
   --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
   --strict-volatile       In the report for fpga, do not merge volatile accesses
   -cl-opt-disable         Do not optimise
@@ -78,6 +79,7 @@ Expected<image::Variant> parseVariant(StringRef text) {
   image::Variant variant;
   for (StringRef fact : split(text, ',')) {
     bool* flag = StringSwitch<bool*>(fact)
+                     .Case("checked", &variant.isChecked)
                      .Case("distinct", &variant.distinctBuffers)
                      .Case("stream", &variant.streamsOutput)
                      .Case("unaligned", &variant.hasUnalignedPointers)
@@ -86,8 +88,9 @@ Expected<image::Variant> parseVariant(StringRef text) {
     if (flag)
       *flag = true;
     else if (fact != "general" && !(fact.consume_front("local=") && parseLocalSize(fact, variant.localSize)))
-      return createStringError("'--variant=" + text +
-                               "' needs general, or some of local=XxYxZ, distinct, stream and wide");
+      return createStringError(
+          "'--variant=" + text +
+          "' needs general, or some of local=XxYxZ, distinct, stream, wide, unaligned and checked");
   }
   return variant;
 }

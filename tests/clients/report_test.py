@@ -31,7 +31,9 @@ class ReportTest(unittest.TestCase):
         for path in [*BENCH.glob("suite/*.cl"), *BENCH.glob("idioms/*.cl")]:
             with self.subTest(path.name):
                 assembly = weftc(path, "-DNODES=6", "-S", *(f"--target={target}" for target in targets))
-                entries = re.findall(rf"Begin function weft(?:_|\.kernel\.){path.stem}$", assembly, re.MULTILINE)
+                entries = re.findall(
+                    rf"Begin function weft(?:_|\.kernel\.){path.stem}$", assembly, re.MULTILINE
+                )
                 self.assertEqual(len(entries), len(targets))
 
     def test_each_remedy_of_the_tuning_guide_removes_its_problem(self):
@@ -55,8 +57,19 @@ class ReportTest(unittest.TestCase):
         )
         page = self.folder / "report.html"
         weftc(source, "--report", "-o", page)
-        browser = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-        command = [*browser, f"--user-data-dir={self.folder}/profile", "--dump-dom", f"{page.as_uri()}#k0-0-2"]
+        browser = [
+            "chromium",
+            "--headless",
+            "--no-sandbox",
+            "--disable-gpu",
+            "--disable-background-networking",
+        ]
+        command = [
+            *browser,
+            f"--user-data-dir={self.folder}/profile",
+            "--dump-dom",
+            f"{page.as_uri()}#k0-0-2",
+        ]
         dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=100).stdout
         self.assertNotRegex(dom, "<img|<i>")
         self.assertIn(markup.replace("<", "&lt;").replace(">", "&gt;") + " caf\ufffd", dom)

@@ -64,7 +64,9 @@ def launch_image() -> None:
 def launch_with_barrier() -> None:
     session = Session()
     size = (int(os.environ["ITEMS"]),)
-    session.build(BARRIER_SOURCE, "-g --vectorize=16").mirror(session.queue, size, size, session.buffer).wait()
+    session.build(BARRIER_SOURCE, "-g --vectorize=16").mirror(
+        session.queue, size, size, session.buffer
+    ).wait()
 
 
 def work_and_die() -> None:
@@ -144,7 +146,9 @@ class Tools(unittest.TestCase):
             [("grow", "queue 1", variant, "1024", "64") for variant in ("general", "wide")],
         )
         (copy,) = self.slices("copy")
-        self.assertEqual((copy["name"], copy["track"], copy["args"]["bytes"]), ("read buffer", "queue 2", 4096))
+        self.assertEqual(
+            (copy["name"], copy["track"], copy["args"]["bytes"]), ("read buffer", "queue 2", 4096)
+        )
         work = self.slices("work")
         for event in launches:
             self.assertTrue(any(0 <= part["ts"] - event["ts"] <= event["dur"] for part in work))

@@ -1,5 +1,6 @@
 weft_add_compiler_library(weft_analysis
   accesses.cpp
+  checks.cpp
   control_plan.cpp
   costs.cpp
   item_function.cpp

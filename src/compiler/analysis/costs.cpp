@@ -1,6 +1,6 @@
 #include "compiler/analysis/costs.h"
 
-#include "compiler/analysis/item_function.h"
+#include "compiler/analysis/checks.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
@@ -24,6 +24,7 @@ constexpr double loadCost = 0.5;
 constexpr double storeCost = 1.0;
 constexpr double cacheLineCost = 6;
 constexpr double maskTestCost = 1.5;
+constexpr double stampCallCost = 15;
 constexpr double mispredictionCost = 15;
 constexpr double assumedTripCount = 32;
 /// The share of a long path through one iteration that the core cannot overlap with the next iteration.
@@ -180,6 +181,11 @@ double CostModel::instructionCost(const Instruction& instruction, unsigned width
     return width > 1 && plan.stepOf(block).joins ? vectorCost * registersFor(phi->getType(), width) : 0;
 
   if (crossLaneKind(instruction) != CrossLane::None) return 2 * shuffleCost;
+  if (isBoundsCheck(instruction)) return maskTestCost;
+  if (isStampCheck(instruction))
+    return width == 1 || stampFormOf(cast<CallInst>(instruction), shapes) == StampForm::ByLane
+               ? width * stampCallCost
+               : 8 * vectorCost * registersFor(Type::getInt32Ty(block->getContext()), width);
   bool isOpaqueCall = isa<CallInst>(instruction) && !isImportedMath(instruction) &&
                       !isTriviallyVectorizable(cast<CallInst>(instruction).getIntrinsicID());
   if (isOpaqueCall || instruction.isAtomic()) {

@@ -1,6 +1,6 @@
 #include "compiler/analysis/shape_analysis.h"
 
-#include "compiler/analysis/item_function.h"
+#include "compiler/analysis/checks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,7 +14,8 @@ namespace {
 bool hasLastingEffect(const Instruction& instruction) {
   if (const auto* store = dyn_cast<StoreInst>(&instruction))
     return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
-  return instruction.mayWriteToMemory() && crossLaneKind(instruction) == CrossLane::None;
+  return instruction.mayWriteToMemory() && crossLaneKind(instruction) == CrossLane::None &&
+         !isCheck(instruction);
 }
 
 } // namespace

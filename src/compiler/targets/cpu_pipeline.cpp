@@ -3,6 +3,9 @@
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/analysis/variants.h"
 #include "compiler/targets/vector_unit.h"
+#include "compiler/transform/check/finish_checks.h"
+#include "compiler/transform/check/insert_checks.h"
+#include "compiler/transform/check/keep_faults.h"
 #include "compiler/transform/choose_vectors.h"
 #include "compiler/transform/collectives.h"
 #include "compiler/transform/guard_division.h"
@@ -77,6 +80,9 @@ public:
     // Other kernels may change the buffers while this one waits.
     if (isFibre)
       for (Argument& argument : source.args()) argument.removeAttr(Attribute::NoAlias);
+    image::KernelCode code{.name = info.name};
+    bool isChecked = options.variant.isChecked;
+    if (isChecked) insertChecks(source, info, code, optimiser);
     bool hasCollectives = defineGroupAccumulator(source);
     ItemKernel kernel = makeItemFunction(source, info, options.variant);
     if (hasCollectives || isFibre) kernel.order = ItemOrder::Linear;
@@ -89,10 +95,9 @@ public:
         return createStringError("kernel '" + info.name +
                                  "' allocates private memory at run time, which OpenCL does not allow");
 
-    image::KernelCode code{.name = info.name,
-                           .maxWorkGroupSize = groupCapacity(kernel),
-                           .localBytes = kernel.localBytes,
-                           .privateBytes = privateMemorySize(*kernel.function)};
+    code.maxWorkGroupSize = groupCapacity(kernel);
+    code.localBytes = kernel.localBytes;
+    code.privateBytes = privateMemorySize(*kernel.function);
     code.usesChannels = isFibre;
     code.usesPipes = usesPipes(*kernel.function);
     code.hasRelaxedMaths = hasRelaxedMaths(*kernel.function);
@@ -110,7 +115,9 @@ public:
     RowLayout rows = chooser.chooseRows(kernel);
     if (rows.fusesGroups && code.boundedLength && options.optimise)
       code.streamedBytes = markStreamingStores(*kernel.function, rows);
-    Regions regions = splitBarriers(*kernel.function, context, optimiser, decisions);
+    if (isChecked) identifyWorkItems(kernel);
+    Regions regions =
+        splitBarriers(*kernel.function, context, optimiser, decisions, isChecked ? &code : nullptr);
     std::vector<RegionBodies> bodies;
     for (const Region& region : regions.regions) {
       for (unsigned parameter : kernel.restricted)
@@ -187,6 +194,7 @@ private:
         if (!markPrivateArrayLoops(function, optimiser.analyses()) && round > 0) break;
         optimiser.run(function, unrollLoops);
       }
+      dropPassedChecks(function);
       optimiser.run(function, finishKernel);
     }
     normalise(function, optimiser);
@@ -194,6 +202,7 @@ private:
 
   void finish(Function& entry, bool hasScalarRegions) {
     lowerLocalAtomics(entry);
+    lowerChecks(entry);
     optimiser.run(entry, !options.optimise ? afterInlining
                          : isHuge(entry)   ? simplifyHugeEntry
                                            : simplifyEntry);
@@ -236,8 +245,11 @@ Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMac
   }
   auto sources = to_vector(
       map_range(kernels, [&](const image::KernelInfo& info) { return module.getFunction(info.name); }));
-  if (Error error = inlineCalls(sources, [&](Function& function) { optimiser.run(function, afterInlining); }))
-    return error;
+  auto simplify = [&](Function& function) {
+    options.variant.isChecked ? simplifyKeepingFaults(function, optimiser)
+                              : optimiser.run(function, afterInlining);
+  };
+  if (Error error = inlineCalls(sources, simplify)) return error;
 
   for (auto [source, info] : zip(sources, kernels)) {
     setTargetAttributes(*source, machine, unit);

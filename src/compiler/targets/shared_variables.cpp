@@ -67,7 +67,7 @@ void exportVariables(Module& module, image::NativeCode& code) {
   table->setVisibility(GlobalValue::ProtectedVisibility);
   auto variables = to_vector_of<Value*>(table->getInitializer()->operand_values());
   code.variableCount = variables.size();
-  if (code.variant == image::Variant()) return;
+  if (code.variant == image::Variant{.isChecked = code.variant.isChecked}) return;
 
   table->setInitializer(Constant::getNullValue(table->getValueType()));
   table->setExternallyInitialized(true);

@@ -1,5 +1,9 @@
 weft_add_compiler_library(weft_transform
   barrier_values.cpp
+  check/finish_checks.cpp
+  check/insert_checks.cpp
+  check/keep_faults.cpp
+  check/provenance.cpp
   choose_vectors.cpp
   collectives.cpp
   explain_access.cpp
@@ -28,6 +32,7 @@ weft_add_compiler_library(weft_transform
   tile_row_walks.cpp
   unroll_private.cpp
   vectorise/lane_builder.cpp
+  vectorise/lane_checks.cpp
   vectorise/lane_memory.cpp
   vectorise/lane_values.cpp
   vectorise/vectorise.cpp

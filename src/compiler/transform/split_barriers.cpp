@@ -1,5 +1,8 @@
 #include "compiler/transform/split_barriers.h"
 
+#include "compiler/analysis/checks.h"
+#include "compiler/transform/check/finish_checks.h"
+#include "compiler/transform/check/insert_checks.h"
 #include "compiler/transform/normalise.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -65,6 +68,8 @@ struct Split {
   ArrayRef<BasicBlock*> resumes;
   /// Where each work-item is to go on, or 0 once it has returned. Absent if all reach every barrier together.
   std::optional<Slot> whereabouts;
+  /// In checked code with whereabouts: adding those to this gives the site of the barrier.
+  std::optional<uint32_t> firstSite;
 };
 
 class RegionBuilder {
@@ -120,14 +125,17 @@ private:
 
   void enter(const BasicBlock& barrier) {
     region.start = barrier.getTerminator()->getPrevNode()->getDebugLoc();
-    if (!split.group.control().stepOf(&barrier).hasAllLanes) {
+    if (!split.group.control().stepOf(&barrier).hasAllLanes || split.firstSite) {
       BasicBlock* present = BasicBlock::Create(source.getContext(), "present", region.function);
       BasicBlock* absent = BasicBlock::Create(source.getContext(), "absent", region.function);
-      builder
-          .CreateCondBr(builder.CreateICmpEQ(load(*split.whereabouts), builder.getInt32(number)), present,
-                        absent)
+      Value* whereabouts = load(*split.whereabouts);
+      builder.CreateCondBr(builder.CreateICmpEQ(whereabouts, builder.getInt32(number)), present, absent)
           ->setMetadata(coherentBranchTag, MDNode::get(source.getContext(), {}));
-      ReturnInst::Create(source.getContext(), absent);
+      builder.SetInsertPoint(absent);
+      if (split.firstSite)
+        reportAbsence(builder, builder.getInt32(*split.firstSite + number),
+                      builder.CreateAdd(whereabouts, builder.getInt32(*split.firstSite)));
+      builder.CreateRetVoid();
       builder.SetInsertPoint(present);
     }
     for (Instruction* value : split.values.kept(number - 1))
@@ -231,6 +239,18 @@ private:
   SmallVector<std::pair<Instruction*, StoreInst*>> saves;
 };
 
+/// The kernel's end, and barriers that are not the source's, have empty sites.
+uint32_t addBarrierSites(ArrayRef<BasicBlock*> resumes, image::KernelCode& code) {
+  uint32_t first = code.checkedSites.size();
+  code.checkedSites.emplace_back();
+  for (BasicBlock* resume : resumes) {
+    const Instruction* barrier = resume->getSinglePredecessor()->getTerminator()->getPrevNode();
+    addCheckedSite(barrier->getDebugLoc(), code);
+    if (!barrier->hasMetadata(checkedBarrierTag)) code.checkedSites.back().clear();
+  }
+  return first;
+}
+
 void describe(const Split& split, Decisions& decisions) {
   for (auto [barrier, resume] : enumerate(split.resumes)) {
     ArrayRef<Instruction*> kept = split.values.kept(barrier);
@@ -243,10 +263,10 @@ void describe(const Split& split, Decisions& decisions) {
 
 } // namespace
 
-Regions splitBarriers(Function& function, ContextLayout& context, Optimiser& optimiser,
-                      Decisions& decisions) {
+Regions splitBarriers(Function& function, ContextLayout& context, Optimiser& optimiser, Decisions& decisions,
+                      image::KernelCode* checked) {
   Regions result;
-  removeRedundantBarriers(function);
+  if (!checked) removeRedundantBarriers(function);
   if (!hasBarriers(function)) {
     result.regions.emplace_back().function = &function;
     return result;
@@ -261,9 +281,10 @@ Regions splitBarriers(Function& function, ContextLayout& context, Optimiser& opt
   {
     ShapeAnalysis group(function, {});
     BarrierValues values(group, resumes, context, result.stateBytes);
-    Split split{group, values, resumes, {}};
+    Split split{group, values, resumes, {}, {}};
     if (any_of(resumes, [&](BasicBlock* resume) { return !group.control().stepOf(resume).hasAllLanes; }))
       split.whereabouts = Slot{Type::getInt32Ty(function.getContext()), context.allocate(4, Align(4)), false};
+    if (checked && split.whereabouts) split.firstSite = addBarrierSites(resumes, *checked);
     describe(split, decisions);
     for (unsigned number = 0; number <= resumes.size(); ++number)
       result.regions.push_back(RegionBuilder(split, number).build());

@@ -3,6 +3,7 @@
 #include "compiler/report/decisions.h"
 #include "compiler/transform/barrier_values.h"
 #include "compiler/transform/optimiser.h"
+#include "image/image.h"
 
 namespace weft::compiler {
 
@@ -25,10 +26,11 @@ struct Regions {
 
 /// Cuts an item function at its barriers into regions that each run once for each work-item. A work-item that
 /// returns early takes no part in later regions, as on a GPU.
+/// In `checked` code, a barrier that only part of a group reaches is reported.
 /// Requires: private memory is laid out.
 /// Ensures: no barrier remains; values that cross one are recomputed, or kept in the context or the state.
 /// `function` has become the only region, or is erased.
 Regions splitBarriers(llvm::Function& function, ContextLayout& context, Optimiser& optimiser,
-                      Decisions& decisions);
+                      Decisions& decisions, image::KernelCode* checked = nullptr);
 
 } // namespace weft::compiler

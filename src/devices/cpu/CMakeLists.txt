@@ -1,4 +1,7 @@
 add_library(weft_cpu STATIC
+  check/address_map.cpp
+  check/checker.cpp
+  check/findings.cpp
   code_file.cpp
   cpu_device.cpp
   cpu_program.cpp

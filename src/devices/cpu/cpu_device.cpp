@@ -1,5 +1,6 @@
 #include "devices/cpu/cpu_device.h"
 
+#include "devices/cpu/check/checker.h"
 #include "devices/cpu/cpu_program.h"
 #include "devices/cpu/host.h"
 #include "devices/cpu/thread_pool.h"
@@ -64,7 +65,7 @@ public:
   }
 
   Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) override {
-    image::NativeCode code = obtainNativeCode(image, binary, {});
+    image::NativeCode code = obtainNativeCode(image, binary, {generalVariant(), {}, {}});
     if (auto found = std::ranges::find(code.kernels, true, &image::KernelCode::usesChannels);
         found != code.kernels.end())
       throw Error(CL_BUILD_PROGRAM_FAILURE,

@@ -1,5 +1,6 @@
 #include "devices/cpu/imports.h"
 
+#include "devices/cpu/check/checker.h"
 #include "devices/cpu/host.h"
 #include "devices/cpu/pipe_imports.h"
 #include "devices/cpu/printf.h"
@@ -67,6 +68,7 @@ std::string sleefName(const std::string& name) {
 
 void* resolveImport(const std::string& name) {
   if (void* address = findPipeImport(name)) return address;
+  if (void* address = findCheckImport(name)) return address;
   if (name == "printf") return reinterpret_cast<void*>(&printForKernel);
   if (name == "thread_memory") return reinterpret_cast<void*>(&threadMemory);
   std::string symbol = sleefName(name);

@@ -1,5 +1,6 @@
 #include "devices/cpu/launch.h"
 
+#include "devices/cpu/check/checker.h"
 #include "devices/cpu/partition.h"
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/thread_state.h"
@@ -42,6 +43,7 @@ public:
                    threads),
         boxes_(partition_.size(), isSmall(expectedNanoseconds) ? 1 : threads),
         arguments_(kernel, loaded.code.localBytes) {
+    if (loaded.variant.isChecked) checks_ = std::make_unique<LaunchChecks>(loaded, &kernel);
     setShape(partition_.size(), isSmall(expectedNanoseconds));
   }
 
@@ -63,11 +65,25 @@ private:
     setThreadMemory(arena, arena + localBytes, loaded_.code.workspaceBytes, __builtin_frame_address(0));
     DefaultFloatMode mode;
     uint64_t start = isInstant_ ? 0 : monotonicTime();
-    boxes_.drain(seat, [&](uint64_t index) {
-      abi::GroupRange box = partition_.box(index);
-      loaded_.entry(arguments_.data(), &launch_, &box, arena, arena + localBytes);
-    });
+    if (checks_) {
+      if (!workChecked(seat, arena, arena + localBytes)) return;
+    } else {
+      boxes_.drain(seat, [&](uint64_t index) {
+        abi::GroupRange box = partition_.box(index);
+        loaded_.entry(arguments_.data(), &launch_, &box, arena, arena + localBytes);
+      });
+    }
     busyNanoseconds_.fetch_add(isInstant_ ? 1 : monotonicTime() - start + 1, std::memory_order_relaxed);
+  }
+
+  /// False if memory is short.
+  [[gnu::noinline]] bool workChecked(uint32_t seat, std::byte* localMemory, std::byte* workspace) try {
+    Checker checker(*checks_, launch_, localMemory, arguments_.localBytes());
+    boxes_.drain(seat,
+                 [&](uint64_t index) { checker.run(arguments_.data(), partition_.box(index), workspace); });
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
   }
 
   cl_int conclude() override {
@@ -76,7 +92,7 @@ private:
       return CL_OUT_OF_RESOURCES;
     }
     if (!isInstant_) cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
-    return CL_COMPLETE;
+    return checks_ ? checks_->conclude(event()) : CL_COMPLETE;
   }
 
   bool isInstant_;
@@ -87,6 +103,7 @@ private:
   Partition partition_;
   WorkRanges boxes_;
   ArgumentBlock arguments_;
+  std::unique_ptr<LaunchChecks> checks_;
   std::atomic<uint64_t> busyNanoseconds_ = 0;
 };
 
@@ -101,7 +118,10 @@ void runOnce(const LoadedKernel& loaded) {
   constexpr Extent one{1, 1, 1};
   abi::Launch launch{{}, one, one, one, 1, nullptr};
   abi::GroupRange group{{}, one, one};
-  loaded.entry(nullptr, &launch, &group, arena, arena + localBytes);
+  if (!loaded.variant.isChecked) return loaded.entry(nullptr, &launch, &group, arena, arena + localBytes);
+  LaunchChecks checks(loaded, nullptr);
+  Checker(checks, launch, arena, localBytes).run(nullptr, group, arena + localBytes);
+  if (checks.hasFailed()) throw Error(CL_BUILD_PROGRAM_FAILURE, "a constructor failed its checks");
 }
 
 std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,

@@ -57,7 +57,8 @@ LoadedKernel NativeLibrary::kernel(const std::string& name) const {
   if (code == kernels_.end() || code->vectorDimension > 2 || code->vectorWidth == 0 ||
       code->maxWorkGroupSize == 0)
     fail("it does not describe the kernel '" + name + "'");
-  return {reinterpret_cast<abi::KernelEntry>(symbol(abi::entryPrefix + name)), *code, variant_};
+  return {reinterpret_cast<abi::KernelEntry>(symbol(abi::entryPrefix + name)), *code, variant_,
+          variant_.isChecked ? std::make_shared<Findings>(code->checkedSites.size()) : nullptr};
 }
 
 } // namespace weft::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devices/cpu/check/findings.h"
 #include "devices/cpu/code_file.h"
 #include "devices/cpu/imports.h"
 #include "image/abi.h"
@@ -14,6 +15,8 @@ struct LoadedKernel {
   abi::KernelEntry entry = nullptr;
   image::KernelCode code;
   image::Variant variant;
+  /// Only checked code has any.
+  std::shared_ptr<Findings> findings;
 };
 
 /// Native code, loaded and linked. Every instance has its own copy, even of the same code.

@@ -95,6 +95,8 @@ image::NativeCode obtainNativeCode(const image::Image& image, const std::string&
     throw Error(CL_OUT_OF_RESOURCES, "the launch needs another variant of '" + wanted.kernel +
                                          "', which could not be built\n" + response.log);
   std::string cause = compilerIsAvailable() ? response.log : "  there is no compiler at " + compilerPath();
+  if (wanted.variant.isChecked)
+    throw Error(CL_OUT_OF_RESOURCES, "WEFT_CHECK needs checked code, which could not be built\n" + cause);
   throw Error(CL_OUT_OF_RESOURCES,
               "the image has no native code that fits this CPU, and none could be built\n" +
                   describeMismatch(image) + cause);
@@ -137,13 +139,14 @@ struct Variants::Order {
 
 const LoadedKernel& Variants::select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
   const image::KernelCode& code = general_.code;
-  image::Variant needed;
+  image::Variant needed = general_.variant;
   for (size_t i = 0; i < 3; ++i) needed.wideIds |= range.offset[i] + range.globalSize[i] > abi::narrowIdLimit;
 
   image::Variant sized = needed;
-  if (code.gainsFromLocalSize && range.isUniform())
+  // Each variant of checked code would tell its findings again.
+  if (code.gainsFromLocalSize && !needed.isChecked && range.isUniform())
     std::ranges::copy(range.localSize, sized.localSize.begin());
-  if (!code.hasRelaxedMaths &&
+  if (!code.hasRelaxedMaths && !needed.isChecked &&
       spentNanoseconds_.fetch_add(nanoseconds, std::memory_order_relaxed) + nanoseconds >= hotNanoseconds) {
     image::Variant best = sized;
     best.distinctBuffers = code.gainsFromDistinctBuffers && hasDistinctBuffers(kernel);

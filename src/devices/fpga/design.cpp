@@ -31,7 +31,7 @@ public:
               const NdRange& range)
       : owner_(&owner), loaded_(design->kernel(kernel.info().name)), range_(range),
         arguments_(kernel, loaded_.code.localBytes),
-        fibre_(std::make_unique<Fibre>(design, loaded_, range, &arguments_)) {
+        fibre_(std::make_unique<Fibre>(design, loaded_, range, &arguments_, &kernel)) {
     for (const ArgumentBlock::Use& use : arguments_.buffers())
       if (const image::KernelArgument& argument = kernel.info().arguments[use.index]; argument.isBlocking)
         fibre_->blockingPipes.emplace_back(use.buffer->kernelAddress(), "pipe '" + argument.name + "'");
@@ -123,8 +123,8 @@ private:
     if (info.requiredLocalSize[0] != 0) std::ranges::copy(info.requiredLocalSize, range.localSize.begin());
     range.globalSize = range.localSize;
     for (uint64_t copy = 0; copy < count; ++copy) {
-      Fibre& fibre =
-          *fibres.emplace_back(std::make_unique<Fibre>(design_, design_->kernel(info.name), range, nullptr));
+      Fibre& fibre = *fibres.emplace_back(
+          std::make_unique<Fibre>(design_, design_->kernel(info.name), range, nullptr, nullptr));
       fibre.computeId = {copy % width, copy / width % height, copy / width / height};
       fibre.hasCopies = count > 1;
     }
@@ -138,7 +138,7 @@ private:
 
 Design::Design(const image::Image& image, const std::string& binary)
     : statisticsPath_(environmentVariable("WEFT_CHANNEL_STATS")) {
-  image::NativeCode code = cpu::obtainNativeCode(image, binary, {});
+  image::NativeCode code = cpu::obtainNativeCode(image, binary, {cpu::generalVariant(), {}, {}});
   program_ = cpu::loadProgram(image, binary, code, resolveImport);
   for (const image::KernelInfo& info : image.kernels)
     kernels_[info.name] = program_->library().kernel(info.name);

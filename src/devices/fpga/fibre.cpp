@@ -29,7 +29,7 @@ size_t nextStagger() {
 } // namespace
 
 Fibre::Fibre(std::shared_ptr<Design> design, const cpu::LoadedKernel& loaded, const NdRange& range,
-             const ArgumentBlock* arguments)
+             const ArgumentBlock* arguments, const Kernel* kernel)
     : design(std::move(design)), loaded_(loaded), range_(range), arguments_(arguments),
       localBytes_((arguments ? arguments->localBytes() : roundUp(loaded.code.localBytes, abi::maxAlignment)) +
                   abi::maxAlignment),
@@ -38,6 +38,10 @@ Fibre::Fibre(std::shared_ptr<Design> design, const cpu::LoadedKernel& loaded, co
     throw Error(CL_OUT_OF_RESOURCES, "there is no memory for kernel '" + loaded.code.name + "'");
   stackTop_ = memory_.data() + stackBytes - nextStagger();
   localMemory_ = memory_.data() + stackBytes;
+  if (loaded.variant.isChecked) {
+    checks = std::make_unique<cpu::LaunchChecks>(loaded, kernel);
+    checker_ = std::make_unique<cpu::Checker>(*checks, range.forKernels(), localMemory_, localBytes_);
+  }
   context_ = make_fcontext(stackTop_, stackTop_ - memory_.data() - guardBytes, [](transfer_t from) {
     auto* self = static_cast<Fibre*>(from.data);
     self->resumer_ = from.fctx;
@@ -70,8 +74,11 @@ void Fibre::run() {
         group.localSize[i] =
             std::min(range_.localSize[i], range_.globalSize[i] - group.begin[i] * range_.localSize[i]);
       }
-      loaded_.entry(arguments_ ? arguments_->data() : nullptr, &launch, &group, localMemory_,
-                    localMemory_ + localBytes_);
+      const void* block = arguments_ ? arguments_->data() : nullptr;
+      if (checker_)
+        checker_->run(block, group, localMemory_ + localBytes_);
+      else
+        loaded_.entry(block, &launch, &group, localMemory_, localMemory_ + localBytes_);
     }
     scheduler.mutex().lock();
     if (!isAutorun()) scheduler.finish(*this, {});

@@ -1,7 +1,7 @@
 // One running kernel, with a stack of its own.
 #pragma once
 
-#include "devices/cpu/native_library.h"
+#include "devices/cpu/check/checker.h"
 #include "runtime/argument_block.h"
 
 #include <boost/intrusive/list.hpp>
@@ -26,9 +26,9 @@ using Hook = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost:
 
 class Fibre : public Hook {
 public:
-  /// An autorun kernel has no `arguments`. Throws an `Error` if memory is short.
+  /// An autorun kernel has no `arguments` and no `kernel`. Throws an `Error` if memory is short.
   Fibre(std::shared_ptr<Design> design, const cpu::LoadedKernel& loaded, const NdRange& range,
-        const ArgumentBlock* arguments);
+        const ArgumentBlock* arguments, const Kernel* kernel);
 
   /// The one that the calling thread runs. A fibre may go on on another thread after any `suspend`.
   static Fibre& current();
@@ -61,6 +61,8 @@ public:
   /// What users are told then, if another fibre does not tell it.
   std::string failure;
   bool hasStarted = false;
+  /// Null unless the code is checked.
+  std::unique_ptr<cpu::LaunchChecks> checks;
 
 private:
   void run();
@@ -72,6 +74,7 @@ private:
   Pages memory_;
   std::byte* stackTop_;
   std::byte* localMemory_;
+  std::unique_ptr<cpu::Checker> checker_;
   void* context_;
   void* resumer_ = nullptr;
   std::array<uint64_t, 16> states_{};

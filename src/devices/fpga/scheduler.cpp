@@ -165,6 +165,7 @@ void Scheduler::retire(Fibre& fibre, Lock& lock) {
   bool hasFailed = !fibre.hasReturned;
   if (event) fibre.design->flush();
   lock.unlock();
+  if (event && fibre.checks) hasFailed |= fibre.checks->conclude(*event) != CL_COMPLETE;
   owned.reset();
   if (event && !failure.empty()) event->context().announceError(failure);
   if (!event && !failure.empty()) std::fputs(("weft: " + failure + '\n').c_str(), stderr);

@@ -141,7 +141,9 @@ def main() -> int:
     args = parser.parse_args()
     if bool(args.compiler) != bool(args.launcher):
         parser.error("--compiler and --launcher go together")
-    settings = Settings(args.portable, not args.no_half, args.timeout, args.compiler, args.launcher, args.device)
+    settings = Settings(
+        args.portable, not args.no_half, args.timeout, args.compiler, args.launcher, args.device
+    )
     try:
         if args.command == "run":
             return run_seeds(args.seeds, max(1, args.jobs), settings)

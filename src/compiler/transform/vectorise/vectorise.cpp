@@ -1,6 +1,8 @@
 #include "compiler/transform/vectorise/vectorise.h"
 
+#include "compiler/analysis/checks.h"
 #include "compiler/analysis/item_function.h"
+#include "compiler/transform/vectorise/lane_checks.h"
 #include "compiler/transform/vectorise/lane_memory.h"
 #include "compiler/transform/vectorise/widen_operation.h"
 
@@ -191,6 +193,8 @@ private:
       values.set(update, {.wide = memory.update(*update, mask)});
     } else if (crossLaneKind(instruction) != CrossLane::None) {
       values.set(&instruction, emitCrossLane(cast<CallInst>(instruction), mask, shapes, values, builder));
+    } else if (isCheck(instruction)) {
+      emitCheck(cast<CallInst>(instruction), mask, shapes, values, builder);
     } else if (instruction.getType()->isVoidTy() && !isa<FenceInst>(instruction)) {
       values.serialise(instruction, mask);
     } else {

@@ -1,0 +1,140 @@
+#include "compiler/transform/vectorise/lane_checks.h"
+
+#include "compiler/analysis/checks.h"
+#include "compiler/transform/check/provenance.h"
+#include "image/check_abi.h"
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+class LaneCheck {
+public:
+  LaneCheck(CallInst& check, Value* mask, const ShapeAnalysis& shapes, LaneValues& values,
+            LaneBuilder& builder)
+      : check(check), mask(mask), shapes(shapes), values(values), builder(builder) {}
+
+  void emitBounds() {
+    Value* passed = check.getArgOperand(BoundsOperand::Passed);
+    auto nothing = [] { return nullptr; };
+    auto reportFailed = [&] {
+      LaneValues::Afresh afresh(values, passed, mask);
+      Value* failed = builder.narrow(mask, builder.CreateNot(values.wide(passed)));
+      return builder.either(builder.CreateNot(builder.any(failed)), nothing,
+                            [&] { return callForLanes(failed); });
+    };
+    if (!isGuard(passed, shapes)) return void(reportFailed());
+    Agreement agreement = values.agreement(passed, false);
+    builder.either(builder.CreateFreeze(builder.both(agreement.holds, agreement.value)), nothing,
+                   reportFailed);
+  }
+
+  /// Covers what the runtime's own routine does where it finds nothing.
+  void emitStamps() {
+    auto slowly = [&] { return callForLanes(mask); };
+    StampForm form = stampFormOf(check, shapes);
+    if (form == StampForm::ByLane) return void(slowly());
+    Value* address = check.getArgOperand(StampOperand::Address);
+    Value* offset = builder.CreateSub(builder.CreatePtrToInt(values.scalar(address), builder.getInt64Ty()),
+                                      field(builder.getInt64Ty(), offsetof(abi::Checks, localStart)));
+    Value* applies = builder.both(
+        values.get(address).holds,
+        builder.CreateICmpULT(offset, field(builder.getInt64Ty(), offsetof(abi::Checks, localBytes))));
+    bool isShared = form == StampForm::Shared;
+    if (isShared && mask)
+      applies = builder.both(
+          applies, builder.CreateICmpUGT(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, builder.bitsOf(mask)),
+                                         builder.getIntN(builder.width(), 1)));
+    Value* isDone = builder.either(
+        builder.CreateFreeze(applies), [&] { return renewStamps(offset, isShared); },
+        [&] { return builder.getFalse(); });
+    builder.either(isDone, [] { return nullptr; }, slowly);
+  }
+
+private:
+  Value* field(Type* type, size_t offset) {
+    return loadFixedField(builder, type, values.scalar(check.getArgOperand(CheckOperand::Host)), offset);
+  }
+  uint64_t number(unsigned operand) const {
+    return cast<ConstantInt>(check.getArgOperand(operand))->getZExtValue();
+  }
+
+  Value* callForLanes(Value* lanes) {
+    std::array<std::optional<LaneValues::Afresh>, 2> afresh;
+    afresh[0].emplace(values, check.getArgOperand(CheckOperand::Offset), mask);
+    if (isStampCheck(check)) afresh[1].emplace(values, check.getArgOperand(StampOperand::Address), mask);
+    auto operands =
+        to_vector(map_range(check.operands(), [&](Value* value) { return values.operand(value); }));
+    if (isBoundsCheck(check)) operands[BoundsOperand::Passed].value = builder.getFalse();
+    return builder.forEachLane(lanes, operands, builder.getVoidTy(), [&](ArrayRef<Value*> each) {
+      auto* call = cast<CallInst>(values.copy(check, each));
+      if (isStampCheck(check)) call->removeFnAttr(Attribute::Memory);
+      return call;
+    });
+  }
+
+  /// Returns false, having changed nothing, if some lane may be at fault.
+  Value* renewStamps(Value* offset, bool isShared) {
+    unsigned each = number(CheckOperand::Length) / number(StampOperand::StampedBytes);
+    unsigned count = isShared ? each : each * builder.width();
+    auto* type = FixedVectorType::get(builder.getInt32Ty(), count);
+    auto constant = [&](uint32_t value) { return ConstantInt::get(type, value); };
+    Value* index = builder.CreateLShr(offset, Log2_64(number(StampOperand::StampedBytes)));
+    auto stampsAt = [&](size_t member) {
+      return builder.CreateGEP(builder.getInt32Ty(), field(builder.getPtrTy(), member), index);
+    };
+    Value* writersAt = stampsAt(offsetof(abi::Checks, lastWriters));
+    Value* readersAt = stampsAt(offsetof(abi::Checks, lastReaders));
+    Value* writers = builder.CreateAlignedLoad(type, writersAt, Align(4));
+    Value* readers = builder.CreateAlignedLoad(type, readersAt, Align(4));
+
+    Value* who = check.getArgOperand(StampOperand::Who);
+    Value* epoch = builder.CreateVectorSplat(count, values.scalar(check.getArgOperand(StampOperand::Epoch)));
+    Value* several = builder.CreateOr(epoch, constant(abi::stamp::several));
+    bool isSeveral = isShared && !shapes(who).isUniform();
+    Value* own = isSeveral
+                     ? several
+                     : builder.CreateOr(epoch, isShared ? builder.CreateVectorSplat(count, values.scalar(who))
+                                                        : builder.repeat(values.wide(who), each));
+    auto isAnothers = [&](Value* stamps) {
+      Value* difference = builder.CreateAnd(builder.CreateXor(stamps, own), constant(~abi::stamp::atomic));
+      Value* isRecent = builder.CreateIsNull(builder.CreateAnd(difference, constant(abi::stamp::lastEpoch)));
+      return isSeveral ? isRecent : builder.CreateAnd(isRecent, builder.CreateIsNotNull(difference));
+    };
+    bool writes = number(CheckOperand::Flags) & abi::Writes;
+    Value* suspect =
+        builder.CreateOr(isAnothers(writers), writes ? isAnothers(readers) : builder.CreateIsNull(writers));
+    // `several` is nobody's own stamp, so it counts as another's.
+    Value* renewed = writes || isSeveral ? own : builder.CreateSelect(isAnothers(readers), several, own);
+    if (mask && !isShared) {
+      Value* active = builder.repeat(mask, each);
+      suspect = builder.CreateLogicalAnd(active, suspect);
+      renewed = builder.CreateSelect(active, renewed, writes ? writers : readers);
+    }
+    Value* isClean = builder.CreateIsNull(builder.CreateBitCast(suspect, builder.getIntNTy(count)));
+    builder.either(
+        isClean,
+        [&] {
+          return builder.CreateAlignedStore(renewed, writes ? writersAt : readersAt, Align(4)), nullptr;
+        },
+        [] { return nullptr; });
+    return isClean;
+  }
+
+  CallInst& check;
+  Value* mask;
+  const ShapeAnalysis& shapes;
+  LaneValues& values;
+  LaneBuilder& builder;
+};
+
+} // namespace
+
+void emitCheck(CallInst& check, Value* mask, const ShapeAnalysis& shapes, LaneValues& values,
+               LaneBuilder& builder) {
+  LaneCheck lanes(check, mask, shapes, values, builder);
+  isBoundsCheck(check) ? lanes.emitBounds() : lanes.emitStamps();
+}
+
+} // namespace weft::compiler
