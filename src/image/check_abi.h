@@ -36,6 +36,8 @@ enum AccessFlags : uint8_t {
   HasValue = 16,
   /// It writes to an object that may only be read.
   IsForbidden = 32,
+  /// A volatile read, which in OpenCL 1 is the way to read what atomic operations change.
+  IsPolling = 64,
 };
 
 /// A stamp is an epoch, which counts the barriers that the group has passed, plus who made the access. It is

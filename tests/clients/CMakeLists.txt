@@ -18,6 +18,9 @@ set_tests_properties(clients.memory_setting PROPERTIES
 
 weft_add_client_test(clients.bench_idioms "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
   "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/idioms" --rounds 1 --seed 1)
+weft_add_client_test(clients.bench_checked "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
+  "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/small" --kernels-only --rounds 1 --seed 1)
+set_tests_properties(clients.bench_checked PROPERTIES ENVIRONMENT WEFT_CHECK=1)
 weft_add_client_test(clients.bench_tuning "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
   "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/tuning" --rounds 1 --seed 1)
 weft_add_client_test(clients.report "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/report_test.py" "$<TARGET_FILE:weftc>")

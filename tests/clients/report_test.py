@@ -13,20 +13,20 @@ WEFTC = sys.argv.pop(1)
 BENCH = Path(__file__).parents[2] / "bench"
 
 
-def weftc(*arguments):
+def weftc(*arguments: object) -> str:
     return subprocess.run([WEFTC, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def causes(*arguments):
+def causes(*arguments: object) -> list[str]:
     [kernel] = json.loads(weftc("--report=json", "--target=x86-64-v3", *arguments))["kernels"]
     return [problem["cause"] for problem in kernel["problems"]]
 
 
 class ReportTest(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def test_every_benchmark_compiles_for_every_target(self):
+    def test_every_benchmark_compiles_for_every_target(self) -> None:
         targets = ["x86-64-v2", "x86-64-v4", "aarch64", "nvptx", "amdgcn"]
         for path in [*BENCH.glob("suite/*.cl"), *BENCH.glob("idioms/*.cl")]:
             with self.subTest(path.name):
@@ -36,7 +36,7 @@ class ReportTest(unittest.TestCase):
                 )
                 self.assertEqual(len(entries), len(targets))
 
-    def test_each_remedy_of_the_tuning_guide_removes_its_problem(self):
+    def test_each_remedy_of_the_tuning_guide_removes_its_problem(self) -> None:
         expected = {
             "smooth": "volatile",
             "energy": "large stride",
@@ -48,7 +48,7 @@ class ReportTest(unittest.TestCase):
             self.assertEqual(causes(BENCH / f"tuning/{name}.cl")[0], cause)
             self.assertEqual(causes(BENCH / f"tuning/{name}.cl", "-DREMEDY"), [])
 
-    def test_a_browser_shows_users_text_as_text(self):
+    def test_a_browser_shows_users_text_as_text(self) -> None:
         markup = "</div></script><img src=x onerror='document.title=1'>"
         source = self.folder / "<i>k&amp;.cl"
         source.write_bytes(
@@ -77,7 +77,7 @@ class ReportTest(unittest.TestCase):
         self.assertIn('class="line chosen"', dom)
         self.assertIn('data-number="2" class="chosen"', dom)
 
-    def test_a_dump_is_written_even_when_the_build_is_cached(self):
+    def test_a_dump_is_written_even_when_the_build_is_cached(self) -> None:
         script = (
             "import pyopencl as cl\n"
             "context = cl.Context(cl.get_platforms()[0].get_devices()[:1])\n"

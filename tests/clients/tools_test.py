@@ -186,26 +186,26 @@ class Tools(unittest.TestCase):
                 self.assertRegex(symbols, r"(?m)^\w+ \w+ T weft\.kernel\.grow$")
                 Path(path).write_bytes(b"damaged")
 
-    def debug(self, scenario: Callable[[], None], place: str, **variables: str) -> str:
+    def under_gdb(self, scenario: Callable[[], None], place: str, **variables: str) -> str:
         commands = ("set breakpoint pending on", f"break {place}", "run", "backtrace 3", "kill")
         gdb = ("gdb", "-batch", "-nx", "-iex", "set auto-load off", *(f"-ex={text}" for text in commands))
-        return self.play(scenario, under=(*gdb, "--args"), **variables).stdout
+        return self.play(scenario, (*gdb, "--args"), 0, **variables).stdout
 
     def test_gdb_stops_in_source_that_was_a_string(self) -> None:
-        output = self.debug(launch, "'<source>':2", WEFT_BUILD_OPTIONS="-g --vectorize=8")
+        output = self.under_gdb(launch, "'<source>':2", WEFT_BUILD_OPTIONS="-g --vectorize=8")
         self.assertIn("2\t  return x * x + x;", output)
         self.assertRegex(output, r"#0 .*twice .*<source>:2\n#1 .*grow .*<source>:6\n")
 
     def test_gdb_stops_in_whole_and_in_partial_vectors(self) -> None:
         for items in ("64", "3"):
-            output = self.debug(launch_with_barrier, "'<source>':7", ITEMS=items)
+            output = self.under_gdb(launch_with_barrier, "'<source>':7", ITEMS=items)
             self.assertRegex(output, r"#0 .*mirror .*<source>:7\n")
 
     def test_gdb_stops_in_an_image_from_another_folder_without_a_cache(self) -> None:
         (self.folder / "grow.cl").write_text(SOURCE)
         subprocess.run([os.environ["WEFTC"], "-g", "grow.cl"], cwd=self.folder, check=True)
         image = f"{self.folder}/grow.weft"
-        output = self.debug(launch_image, "grow.cl:2", IMAGE=image, WEFT_CACHE_DIR="/dev/null/cache")
+        output = self.under_gdb(launch_image, "grow.cl:2", IMAGE=image, WEFT_CACHE_DIR="/dev/null/cache")
         self.assertIn("2\t  return x * x + x;", output)
         self.assertRegex(output, r"#1 .*grow .*grow.cl:6\n")
 

@@ -134,6 +134,8 @@ TEST_F(CheckTest, FindsRacesOnLocalMemory) {
       {"shared[me / 2] = me * n;", "data race: write of 4 bytes"},
       {"((local char*)tile)[me >> n] = me;", "data race: write of 1 byte"},
       {"tile[me] = 0; barrier(1); atomic_inc(tile); if (me == 31) out[i] = tile[1 - n];", "data race: read"},
+      {"tile[0] = 0; barrier(1); atomic_inc(tile); out[i] = n ? tile[0] : *(volatile local int*)tile;",
+       "data race"},
       {"((local int4*)tile)[me / 4][n ? 0 : me % 4] = me;", "data race: write of 4 bytes"},
   });
 }

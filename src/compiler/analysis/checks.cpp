@@ -14,7 +14,7 @@ StampForm stampFormOf(const CallInst& check, const ShapeAnalysis& shapes) {
   int64_t length = number(CheckOperand::Length);
   Shape address = shapes(check.getArgOperand(StampOperand::Address));
   if (length == 0 || length > abi::mostInlineStamps * number(StampOperand::StampedBytes) ||
-      number(CheckOperand::Flags) & abi::IsAtomic || address.kind > Shape::Affine ||
+      number(CheckOperand::Flags) & (abi::IsAtomic | abi::IsPolling) || address.kind > Shape::Affine ||
       !shapes(check.getArgOperand(StampOperand::Epoch)).isUniform())
     return StampForm::ByLane;
   if (address.stride == length) return StampForm::Consecutive;

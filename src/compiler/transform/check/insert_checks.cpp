@@ -40,7 +40,8 @@ void addAccesses(Instruction& instruction, SmallVectorImpl<Access>& accesses) {
              (type->isVectorTy() || type->isAggregateType() ? abi::MayHaveGaps : 0);
     accesses.push_back({&instruction.getOperandUse(operand), length, alignment, flags});
   };
-  if (auto* load = dyn_cast<LoadInst>(&instruction)) add(0, load->getType(), load->getAlign(), abi::Reads);
+  if (auto* load = dyn_cast<LoadInst>(&instruction))
+    add(0, load->getType(), load->getAlign(), abi::Reads | (load->isVolatile() ? abi::IsPolling : 0));
   if (auto* store = dyn_cast<StoreInst>(&instruction))
     add(1, store->getValueOperand()->getType(), store->getAlign(), abi::Writes);
   if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))

@@ -105,7 +105,7 @@ void Checker::checkStamps(Checker* self, uint64_t x, uint64_t y, uint64_t z, uin
   if (start >= self->localBytes || length > self->localBytes - start || length == 0) return;
   int shift = std::countr_zero(stampedBytes);
   uint32_t own = epoch | who;
-  bool isAtomic = flags & abi::IsAtomic;
+  bool isAtomic = flags & (abi::IsAtomic | abi::IsPolling);
   bool writes = flags & abi::Writes;
   uint32_t rivalWriter = 0;
   uint32_t rivalReader = 0;
