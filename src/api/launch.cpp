@@ -1,5 +1,6 @@
 // The commands that run kernels.
 #include "api/command.h"
+#include "image/limits.h"
 #include "runtime/kernel.h"
 
 namespace weft {
@@ -26,6 +27,18 @@ void checkLocalSize(const NdRange& range, const image::KernelCode& code, const D
     require(size[i] <= device.limits().maxItemSizes[i], CL_INVALID_WORK_ITEM_SIZE);
   uint64_t items = size[0] * size[1] * size[2];
   require(items != 0 && items <= code.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE);
+}
+
+void checkLocalMemory(const Kernel& kernel, const Device& device) {
+  cl_ulong bytes = kernel.localBytes(device);
+  cl_ulong most = device.limits().localMemoryBytes;
+  if (bytes <= most) return;
+  throw Error(CL_OUT_OF_RESOURCES, "kernel '" + kernel.info().name + "' has " + std::to_string(bytes) +
+                                       " bytes of local memory, which exceeds the device's " +
+                                       std::to_string(most) +
+                                       (device.type() == CL_DEVICE_TYPE_GPU
+                                            ? ""
+                                            : std::string(" (") + image::limits::localMemory.variable + ')'));
 }
 
 void useArguments(const Command& command, const Kernel& kernel) {
@@ -58,7 +71,7 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   }
   checkLocalSize(range, target.code(), device);
   require(kernel.info().allowsNonUniformGroups || range.isUniform(), CL_INVALID_WORK_GROUP_SIZE);
-  require(kernel.localBytes(device) <= device.limits().localMemoryBytes, CL_OUT_OF_RESOURCES);
+  withCauseReported(kernel.context(), [&] { checkLocalMemory(kernel, device); });
   if (command.context().deviceMemory()) useArguments(command, kernel);
   command.enqueue(
       type, withCauseReported(kernel.context(), [&] { return target.prepareLaunch(device, kernel, range); }));

@@ -6,6 +6,8 @@
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
+#include "compiler/frontend/program_limits.h"
+#include "compiler/frontend/supervisor.h"
 #include "compiler/frontend/whole_program.h"
 #include "compiler/report/channel_run.h"
 #include "compiler/report/formats.h"
@@ -214,6 +216,7 @@ private:
     if (Error error = (target.isGpu() ? lowerForGpu : lowerForCpu)(own, kernels, machine, codeOptions, code,
                                                                    result.decisions))
       return error;
+    if (Error error = checkPrivateMemory(code.kernels)) return error;
     exportVariables(own, code);
     if (GlobalVariable* table = target.isGpu() ? own.getNamedGlobal(abi::variableTable) : nullptr)
       table->setName(abi::gpuVariableTable);
@@ -260,6 +263,7 @@ private:
 } // namespace
 
 Compilation compile(const image::Request& request, const Settings& settings) {
+  Watch watch(Watch::Timed);
   Compilation result;
   result.response.cacheable = true;
   result.response.status = Build(request, settings, result).run();

@@ -14,5 +14,5 @@ add_custom_command(OUTPUT build_id.cpp
   DEPENDS ${id_inputs} "${id_list}"
   VERBATIM)
 
-add_library(weft_image STATIC build_id.cpp hash.cpp host.cpp protocol.cpp serialise.cpp variant.cpp)
+add_library(weft_image STATIC build_id.cpp hash.cpp host.cpp limits.cpp protocol.cpp serialise.cpp variant.cpp)
 target_include_directories(weft_image SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

@@ -6,6 +6,7 @@ add_library(weft_runtime STATIC
   buffer.cpp
   build_cache.cpp
   cache_folder.cpp
+  cache_size.cpp
   compiler.cpp
   compiler_process.cpp
   context.cpp
@@ -13,6 +14,7 @@ add_library(weft_runtime STATIC
   event.cpp
   host_memory.cpp
   image_object.cpp
+  kept_descriptor.cpp
   kernel.cpp
   migration.cpp
   pipe.cpp

@@ -2,9 +2,11 @@
 
 #include "image/build_id.h"
 #include "image/host.h"
+#include "image/limits.h"
 #include "runtime/cache_folder.h"
 #include "runtime/system.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +18,11 @@ constexpr size_t checksumLength = 32;
 
 bool inputsAreUnchanged(const image::Response& response) {
   auto isUnchanged = [](const image::FileRead& file) {
+    // Whatever has taken the header's place could be endless.
+    struct stat status{};
+    if (stat(file.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        std::cmp_greater(status.st_size, image::limits::source.value()))
+      return false;
     std::optional<std::string> content = readFile(file.path);
     return content && image::hashOf(*content) == file.content;
   };
@@ -42,7 +49,7 @@ std::string CacheEntry::checksumOf(std::string_view payload) const {
 
 std::optional<image::Response> CacheEntry::load() const {
   if (!isPrivateFolder(folder_)) return std::nullopt;
-  std::optional<std::string> bytes = readFile(folder_ + '/' + name_);
+  std::optional<std::string> bytes = readCacheFile(folder_ + '/' + name_);
   if (!bytes || bytes->size() < checksumLength) return std::nullopt;
   std::string_view payload = std::string_view(*bytes).substr(checksumLength);
   if (!bytes->starts_with(checksumOf(payload))) return std::nullopt;

@@ -1,16 +1,39 @@
 #include "runtime/cache_folder.h"
 
-#include "runtime/system.h"
+#include "image/limits.h"
+#include "runtime/cache_size.h"
+#include "runtime/kept_descriptor.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <climits>
 #include <cstdio>
 
 namespace weft {
+namespace {
+
+bool isPrivate(const struct stat& status) {
+  return status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+bool putInPlace(const std::string& path, std::string_view bytes) {
+  std::string draft = path + ".XXXXXX";
+  Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file) return false;
+  bool isWritten = writeAll(file, bytes);
+  // If another process has made the same file meanwhile, it may have mapped it, and perf would lose track of
+  // a replaced one.
+  bool isPublished = isWritten && (link(draft.c_str(), path.c_str()) == 0 || readCacheFile(path) == bytes);
+  if (isWritten && !isPublished && std::rename(draft.c_str(), path.c_str()) == 0) return true;
+  unlink(draft.c_str());
+  return isPublished;
+}
+
+} // namespace
 
 std::string cacheFolder() {
   if (std::string folder = environmentVariable("WEFT_CACHE_DIR"); !folder.empty()) return folder;
@@ -28,8 +51,7 @@ void makeFolders(const std::string& path) {
 
 bool isPrivateFolder(const std::string& path) {
   struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         !(status.st_mode & (S_IWGRP | S_IWOTH));
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && isPrivate(status);
 }
 
 std::string cacheSubfolder(const std::string& name) {
@@ -43,18 +65,30 @@ std::string cacheSubfolder(const std::string& name) {
   return isPrivateFolder(folder) ? folder : "";
 }
 
+std::optional<std::string> readCacheFile(const std::string& path) {
+  // The checks are on the open file, in case a folder above the cache is swapped.
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || !isPrivate(status))
+    return std::nullopt;
+  std::string bytes(status.st_size, '\0');
+  for (size_t done = 0; done < bytes.size();) {
+    ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), &bytes[done], bytes.size() - done));
+    if (count <= 0) return std::nullopt;
+    done += count;
+  }
+  // The oldest files are the first to be deleted.
+  futimens(file.get(), nullptr);
+  return bytes;
+}
+
 bool publishFile(const std::string& path, std::string_view bytes) {
-  if (readFile(path) == bytes) return true;
-  std::string draft = path + ".XXXXXX";
-  Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
-  if (!file) return false;
-  bool isWritten = writeAll(file, bytes);
-  // If another process has made the same file meanwhile, it may have mapped it, and perf would lose track of
-  // a replaced one.
-  bool isPublished = isWritten && (link(draft.c_str(), path.c_str()) == 0 || readFile(path) == bytes);
-  if (isWritten && !isPublished && std::rename(draft.c_str(), path.c_str()) == 0) return true;
-  unlink(draft.c_str());
-  return isPublished;
+  if (readCacheFile(path) == bytes) return true;
+  // One file must not push out all the others.
+  if (bytes.size() > image::limits::cache.value() / 2) return false;
+  if (!mayGrowFileTo(bytes.size()) || !putInPlace(path, bytes)) return false;
+  noteCacheGrowth(bytes.size());
+  return true;
 }
 
 } // namespace weft

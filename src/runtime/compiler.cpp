@@ -60,7 +60,7 @@ private:
   Workers::iterator acquire(const std::string& program, Urgency urgency) {
     Workers dismissed;
     std::lock_guard lock(mutex_);
-    while (!idle_.empty() && !(idle_.front().program() == program && idle_.front().isUsable()))
+    while (!idle_.empty() && !(idle_.front().isCurrent(program) && idle_.front().isUsable()))
       dismissed.splice(dismissed.end(), idle_, idle_.begin());
     if (idle_.size() < (urgency == Urgency::Background ? 2U : 1U)) idle_.emplace_front(program);
     busy_.splice(busy_.begin(), idle_, idle_.begin());

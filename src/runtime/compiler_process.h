@@ -1,7 +1,7 @@
 #pragma once
 
 #include "image/protocol.h"
-#include "runtime/system.h"
+#include "runtime/kept_descriptor.h"
 
 #include <sys/types.h>
 
@@ -16,26 +16,28 @@ public:
   CompilerProcess& operator=(const CompilerProcess&) = delete;
   ~CompilerProcess();
 
-  const std::string& program() const { return program_; }
+  /// Whether it runs `program` under the limits that the environment now sets.
+  bool isCurrent(const std::string& program) const;
   /// False once the worker has exited, and if the application closed its socket or forked.
   bool isUsable() const;
-  /// The worker's death is reported as a compiler error.
+  /// The worker's death, or its silence past the limit on time, is reported as a compiler error.
   image::Response ask(const image::Request& request);
   /// In a forked child: lets go of the parent's worker without disturbing it.
   void disown();
 
 private:
-  bool ownsSocket() const;
+  /// A worker keeps to the limit on time by itself, unless it is stopped or stuck.
+  void awaitResponse(uint64_t deadline) const;
   /// Ends the worker, and says how it went.
   std::string stop();
 
   std::string program_;
+  std::string limits_;
   pid_t host_;
   pid_t worker_ = 0;
-  Descriptor socket_;
-  ino_t socketInode_ = 0;
+  KeptDescriptor socket_;
   /// What the worker printed before it could speak for itself, such as the dynamic linker's complaints.
-  Descriptor output_;
+  KeptDescriptor output_;
 };
 
 } // namespace weft

@@ -1,7 +1,7 @@
 #include "runtime/trace_file.h"
 
+#include "runtime/kept_descriptor.h"
 #include "runtime/sync.h"
-#include "runtime/system.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -70,7 +70,9 @@ public:
     if (hasFailed_) return;
     pid_t self = getpid();
     bool isNewProcess = std::exchange(process_, self) != self;
-    if (isNewProcess && (!file_ || pattern_.find("%p") != std::string::npos) && !open()) return;
+    if (isNewProcess && (path_.empty() || pattern_.find("%p") != std::string::npos)) choosePath();
+    // The application may also have closed it.
+    if (!file_ && !open()) return;
     lock(Writing, F_WRLCK, F_SETLKW);
     std::string text;
     if (isNewProcess) join(text);
@@ -87,17 +89,24 @@ private:
                    [] { instance().mutex_.unlock(); });
   }
 
-  bool open() {
+  void choosePath() {
     path_ = pattern_;
     for (size_t at = 0; (at = path_.find("%p", at)) != std::string::npos;)
       path_.replace(at, 2, std::to_string(process_));
-    file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666));
+    file_ = {};
+    isInherited_ = false;
+  }
+
+  bool open() {
+    file_ = KeptDescriptor(
+        Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666)));
     struct stat status{};
     if (!file_ || fstat(file_.get(), &status) != 0)
       fail(std::strerror(errno));
     else if (!S_ISREG(status.st_mode))
       fail("it is not a regular file");
-    isInherited_ = false;
+    else if (isInherited_)
+      lock(InUse, F_RDLCK, F_SETLK);
     return !hasFailed_;
   }
 
@@ -127,6 +136,7 @@ private:
     bool isEmpty = std::cmp_less(size, head.size() + tail.size());
     if (isEmpty) text.replace(0, 1, head);
     off_t start = isEmpty ? 0 : size - std::ssize(tail);
+    if (!mayGrowFileTo(start + text.size())) return fail(std::strerror(errno));
     for (size_t done = 0; done < text.size();) {
       ssize_t count = pwrite(file_.get(), text.data() + done, text.size() - done, start + done);
       if (count > 0) {
@@ -149,7 +159,7 @@ private:
   const std::string pattern_ = environmentVariable("WEFT_TRACE");
   Mutex mutex_;
   std::string path_;
-  Descriptor file_;
+  KeptDescriptor file_;
   /// The process that wrote last, which differs from this one after a fork.
   pid_t process_ = 0;
   /// The file holds this run's events, so a forked child adds to it even if its parent has gone.

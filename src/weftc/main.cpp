@@ -1,3 +1,4 @@
+#include "compiler/frontend/supervisor.h"
 #include "weftc/aoc.h"
 #include "weftc/aocl.h"
 #include "weftc/command_line.h"
@@ -7,16 +8,44 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/PrettyStackTrace.h>
 
+#include <csignal>
+#include <cstdio>
+#include <unistd.h>
+
+namespace {
+
+int runTool(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> arguments) {
+  // An input may be endless. Only builds are timed, since the user's pipes may be slow.
+  weft::compiler::Watch watch(weft::compiler::Watch::Untimed);
+  // Under the name of another vendor's tool, this takes that tool's flags.
+  if (name == "aoc") return weft::runAoc(arguments);
+  if (name == "aocl") return weft::runAocl(arguments);
+  if (name == "ioc64") return weft::runIoc(arguments);
+  return weft::runCommandLine(arguments);
+}
+
+void refuse(const std::string& reason) {
+  std::fprintf(stderr, "error: %s\n", reason.c_str());
+  _exit(EXIT_FAILURE);
+}
+
+void reportFaultsToUser() {
+  llvm::EnablePrettyStackTrace();
+  // A write past the limit on a file's size then fails like one to a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) {
+    std::fputs("error: the compiler ran out of memory\n", stderr);
+    _exit(EXIT_FAILURE);
+  });
+}
+
+} // namespace
+
 int main(int argc, char** argv) {
   llvm::setBugReportMsg("This is a fault in Weft. Please report it with the program's source and options.\n");
   llvm::install_out_of_memory_new_handler();
   std::vector<llvm::StringRef> arguments(argv + 1, argv + argc);
   if (arguments.size() == 1 && arguments.front() == "--worker") return weft::runWorker();
-  llvm::EnablePrettyStackTrace();
-  // Under the name of another vendor's tool, this takes that tool's flags.
-  llvm::StringRef name = llvm::sys::path::filename(argv[0]);
-  if (name == "aoc") return weft::runAoc(arguments);
-  if (name == "aocl") return weft::runAocl(arguments);
-  if (name == "ioc64") return weft::runIoc(arguments);
-  return weft::runCommandLine(arguments);
+  return weft::compiler::supervise(
+      reportFaultsToUser, [&] { return runTool(llvm::sys::path::filename(argv[0]), arguments); }, refuse);
 }

@@ -1,6 +1,8 @@
 #include "weftc/worker.h"
 
 #include "compiler/compile.h"
+#include "compiler/frontend/supervisor.h"
+#include "image/limits.h"
 #include "weftc/dump.h"
 
 #include <llvm/Support/ErrorHandling.h>
@@ -8,6 +10,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <poll.h>
 #include <sys/mman.h>
@@ -41,31 +44,42 @@ std::string capturedText() {
 }
 
 /// Answers the request in hand with a failure, and ends the process.
-[[noreturn]] void giveUp(const char* what, const char* detail) {
+[[noreturn]] void giveUp(image::Status status, const char* what, const char* detail) {
   // After a crash the allocator may be locked or damaged. The client then sees the socket close instead.
   alarm(2);
   if (responseOwed.exchange(false)) {
     image::Response response;
-    response.status = image::Status::CompilerError;
-    response.log = std::string("error: ") + what + ": " + detail + "\n" + capturedText();
+    response.status = status;
+    response.log = std::string("error: ") + what + detail + "\n" + capturedText();
     response.workerExits = true;
     image::sendResponse(connection, response);
+  } else {
+    // The client shows what a worker printed before `captureOutput`.
+    std::fprintf(stderr, "error: %s%s\n", what, detail);
   }
   _exit(EXIT_FAILURE);
 }
 
+[[noreturn]] void fail(const char* what, const char* detail) {
+  giveUp(image::Status::CompilerError, what, detail);
+}
+
+void refuse(const std::string& reason) { giveUp(image::Status::ProgramError, reason.c_str(), ""); }
+
 void reportFaultsToClient() {
   captureOutput();
   struct sigaction action{};
-  action.sa_handler = [](int signal) { giveUp("the compiler crashed", strsignal(signal)); };
+  action.sa_handler = [](int signal) { fail("the compiler crashed: ", strsignal(signal)); };
   action.sa_flags = SA_ONSTACK | SA_RESETHAND;
   for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP}) sigaction(signal, &action, nullptr);
   // LLVM's handlers run first, on a stack of their own. They print what was going on, and pass the signal on.
   llvm::EnablePrettyStackTrace();
+  // A write past the limit on a file's size then fails like one to a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
 
-  llvm::install_fatal_error_handler([](void*, const char* why, bool) { giveUp("the compiler failed", why); });
+  llvm::install_fatal_error_handler([](void*, const char* why, bool) { fail("the compiler failed: ", why); });
   llvm::install_bad_alloc_error_handler(
-      [](void*, const char* why, bool) { giveUp("the compiler ran out of memory", why); });
+      [](void*, const char* why, bool) { fail("the compiler ran out of memory: ", why); });
 }
 
 /// A build may run for long, and must not outlive the application that wants it.
@@ -78,6 +92,26 @@ void exitOnHangUp() {
   }).detach();
 }
 
+image::Response answer(const image::Request& request) {
+  compiler::Watch watch(compiler::Watch::Timed);
+  image::Response response = compiler::compile(request).response;
+  if (!request.dumpDirectory.empty()) dump(request, response);
+  return response;
+}
+
+int serve() {
+  while (std::optional<image::Request> request = image::receiveRequest(connection)) {
+    responseOwed = true;
+    image::Response response = answer(*request);
+    // What one build leaves behind must not count against the next.
+    response.workerExits = compiler::residentBytes() > image::limits::buildMemory.value() / 2;
+    // The supervisor may be answering already.
+    while (!responseOwed.exchange(false)) pause();
+    if (!image::sendResponse(connection, response) || response.workerExits) break;
+  }
+  return EXIT_SUCCESS;
+}
+
 } // namespace
 
 int runWorker() {
@@ -86,16 +120,8 @@ int runWorker() {
     llvm::errs() << "weftc: error: '--worker' is for the runtime, and needs a socket as standard input\n";
     return EXIT_FAILURE;
   }
-  reportFaultsToClient();
   exitOnHangUp();
-  while (std::optional<image::Request> request = image::receiveRequest(connection)) {
-    responseOwed = true;
-    image::Response response = compiler::compile(*request).response;
-    if (!request->dumpDirectory.empty()) dump(*request, response);
-    responseOwed = false;
-    if (!image::sendResponse(connection, response)) break;
-  }
-  return EXIT_SUCCESS;
+  return compiler::supervise(reportFaultsToClient, serve, refuse);
 }
 
 } // namespace weft

@@ -163,7 +163,7 @@ TEST_F(Worker, ReportsACrash) {
 
 TEST_F(Worker, ReportsAStackOverflow) {
   std::string source = "constant int x = " + std::string(2'000'000, '~') + "1;";
-  EXPECT_TRUE(failsWith(ask(buildOf(source)), Status::CompilerError, "the compiler crashed"));
+  EXPECT_TRUE(failsWith(ask(buildOf(source)), Status::ProgramError, "WEFT_MAX_STACK_MIB"));
 }
 
 TEST_F(Worker, ReportsAFatalError) {

@@ -53,7 +53,7 @@ protected:
   std::vector<fs::path> entries() const {
     std::vector<fs::path> files;
     for (const fs::directory_entry& entry : fs::directory_iterator(cache))
-      if (entry.is_regular_file()) files.push_back(entry);
+      if (entry.is_regular_file() && entry.path().filename() != ".blocks") files.push_back(entry);
     return files;
   }
 
@@ -195,6 +195,19 @@ TEST_F(CompilerTest, WithoutACompilerOnlyARequiredVariantIsMissed) {
   EXPECT_EQ(run<int>(kernel, {{60'000}, {2}}, 60'000).back(), 29'999);
   setArguments(kernel, nullptr);
   EXPECT_EQ(enqueue(kernel, {.global = {1}, .offset = {size_t{1} << 33}}), CL_OUT_OF_RESOURCES);
+}
+
+TEST_F(CompilerTest, TheContextHearsOfTooMuchLocalMemory) {
+  std::string heard;
+  auto listen = [](const char* text, const void*, size_t, void* to) {
+    *static_cast<std::string*>(to) = text;
+  };
+  context = create(clCreateContext, nullptr, 1, &device, +listen, &heard);
+  queue = makeQueue(0);
+  Owned kernel = makeKernel("kernel void k(local int* l) {}");
+  setArguments(kernel, LocalBytes{size_t{1} << 30});
+  EXPECT_EQ(enqueue(kernel, {{1}}), CL_OUT_OF_RESOURCES);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "1048576 (WEFT_MAX_LOCAL_KIB)", heard);
 }
 
 TEST_F(CompilerTest, AWorkerKilledInABuildGivesALog) {

@@ -11,7 +11,8 @@ file(CONFIGURE OUTPUT opencl_c_base.inc @ONLY
 
 weft_add_compiler_library(weft_frontend
   fpga/attributes.cpp fpga/declarations.cpp fpga/tokens.cpp
-  constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp recording_file_system.cpp whole_program.cpp)
+  constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp program_limits.cpp
+  recording_file_system.cpp source_limits.cpp supervisor.cpp whole_program.cpp)
 target_include_directories(weft_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(weft_frontend PUBLIC weft_image PRIVATE weft_builtin_library "${CLANG_CPP_LIBRARY}")
 weft_embed_text(weft_frontend fpga/prelude.cl)

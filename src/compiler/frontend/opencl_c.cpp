@@ -4,10 +4,12 @@
 #include "compiler/frontend/fpga/attributes.h"
 #include "compiler/frontend/fpga/tokens.h"
 #include "compiler/frontend/recording_file_system.h"
+#include "compiler/frontend/source_limits.h"
 #include "compiler/module_flags.h"
 #include "image/features.h"
+#include "image/limits.h"
 
-#include <clang/Basic/Stack.h>
+#include <clang/AST/ASTConsumer.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
@@ -75,6 +77,11 @@ protected:
     return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
   }
 
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
+                                                        StringRef file) override {
+    return reportSilentErrors(instance, EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
+  }
+
   void ExecuteAction() override {
     fpga::AttributeReader attributes(isForFpga, declarations);
     EmitLLVMOnlyAction::ExecuteAction();
@@ -133,14 +140,21 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
   if (options.isForFpga)
     append_range(arguments, ArrayRef<const char*>{"-D__WEFT_FPGA__", "-idirafter", "/<weft>"});
   if (options.isForGpus) arguments.emplace_back("-U__IMAGE_SUPPORT__");
+  append_range(arguments, nestingArguments());
   append_range(arguments, options.clangArguments);
   return arguments;
+}
+
+uint64_t sourceBytes(const image::Request& request) {
+  uint64_t bytes = request.source.size();
+  for (const image::Header& header : request.headers) bytes += header.source.size();
+  return bytes;
 }
 
 IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const image::Request& request, StringRef name,
                                                    bool isForFpga, image::Response& record) {
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
-      makeIntrusiveRefCnt<RecordingFileSystem>(request.workingDirectory, record));
+      makeIntrusiveRefCnt<RecordingFileSystem>(request.workingDirectory, sourceBytes(request), record));
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
   memory->addFile(baseHeaderPath, 0, MemoryBuffer::getMemBuffer(baseHeader));
@@ -166,7 +180,6 @@ void keepInlineFunctions(Module& module) {
 std::unique_ptr<Module> runClang(const image::Request& request, StringRef name, const BuildOptions& options,
                                  LLVMContext& context, raw_ostream& log, image::Response& record,
                                  fpga::Declarations& declarations) {
-  clang::noteBottomOfStack();
   IntrusiveRefCntPtr<vfs::FileSystem> files = makeFileSystem(request, name, options.isForFpga, record);
 
   std::vector<std::string> arguments = clangArguments(request, options);
@@ -202,20 +215,25 @@ std::unique_ptr<Module> runClang(const image::Request& request, StringRef name, 
 std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef name,
                                        const BuildOptions& options, LLVMContext& context, raw_ostream& log,
                                        image::Response& record) {
+  if (sourceBytes(request) > image::limits::source.value()) {
+    log << "error: the source exceeds " << image::limits::source.describe() << '\n';
+    return nullptr;
+  }
   fpga::Declarations declarations;
   std::string messages;
-  raw_string_ostream firstLog(messages);
-  firstLog.enable_colors(log.colors_enabled());
-  std::unique_ptr<Module> module = runClang(request, name, options, context, firstLog, record, declarations);
+  raw_string_ostream clangLog(messages);
+  clangLog.enable_colors(log.colors_enabled());
+  std::unique_ptr<Module> module = runClang(request, name, options, context, clangLog, record, declarations);
   if (!module && options.isForFpga && declarations.needsPipes) {
     // Intel's compiler has pipes in every version of the language, and Clang only from this one.
     BuildOptions withPipes = options;
     withPipes.standard = "CL2.0";
     declarations = {};
-    module = runClang(request, name, withPipes, context, log, record, declarations);
-  } else {
-    log << messages;
+    messages.clear();
+    module = runClang(request, name, withPipes, context, clangLog, record, declarations);
   }
+  nameNestingVariable(messages);
+  log << messages;
   if (!module) return nullptr;
   fpga::markModule(*module, declarations);
   if (is_contained(options.clangArguments, "-cl-fp32-correctly-rounded-divide-sqrt"))

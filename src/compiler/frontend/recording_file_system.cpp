@@ -1,5 +1,7 @@
 #include "compiler/frontend/recording_file_system.h"
 
+#include "image/limits.h"
+
 using namespace llvm;
 
 namespace weft::compiler {
@@ -20,18 +22,43 @@ private:
   MemoryBufferRef content;
 };
 
+enum class Refused : uint8_t { TooLarge = 1, NotAFile };
+
+/// Clang quotes an error code's message when it cannot open a header.
+class RefusedCategory : public std::error_category {
+public:
+  const char* name() const noexcept override { return "weft"; }
+  std::string message(int code) const override {
+    return static_cast<Refused>(code) == Refused::TooLarge
+               ? "with it, the source exceeds " + image::limits::source.describe()
+               : "it is not a regular file";
+  }
+};
+
+std::error_code errorOf(Refused why) {
+  static const RefusedCategory category;
+  return {static_cast<int>(why), category};
+}
+
 } // namespace
 
-RecordingFileSystem::RecordingFileSystem(StringRef workingDirectory, image::Response& record)
-    : ProxyFileSystem(vfs::createPhysicalFileSystem()), record(record) {
+RecordingFileSystem::RecordingFileSystem(StringRef workingDirectory, uint64_t sourceBytes,
+                                         image::Response& record)
+    : ProxyFileSystem(vfs::createPhysicalFileSystem()), sourceBytes(sourceBytes), record(record) {
   // A caller whose directory has been deleted can still build whatever does not depend on it.
   if (workingDirectory.empty() || getUnderlyingFS().setCurrentWorkingDirectory(workingDirectory))
     if (getUnderlyingFS().setCurrentWorkingDirectory("/")) record.cacheable = false;
 }
 
-ErrorOr<MemoryBufferRef> RecordingFileSystem::read(const std::string& path) {
+ErrorOr<MemoryBufferRef> RecordingFileSystem::read(const std::string& path, const vfs::Status& found) {
   std::unique_ptr<MemoryBuffer>& content = contents[path];
+  if (!content && found.getType() == sys::fs::file_type::character_file && path == "/dev/null")
+    content = MemoryBuffer::getMemBuffer("");
   if (!content) {
+    // A device may never end, and a pipe may never start.
+    if (!found.isRegularFile()) return errorOf(Refused::NotAFile);
+    if (sourceBytes + found.getSize() > image::limits::source.value()) return errorOf(Refused::TooLarge);
+    sourceBytes += found.getSize();
     // A volatile file is copied rather than mapped, so an editor cannot change it under the compiler.
     auto buffer = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
     if (!buffer) return buffer.getError();
@@ -51,8 +78,7 @@ ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine& path) {
   if (found->isDirectory()) return found;
 
   // A file counts even if Clang never opens it, because `__has_include` depends on it.
-  if (!found->isRegularFile()) record.cacheable = false;
-  ErrorOr<MemoryBufferRef> content = read(name);
+  ErrorOr<MemoryBufferRef> content = read(name, *found);
   if (!content) {
     record.cacheable = false;
     return content.getError();

@@ -3,6 +3,7 @@
 #include "compiler/fpga_dialect.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/lower_printf.h"
+#include "compiler/frontend/program_limits.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -82,7 +83,7 @@ Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels, Stri
   // The overlay also replaces primitives, which only now are declared.
   if (!overlay.empty())
     if (Error error = linkBuiltins(module, overlay)) return error;
-  return checkDefined(module);
+  return joinErrors(checkDefined(module), checkProgramSize(module, kernels));
 }
 
 } // namespace weft::compiler

@@ -34,13 +34,18 @@ struct Claims {
   std::set<std::string> names;
 };
 
-/// Null if all copies are taken.
-const std::string* claimCopy(const std::string& stem) {
+/// Null if the name is taken.
+const std::string* claim(std::string name) {
   Claims& claims = Claims::instance();
   std::lock_guard lock(claims.mutex);
+  auto [entry, isNew] = claims.names.insert(std::move(name));
+  return isNew ? &*entry : nullptr;
+}
+
+/// Null if all copies are taken.
+const std::string* claimCopy(const std::string& stem) {
   for (int copy = 0; copy < mostCopies; ++copy)
-    if (auto [name, isNew] = claims.names.insert(stem + '-' + std::to_string(copy) + ".so"); isNew)
-      return &*name;
+    if (const std::string* name = claim(stem + '-' + std::to_string(copy) + ".so")) return name;
   return nullptr;
 }
 
@@ -80,9 +85,15 @@ CodeFile CodeFile::inCache(std::string_view library) {
 
 CodeFile CodeFile::inMemory(std::string_view library) {
   CodeFile file;
-  file.memory_ = Descriptor(memfd_create("weft-program", MFD_CLOEXEC));
-  if (file.memory_ && writeAll(file.memory_, library))
-    file.path_ = processFolder() + "/fd/" + std::to_string(file.memory_.get());
+  if (!mayGrowFileTo(library.size())) return {};
+  Descriptor memory(memfd_create("weft-program", MFD_CLOEXEC));
+  if (!memory || !writeAll(memory, library)) return {};
+  file.memory_ = KeptDescriptor(std::move(memory));
+  if (!file.memory_) return {};
+  // If the application has closed an earlier file with this number, the linker still knows that one's path.
+  for (std::string folder = processFolder() + "/fd/"; !file.claim_; folder += '/')
+    file.claim_.reset(claim(folder + std::to_string(file.memory_.get())));
+  file.path_ = *file.claim_;
   return file;
 }
 

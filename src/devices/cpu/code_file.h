@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/system.h"
+#include "runtime/kept_descriptor.h"
 
 #include <memory>
 
@@ -27,7 +27,7 @@ private:
   };
 
   std::string path_;
-  Descriptor memory_;
+  KeptDescriptor memory_;
   /// This file's entry among the names that the process uses.
   std::unique_ptr<const std::string, Release> claim_;
 };

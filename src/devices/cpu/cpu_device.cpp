@@ -6,14 +6,14 @@
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/transfer.h"
 #include "devices/cpu/variants.h"
+#include "image/limits.h"
 #include "runtime/error.h"
 
 namespace weft::cpu {
 namespace {
 
-/// Local memory is ordinary memory. Programs size their tiles by this figure, so it stays near a core's
-/// cache.
-constexpr cl_ulong localMemoryBytes = cl_ulong{1} << 20;
+/// What OpenCL requires of a device.
+constexpr cl_ulong leastLocalMemory = cl_ulong{32} << 10;
 
 class CpuDevice final : public Device {
 public:
@@ -24,7 +24,7 @@ public:
                .maxItemSizes = {abi::maxWorkGroupSize, abi::maxWorkGroupSize, abi::maxWorkGroupSize},
                .globalMemoryBytes = memory,
                .maxAllocationBytes = memory / 2,
-               .localMemoryBytes = localMemoryBytes,
+               .localMemoryBytes = std::max(image::limits::localMemory.value(), leastLocalMemory),
                .images = {.planeSide = 16384,
                           .volumeSide = 2048,
                           .layers = 2048,

@@ -1,6 +1,7 @@
 #include "compiler/frontend/fpga/tokens.h"
 
 #include "compiler/frontend/fpga/diagnose.h"
+#include "compiler/frontend/source_limits.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -165,8 +166,8 @@ void watchTokens(CompilerInstance& instance, bool isForFpga, Declarations& decla
   // The preprocessor owns its handlers.
   for (StringRef name : loopPragmas) preprocessor.AddPragmaHandler(new LoopPragmaHandler(name, *watcher));
   // The token is the parser's own variable, and no other hook can change one.
-  preprocessor.setTokenWatcher(
-      [&watcher = *watcher](const Token& token) { watcher.see(const_cast<Token&>(token)); });
+  limitTokens(instance,
+              [&watcher = *watcher](const Token& token) { watcher.see(const_cast<Token&>(token)); });
   preprocessor.addPPCallbacks(std::move(watcher));
 }
 

@@ -1,0 +1,101 @@
+#include "compiler/frontend/program_limits.h"
+
+#include "image/limits.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+namespace limits = image::limits;
+
+/// One thread runs a whole group, and holds the private memory of as many work-items as need it at once.
+constexpr uint64_t privateLimitsPerGroup = 256;
+
+/// Saturates, where the data layout, which counts in bits, would wrap.
+uint64_t sizeOf(Type* type, const DataLayout& layout) {
+  if (type->isArrayTy())
+    return SaturatingMultiply(type->getArrayNumElements(), sizeOf(type->getArrayElementType(), layout));
+  uint64_t parts = 0;
+  if (type->isStructTy())
+    for (Type* field : type->subtypes()) parts = SaturatingAdd(parts, sizeOf(field, layout));
+  return std::max<uint64_t>(parts, type->isSized() ? layout.getTypeAllocSize(type) : 0);
+}
+
+/// Counts a function's instructions with all of its calls inlined.
+class InlinedSizes {
+public:
+  uint64_t of(const Function& function) {
+    // A function that calls itself finds zero here, and is refused later.
+    if (auto [known, isNew] = sizes.try_emplace(&function, 0); !isNew) return known->second;
+    uint64_t size = function.getInstructionCount();
+    for (const Instruction& instruction : instructions(function))
+      if (const auto* call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
+        size = SaturatingAdd(size, of(*call->getCalledFunction()));
+    return sizes[&function] = size;
+  }
+
+private:
+  DenseMap<const Function*, uint64_t> sizes;
+};
+
+Error checkVariables(const Module& module) {
+  uint64_t total = 0;
+  for (const GlobalVariable& variable : module.globals()) {
+    total = SaturatingAdd(total, sizeOf(variable.getValueType(), module.getDataLayout()));
+    if (total > limits::variables.value())
+      return createStringError("with '" + demangle(variable.getName()) +
+                               "', the program's constant, global and local variables exceed " +
+                               limits::variables.describe());
+  }
+  return Error::success();
+}
+
+/// The optimiser's arithmetic on offsets is safe only for sizes that could exist.
+Error checkPrivateVariables(const Function& function, uint64_t most) {
+  for (const Instruction& instruction : instructions(function))
+    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+      if (sizeOf(variable->getAllocatedType(), function.getDataLayout()) > most) {
+        StringRef name = function.getName();
+        name.consume_front("__clang_ocl_kern_imp_");
+        return createStringError("a private variable of '" + demangle(name) + "' exceeds " +
+                                 limits::privateMemory.describe());
+      }
+  return Error::success();
+}
+
+} // namespace
+
+Error checkProgramSize(const Module& module, ArrayRef<image::KernelInfo> kernels) {
+  if (Error error = checkVariables(module)) return error;
+  uint64_t mostPrivate = limits::privateMemory.value();
+  for (const Function& function : module)
+    if (Error error = checkPrivateVariables(function, mostPrivate)) return error;
+  InlinedSizes sizes;
+  for (const image::KernelInfo& kernel : kernels)
+    if (sizes.of(*module.getFunction(kernel.name)) > limits::instructions.value())
+      return createStringError("with its calls inlined, kernel '" + kernel.name + "' exceeds " +
+                               limits::instructions.describe());
+  return Error::success();
+}
+
+Error checkPrivateMemory(ArrayRef<image::KernelCode> kernels) {
+  uint64_t most = limits::privateMemory.value();
+  for (const image::KernelCode& kernel : kernels) {
+    if (kernel.privateBytes > most)
+      return createStringError("kernel '" + kernel.name + "' has " + Twine(kernel.privateBytes) +
+                               " bytes of private memory for each work-item, which exceeds " +
+                               limits::privateMemory.describe());
+    if (kernel.workspaceBytes > privateLimitsPerGroup * most)
+      return createStringError("kernel '" + kernel.name + "' has " + Twine(kernel.workspaceBytes) +
+                               " bytes of private memory for each work-group, which exceeds " +
+                               Twine(privateLimitsPerGroup) + " times " + limits::privateMemory.describe());
+  }
+  return Error::success();
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,33 @@
+// What keeps Clang from running away or crashing on a source.
+#pragma once
+
+#include <llvm/ADT/FunctionExtras.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clang {
+class ASTConsumer;
+class CompilerInstance;
+class Token;
+} // namespace clang
+
+namespace weft::compiler {
+
+/// Clang's options for the limit on nesting.
+std::vector<std::string> nestingArguments();
+
+/// Where Clang's messages advise those options, makes them name the variable.
+void nameNestingVariable(std::string& log);
+
+/// Abandons the build when the preprocessor has handled too many tokens and macros. Those for the parser go
+/// to `watcher`, since the preprocessor takes only one.
+void limitTokens(clang::CompilerInstance& instance, llvm::unique_function<void(const clang::Token&)> watcher);
+
+/// Clang rejects some initialisers without a word, and its code generator then crashes on them. Returns a
+/// consumer that reports them before `generator` sees them.
+std::unique_ptr<clang::ASTConsumer> reportSilentErrors(clang::CompilerInstance& instance,
+                                                       std::unique_ptr<clang::ASTConsumer> generator);
+
+} // namespace weft::compiler
