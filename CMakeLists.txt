@@ -15,6 +15,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_link_options(-fuse-ld=lld)
 endif()
 
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+if(WEFT_SANITIZE)
+  add_compile_options(
+    -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -O1 -gline-tables-only -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${WEFT_SANITIZE})
+endif()
+
 # The build tree has the layout of an installation, so both find their parts in the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")

@@ -24,8 +24,11 @@ set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(weft PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS "${exports}")
 # -Bsymbolic: the loader exports the same names. nodelete: the pool's threads outlive any dlclose.
 target_link_options(weft PRIVATE
-  -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${exports}" LINKER:-Bsymbolic LINKER:--gc-sections LINKER:-z,nodelete)
+# Sanitizers intercept calls of the C++ library.
+if(NOT WEFT_SANITIZE)
+  target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/weft.icd" CONTENT "$<TARGET_FILE:weft>\n")
 

@@ -2,6 +2,7 @@
 
 #include "image/schema.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <sys/socket.h>
 
@@ -14,6 +15,7 @@ struct FrameHeader {
 };
 
 constexpr uint32_t frameMagic = 0x74666577;
+constexpr size_t firstPartBytes = 256 << 10;
 
 /// Repeats `transfer`, which is `send` or `recv`, until all of `size` has passed.
 template <class Transfer, class Byte>
@@ -53,8 +55,12 @@ std::optional<std::string> receiveFrame(int socket) {
   FrameHeader header{};
   if (!transferAll(::recv, socket, reinterpret_cast<char*>(&header), sizeof header, 0)) return std::nullopt;
   if (header.magic != frameMagic) return std::nullopt;
-  std::string bytes(header.size, '\0');
-  if (!transferAll(::recv, socket, bytes.data(), bytes.size(), 0)) return std::nullopt;
+  // Memory follows what has arrived, not what the header promises.
+  std::string bytes;
+  for (size_t have = 0; have < header.size; have = bytes.size()) {
+    bytes.resize(std::min<size_t>(header.size, std::max(4 * have, firstPartBytes)));
+    if (!transferAll(::recv, socket, &bytes[have], bytes.size() - have, 0)) return std::nullopt;
+  }
   return bytes;
 }
 

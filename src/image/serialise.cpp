@@ -19,7 +19,23 @@ constexpr size_t checksumOffset = magic.size();
 constexpr size_t versionOffset = checksumOffset + sizeof(Hash);
 constexpr size_t bodyOffset = versionOffset + sizeof(formatVersion);
 
+/// Each kernel object and each launch has a copy. Devices promise 4 KiB at most.
+constexpr uint32_t mostArgumentBytes = 1 << 20;
+/// More than a process can map, and little enough that sums of such sizes do not wrap.
+constexpr uint64_t mostMemoryBytes = uint64_t{1} << 61;
+
+bool isConsistent(const KernelCode& code) {
+  return code.vectorDimension <= 2 && code.vectorWidth != 0 && code.subGroupSize != 0 &&
+         code.localBytes <= mostMemoryBytes && code.workspaceBytes <= mostMemoryBytes;
+}
+
 bool isConsistent(const KernelInfo& kernel) {
+  auto isAllOrNothing = [](const std::array<uint32_t, 3>& sizes) {
+    return std::ranges::count(sizes, 0U) % 3 == 0;
+  };
+  if (!isAllOrNothing(kernel.requiredLocalSize) ||
+      (kernel.autorunCopies[0] != 0 && !kernel.arguments.empty()))
+    return false;
   return std::ranges::all_of(kernel.arguments, [&](const KernelArgument& argument) {
     return uint64_t{argument.offset} + argument.size <= kernel.argumentBytes &&
            (argument.kind == ArgumentKind::Value || argument.size == sizeof(uint64_t));
@@ -32,7 +48,7 @@ bool isConsistent(const Image& image) {
     if (!isConsistent(kernel) || !names.insert(kernel.name).second) return false;
   for (const NativeCode& native : image.natives)
     for (const KernelCode& code : native.kernels)
-      if (!names.contains(code.name) || code.vectorDimension > 2 || code.vectorWidth == 0) return false;
+      if (!names.contains(code.name) || !isConsistent(code)) return false;
   return true;
 }
 
@@ -69,6 +85,8 @@ std::optional<Image> deserialise(std::string_view bytes, std::string* error) {
   Image image;
   if (!wire::decode(bytes.substr(bodyOffset), image) || !isConsistent(image))
     return refuse("the image is malformed");
+  for (const KernelInfo& kernel : image.kernels)
+    if (kernel.argumentBytes > mostArgumentBytes) return refuse("a kernel's arguments take more than 1 MiB");
   return image;
 }
 

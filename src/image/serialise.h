@@ -17,8 +17,8 @@ std::string serialise(const Image& image);
 bool hasImageMagic(std::string_view bytes);
 
 /// Returns nothing if `bytes` are not an intact image, and then gives the reason in `error`, if present.
-/// Ensures: every argument lies within its kernel's argument block, and native code describes only kernels
-/// that the image has.
+/// Ensures: every argument lies within its kernel's argument block, native code describes only kernels that
+/// the image has, and the runtime may add up sizes of memory and divide by widths and required sizes.
 std::optional<Image> deserialise(std::string_view bytes, std::string* error = nullptr);
 
 } // namespace weft::image

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/sanitizers.h"
+
 #include <atomic>
 #include <cstddef>
 #include <new>
@@ -24,6 +26,8 @@ public:
   }
 
   static void operator delete(void* memory) {
+    // AddressSanitizer must see every object go, to catch a later use.
+    if (hasAddressSanitizer) return ::operator delete(memory);
     if (returned.count.fetch_add(1, std::memory_order_relaxed) >= mostKept) {
       returned.count.store(mostKept, std::memory_order_relaxed);
       return ::operator delete(memory);

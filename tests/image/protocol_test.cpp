@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <thread>
 #include <unistd.h>
@@ -51,6 +52,19 @@ TEST_F(Protocol, RefusesHalfAFrame) {
   ASSERT_EQ(write(ends[1], start, sizeof start), 12);
   shutdown(ends[1], SHUT_WR);
   EXPECT_FALSE(receiveFrame(ends[0]));
+}
+
+TEST_F(Protocol, TakesNoMemoryForBytesThatNeverCome) {
+  auto peakKib = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  long before = peakKib();
+  ASSERT_EQ(write(ends[1], "weft\xff\xff\xff\xffsome", 12), 12);
+  closeSecondEnd();
+  EXPECT_FALSE(receiveFrame(ends[0]));
+  EXPECT_LT(peakKib() - before, 64 << 10);
 }
 
 TEST_F(Protocol, RefusesStrayText) {

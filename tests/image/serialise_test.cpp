@@ -12,7 +12,7 @@ using namespace std::string_literals;
 Image sampleImage() {
   KernelArgument argument{"in", "float*", ArgumentKind::Constant, AccessQualifier::ReadOnly, true, true, true,
                           8,    8};
-  KernelCode code{"scale", 4096, 1, 16, true, true, true, true, true, 300, UINT64_MAX, 64, 8};
+  KernelCode code{"scale", 4096, 1, 16, true, true, true, true, true, 300, 1 << 30, UINT64_MAX, 8};
   NativeCode native{"triple", "cpu", {"avx", ""}, {true, {4, 5, 6}}, {code}, {"sin.f32.8"}, "ELF\0\xff"s};
   return {ImageKind::Library, "-g", {{"scale", {argument}, 16, {1, 2, 3}, "hint"}}, "BC\0\xc0"s, {native}};
 }
@@ -90,6 +90,29 @@ TEST(Serialise, RefusesCodeForAnUnknownKernel) {
   Image image = sampleImage();
   image.natives[0].kernels[0].name = "other";
   EXPECT_EQ(refusal(serialise(image)), "the image is malformed");
+}
+
+TEST(Serialise, RefusesSizesThatTheRuntimeCannotComputeWith) {
+  using Damage = void (*)(KernelInfo&, KernelCode&);
+  for (Damage damage : std::initializer_list<Damage>{
+           [](KernelInfo&, KernelCode& code) { code.subGroupSize = 0; },
+           [](KernelInfo&, KernelCode& code) { code.localBytes = UINT64_MAX - 1; },
+           [](KernelInfo&, KernelCode& code) { code.workspaceBytes = UINT64_MAX - 1; },
+           [](KernelInfo& info, KernelCode&) { info.requiredLocalSize = {4, 0, 1}; },
+           [](KernelInfo& info, KernelCode&) { info.autorunCopies = {1, 1, 1}; }, // It has an argument.
+       }) {
+    Image image = sampleImage();
+    damage(image.kernels[0], image.natives[0].kernels[0]);
+    EXPECT_EQ(refusal(serialise(image)), "the image is malformed");
+  }
+}
+
+TEST(Serialise, RefusesAHugeArgumentBlock) {
+  Image image = sampleImage();
+  image.kernels[0].argumentBytes = 1 << 20;
+  EXPECT_EQ(refusal(serialise(image)), "accepted");
+  ++image.kernels[0].argumentBytes;
+  EXPECT_EQ(refusal(serialise(image)), "a kernel's arguments take more than 1 MiB");
 }
 
 TEST(Hash, IsXxh3) { EXPECT_EQ(hashOf("").hex(), "99aa06d3014798d86001c324468d497f"); }

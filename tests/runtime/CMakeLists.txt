@@ -12,7 +12,7 @@ target_include_directories(runtime_tests PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(runtime_tests PRIVATE weft_cuda weft_cpu OpenCL::OpenCL GTest::gtest_main)
 target_precompile_headers(runtime_tests PRIVATE <gtest/gtest.h>)
 set_target_properties(runtime_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-if(NOT WEFT_BUILD_COMPILER)
+if(NOT WEFT_BUILD_COMPILER AND NOT WEFT_SANITIZE)
   return()
 endif()
 

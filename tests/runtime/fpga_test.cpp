@@ -2,6 +2,8 @@
 #include "support/opencl_fixture.h"
 #include "support/scoped_variable.h"
 
+#include <sys/resource.h>
+
 #include <filesystem>
 #include <fstream>
 #include <numeric>
@@ -59,6 +61,19 @@ TEST_F(FpgaTest, PacketsKeepTheirOrderAndOutlastLaunches) {
   start("send", 1, 1001);
   EXPECT_EQ(run<int>(named("take"), {{1}}, 1000, 1000), upTo(1000));
   EXPECT_EQ(run<int>(named("take"), {{1}}, 1, 1), std::vector{1000});
+}
+
+TEST_F(FpgaTest, ADeepChannelTakesMemoryOnlyAsItFills) {
+  auto peakKib = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  long before = peakKib();
+  load(R"(channel int c __attribute__((depth(1 << 28)));
+    kernel void k(global int* out) { write_channel_intel(c, 7); *out = read_channel_intel(c); })");
+  EXPECT_EQ(run<int>(named("k"), {{1}}, 1), std::vector{7});
+  EXPECT_LT(peakKib() - before, 256 << 10);
 }
 
 TEST_F(FpgaTest, DepthsFollowTheModel) {

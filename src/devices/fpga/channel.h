@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/fpga/fibre.h"
+#include "devices/fpga/packet_storage.h"
 
 #include <cstdio>
 
@@ -37,7 +38,7 @@ private:
   uint64_t capacity_;
   uint64_t first_ = 0;
   uint64_t count_ = 0;
-  std::vector<std::byte> storage_;
+  PacketStorage storage_;
   Fibres readers_;
   Fibres writers_;
 

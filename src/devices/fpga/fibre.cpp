@@ -5,14 +5,10 @@
 #include "image/hash.h"
 #include "runtime/error.h"
 
-#include <boost/context/detail/fcontext.hpp>
 #include <sys/mman.h>
 
 namespace weft::fpga {
 namespace {
-
-// Boost's `fiber` unwinds a stack that it destroys, which kernels have no tables for.
-using namespace boost::context::detail;
 
 /// Private arrays are not on the stack, but a design that is unrolled far spills much.
 constexpr size_t stackBytes = size_t{2} << 20;
@@ -42,11 +38,8 @@ Fibre::Fibre(std::shared_ptr<Design> design, const cpu::LoadedKernel& loaded, co
     checks = std::make_unique<cpu::LaunchChecks>(loaded, kernel);
     checker_ = std::make_unique<cpu::Checker>(*checks, range.forKernels(), localMemory_, localBytes_);
   }
-  context_ = make_fcontext(stackTop_, stackTop_ - memory_.data() - guardBytes, [](transfer_t from) {
-    auto* self = static_cast<Fibre*>(from.data);
-    self->resumer_ = from.fctx;
-    self->run();
-  });
+  switch_.prepare(
+      memory_.data() + guardBytes, stackTop_, [](void* self) { static_cast<Fibre*>(self)->run(); }, this);
 }
 
 Fibre& Fibre::current() { return *running; }
@@ -54,10 +47,10 @@ Fibre& Fibre::current() { return *running; }
 void Fibre::resume() {
   running = this;
   cpu::setThreadMemory(localMemory_, localMemory_ + localBytes_, loaded_.code.workspaceBytes, stackTop_);
-  context_ = jump_fcontext(context_, this).fctx;
+  switch_.enter();
 }
 
-void Fibre::suspend() { resumer_ = jump_fcontext(resumer_, nullptr).fctx; }
+void Fibre::suspend() { switch_.leave(); }
 
 void Fibre::run() {
   Scheduler& scheduler = Scheduler::instance();
@@ -93,9 +86,9 @@ std::string Fibre::name() const {
 }
 
 bool Fibre::repeatsItself() {
-  // The registers of a suspended fibre are on its stack too.
-  uint64_t state =
-      image::hashOf({static_cast<const char*>(context_), reinterpret_cast<const char*>(stackTop_)}).low;
+  uint64_t state = image::hashOf({static_cast<const char*>(switch_.stackPointer()),
+                                  reinterpret_cast<const char*>(stackTop_)})
+                       .low;
   if (std::ranges::count(states_, state) != 0) return true;
   states_[stateCount_++ % states_.size()] = state;
   return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/cpu/check/checker.h"
+#include "devices/fpga/stack_switch.h"
 #include "runtime/argument_block.h"
 
 #include <boost/intrusive/list.hpp>
@@ -75,8 +76,7 @@ private:
   std::byte* stackTop_;
   std::byte* localMemory_;
   std::unique_ptr<cpu::Checker> checker_;
-  void* context_;
-  void* resumer_ = nullptr;
+  StackSwitch switch_;
   std::array<uint64_t, 16> states_{};
   size_t stateCount_ = 0;
 };
