@@ -24,7 +24,7 @@ protected:
 
 TEST_F(Protocol, CarriesEveryField) {
   Request request{Action::Link,      "-g", "/home", "text", {{"a.h", "b"}}, {"x", ""},
-                  {true, {1, 2, 3}}, "k",  "cpu"};
+                  {true, {1, 2, 3}}, "k",  "cpu",   "dumps"};
   ASSERT_TRUE(sendRequest(ends[0], request));
   EXPECT_EQ(receiveRequest(ends[1]), request);
 

@@ -13,7 +13,8 @@ Image sampleImage() {
   KernelArgument argument{"in", "float*", ArgumentKind::Constant, AccessQualifier::ReadOnly, true, true, true,
                           8,    8};
   KernelCode code{"scale", 4096, 1, 16, true, true, true, true, true, 300, 1 << 30, UINT64_MAX, 8};
-  NativeCode native{"triple", "cpu", {"avx", ""}, {true, {4, 5, 6}}, {code}, {"sin.f32.8"}, "ELF\0\xff"s};
+  NativeCode native{"triple",      "cpu",        {"avx", ""}, {true, {4, 5, 6}},   {code},
+                    {"sin.f32.8"}, "ELF\0\xff"s, 3,           {{"c", 4, 2, "in"}}, {"k.cl:1"}};
   return {ImageKind::Library, "-g", {{"scale", {argument}, 16, {1, 2, 3}, "hint"}}, "BC\0\xc0"s, {native}};
 }
 
