@@ -1,6 +1,7 @@
 #include "api/platform.h"
 #include "image/features.h"
 #include "image/printf.h"
+#include "image/spirv.h"
 #include "runtime/compiler.h"
 #include "runtime/pipe.h"
 #include "runtime/queue.h"
@@ -32,6 +33,20 @@ std::vector<cl_name_version> languageVersions() {
       nameVersion("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(3, 0, 0))};
 }
 
+std::vector<cl_name_version> ilVersions() {
+  std::vector<cl_name_version> list;
+  for (uint32_t minor = 0; !spirvTranslator().empty() && minor <= image::newestSpirvMinor; ++minor)
+    list.push_back(nameVersion("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
+  return list;
+}
+
+std::string ilNames() {
+  std::string names;
+  for (const cl_name_version& il : ilVersions())
+    names.append(names.empty() ? "" : " ") += "SPIR-V_1." + std::to_string(CL_VERSION_MINOR(il.version));
+  return names;
+}
+
 std::vector<cl_name_version> languageFeatures(const Device& device) {
   std::vector<cl_name_version> list;
   list.reserve(image::languageFeatures.size());
@@ -39,6 +54,13 @@ std::vector<cl_name_version> languageFeatures(const Device& device) {
     if (!device.memory() || image::isOnGpus(feature))
       list.push_back(nameVersion(feature.name, feature.version));
   return list;
+}
+
+std::vector<size_t> subGroupSizes(const Device& device) {
+  if (size_t warp = device.description().warpSize) return {warp};
+  std::vector<size_t> sizes;
+  for (size_t size = 1; size <= abi::maxLanes; size *= 2) sizes.push_back(size);
+  return sizes;
 }
 
 /// Some clients have code only for widths of 1, 4, 8 and 16.
@@ -61,9 +83,7 @@ void queryAbsentFeature(cl_device_info name, InfoWriter out) {
   case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(0);
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return out.write<cl_bitfield>(0);
-  case CL_DEVICE_IL_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS: return out.writeString("");
-  case CL_DEVICE_ILS_WITH_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return out.writeArray<cl_name_version>({});
   default: throw Error(CL_INVALID_VALUE);
   }
@@ -100,6 +120,8 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   // The language.
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE: return out.write<cl_bool>(compilerIsAvailable());
+  case CL_DEVICE_IL_VERSION: return out.writeString(ilNames());
+  case CL_DEVICE_ILS_WITH_VERSION: return out.writeArray<cl_name_version>(ilVersions());
   case CL_DEVICE_OPENCL_C_VERSION: return out.writeString("OpenCL C 1.2 Weft");
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return out.writeArray<cl_name_version>(languageVersions());
   // The version that -cl-std=CLC++ selects.
@@ -131,6 +153,7 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
                                                            : nativeWidth(device, 4));
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   // In scalar code each work-item is a sub-group.
+  case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return out.writeArray<size_t>(subGroupSizes(device));
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     return out.write<cl_uint>(limits.maxWorkGroupSize / std::max(device.description().warpSize, 1U));
   case CL_DEVICE_EXECUTION_CAPABILITIES:

@@ -45,6 +45,8 @@ void addImplemented(cl_icd_dispatch& table) {
   table.clReleaseMemObject = clReleaseMemObject;
   table.clGetMemObjectInfo = clGetMemObjectInfo;
   table.clCreateProgramWithSource = clCreateProgramWithSource;
+  table.clCreateProgramWithIL = clCreateProgramWithIL;
+  table.clSetProgramSpecializationConstant = clSetProgramSpecializationConstant;
   table.clCreateProgramWithBinary = clCreateProgramWithBinary;
   table.clRetainProgram = clRetainProgram;
   table.clReleaseProgram = clReleaseProgram;
@@ -145,13 +147,11 @@ void addImages(cl_icd_dispatch& table) {
 
 /// The optional features that no device advertises.
 void addRefused(cl_icd_dispatch& table) {
-  // IL, device queues, and what later versions withdrew.
+  // Device queues, and what later versions withdrew.
   refuse(table.clSetCommandQueueProperty);
   refuse<CL_INVALID_VALUE>(table.clCreateSubDevicesEXT);
-  refuse(table.clCreateProgramWithIL);
   refuse(table.clSetDefaultDeviceCommandQueue);
   refuse(table.clSetProgramReleaseCallback);
-  refuse(table.clSetProgramSpecializationConstant);
 
   // Sharing with OpenGL and EGL.
   refuse<CL_INVALID_CONTEXT>(table.clCreateFromGLBuffer);

@@ -119,6 +119,7 @@ void queryWorkGroup(const Kernel& kernel, const Device& device, cl_kernel_work_g
   case CL_KERNEL_WORK_GROUP_SIZE: return out.write<size_t>(code.maxWorkGroupSize);
   case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return out.writeEach<size_t>(kernel.info().requiredLocalSize);
   case CL_KERNEL_LOCAL_MEM_SIZE: return out.write<cl_ulong>(kernel.localBytes(device));
+  case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return out.write<cl_ulong>(0);
   case CL_KERNEL_PRIVATE_MEM_SIZE: return out.write<cl_ulong>(code.privateBytes);
   case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return out.write<size_t>(std::min(code.vectorWidth, code.maxWorkGroupSize));

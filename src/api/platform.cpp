@@ -39,6 +39,10 @@ cl_name_version nameVersion(std::string_view name, cl_version version) {
 std::vector<cl_name_version> extensions(const Device* device) {
   std::vector<cl_name_version> list{nameVersion("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
   list.push_back(nameVersion("cl_ext_cxx_for_opencl", CL_MAKE_VERSION(1, 0, 0)));
+  if (!spirvTranslator().empty())
+    for (const char* name :
+         {"cl_khr_il_program", "cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration"})
+      list.push_back(nameVersion(name, CL_MAKE_VERSION(1, 0, 0)));
   for (const image::Feature& extension : image::extensions)
     if ((device && !device->memory()) || image::isOnGpus(extension))
       list.push_back(nameVersion(extension.name, extension.version));
@@ -109,6 +113,8 @@ cl_int CL_API_CALL clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms,
 [[gnu::visibility("default")]] void* CL_API_CALL clGetExtensionFunctionAddress(const char* name) {
   if (name && std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0)
     return reinterpret_cast<void*>(&clIcdGetPlatformIDsKHR);
+  if (name && std::strcmp(name, "clCreateProgramWithILKHR") == 0)
+    return reinterpret_cast<void*>(&clCreateProgramWithIL);
   // Loaders ask for this one by name before they have a dispatch table.
   if (name && std::strcmp(name, "clGetPlatformInfo") == 0) return reinterpret_cast<void*>(&clGetPlatformInfo);
   return nullptr;

@@ -1,5 +1,6 @@
 #include "runtime/program.h"
 #include "api/platform.h"
+#include "runtime/compiler.h"
 
 namespace weft {
 namespace {
@@ -83,7 +84,7 @@ void queryProgram(const Program& program, cl_program_info name, InfoWriter out) 
   case CL_PROGRAM_NUM_DEVICES: return out.write<cl_uint>(program.devices().size());
   case CL_PROGRAM_DEVICES: return out.writeEach<cl_device_id>(program.devices());
   case CL_PROGRAM_SOURCE: return out.writeString(program.source().value_or(""));
-  case CL_PROGRAM_IL: return out.writeArray<char>({});
+  case CL_PROGRAM_IL: return out.writeArray<char>(program.il());
   case CL_PROGRAM_BINARY_SIZES: return writeBinarySizes(program, out);
   case CL_PROGRAM_BINARIES: return writeBinaries(program, out);
   case CL_PROGRAM_NUM_KERNELS: return out.write<size_t>(program.executableBinary()->image.kernels.size());
@@ -124,6 +125,30 @@ cl_program CL_API_CALL clCreateProgramWithSource(cl_context handle, cl_uint coun
                     lengths && lengths[i] ? strnlen(strings[i], lengths[i]) : std::strlen(strings[i]));
     }
     return toHandle(makeRef<Program>(context, emptyBuilds(context.devices()), std::move(source), false));
+  });
+}
+
+cl_program CL_API_CALL clCreateProgramWithIL(cl_context handle, const void* il, size_t length,
+                                             cl_int* errcode) {
+  return createGuard(errcode, [&] {
+    auto& context = checked<Context>(handle);
+    return withCauseReported(context, [&] {
+      if (spirvTranslator().empty())
+        throw Error(CL_INVALID_OPERATION,
+                    "SPIR-V needs llvm-spirv; install it, or name it in WEFT_SPIRV_TRANSLATOR");
+      require(il && length != 0, CL_INVALID_VALUE);
+      return toHandle(makeRef<Program>(context, emptyBuilds(context.devices()),
+                                       std::string_view(static_cast<const char*>(il), length)));
+    });
+  });
+}
+
+cl_int CL_API_CALL clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size,
+                                                      const void* value) {
+  return guard([&] {
+    auto& program = checked<Program>(handle);
+    require(!spirvTranslator().empty(), CL_INVALID_OPERATION);
+    program.specialise(id, size, value);
   });
 }
 

@@ -45,6 +45,7 @@ cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device
       return out.write<size_t>(divideUp(itemsIn(input, inputSize), code.subGroupSize));
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
       return out.write<size_t>(divideUp(code.maxWorkGroupSize, code.subGroupSize));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: return out.write<size_t>(kernel.info().requiredSubGroupSize);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return out.write<size_t>(0);
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
       require(input && inputSize == sizeof(size_t), CL_INVALID_VALUE);

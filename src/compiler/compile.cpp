@@ -7,6 +7,7 @@
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/program_limits.h"
+#include "compiler/frontend/spirv/read_spirv.h"
 #include "compiler/frontend/supervisor.h"
 #include "compiler/frontend/whole_program.h"
 #include "compiler/report/channel_run.h"
@@ -17,6 +18,7 @@
 #include "compiler/targets/gpu_pipeline.h"
 #include "compiler/targets/shared_object.h"
 #include "compiler/targets/shared_variables.h"
+#include "compiler/targets/write_spirv.h"
 #include "compiler/transform/check/keep_faults.h"
 #include "image/gpu_abi.h"
 #include "image/serialise.h"
@@ -45,7 +47,8 @@ public:
     log.enable_colors(settings.colouredLog);
     result.decisions = Decisions(settings.wantsRemarks || wantsReport());
     if (settings.output == Output::Image) return;
-    if (request.images.empty()) sources.add(settings.sourceName, request.source);
+    if (request.images.empty() && request.translator.empty())
+      sources.add(settings.sourceName, request.source);
     for (const image::Header& header : request.headers) sources.add(header.name, header.source);
   }
 
@@ -60,7 +63,9 @@ public:
         report(HighlightColor::Warning, "warning",
                "'" + option + "' is another compiler's option, and is ignored");
     }
-    if (fromSource)
+    if (fromSource && !request.translator.empty())
+      failed(readSpirv(request, options, context).moveInto(module));
+    else if (fromSource)
       module = compileOpenClC(request, settings.sourceName, options, context, log, result.response);
     else if (failed(linkImages()))
       return Status::ProgramError;
@@ -114,6 +119,10 @@ private:
   }
 
   Error makeOutput() {
+    if (settings.output == Output::Spirv) {
+      Error error = writeSpirv(*module).moveInto(result.text);
+      return joinErrors(std::move(error), contextErrors.take());
+    }
     program.kind = request.action == Action::Compile ? ImageKind::Object
                    : options.createLibrary           ? ImageKind::Library
                                                      : ImageKind::Executable;

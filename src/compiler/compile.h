@@ -10,6 +10,8 @@ enum class Output : uint8_t {
   Image,
   /// For an executable, what the back end is given; otherwise the portable module.
   LlvmIr,
+  /// The portable module.
+  Spirv,
   /// Only an executable has any.
   Assembly,
   /// Only an executable has one.

@@ -1,4 +1,5 @@
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 
 # The build id has a source file to itself, so a new one costs little more than a link.
 set(id_patterns builtins/* compiler/* image/* weftc/*)
@@ -14,5 +15,6 @@ add_custom_command(OUTPUT build_id.cpp
   DEPENDS ${id_inputs} "${id_list}"
   VERBATIM)
 
-add_library(weft_image STATIC build_id.cpp hash.cpp host.cpp limits.cpp protocol.cpp serialise.cpp variant.cpp)
-target_include_directories(weft_image SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+add_library(weft_image STATIC build_id.cpp hash.cpp host.cpp limits.cpp protocol.cpp serialise.cpp spirv.cpp
+  spirv_translator.cpp variant.cpp)
+target_include_directories(weft_image SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}" "${SPIRV_INCLUDE_DIR}")

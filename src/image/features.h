@@ -24,6 +24,7 @@ constexpr bool isOnGpus(const Feature& feature) {
 /// The extensions that OpenCL C sees, each as a macro.
 inline constexpr std::array extensions{
     Feature{"cl_ext_float_atomics", makeVersion(1, 0)},
+    Feature{"cl_intel_required_subgroup_size", makeVersion(1, 0)},
     Feature{"cl_khr_3d_image_writes", makeVersion(1, 0)},
     Feature{"cl_khr_byte_addressable_store", makeVersion(1, 0)},
     Feature{"cl_khr_depth_images", makeVersion(1, 0)},

@@ -42,6 +42,8 @@ struct KernelInfo {
   bool allowsNonUniformGroups = false;
   /// An FPGA device runs this many copies without being asked, over and over. Zeros for an ordinary kernel.
   std::array<uint32_t, 3> autorunCopies{};
+  /// From `intel_reqd_sub_group_size`; zero without it.
+  uint32_t requiredSubGroupSize = 0;
 
   bool operator==(const KernelInfo&) const = default;
 };

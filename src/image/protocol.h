@@ -50,6 +50,8 @@ struct Request {
   std::string target;
   /// If not empty, where the worker also writes the source, the IR, the assembly and the report.
   std::string dumpDirectory;
+  /// If not empty, `source` is SPIR-V, and this is the program that translates it.
+  std::string translator;
 
   bool operator==(const Request&) const = default;
 };

@@ -35,6 +35,7 @@ template <> inline constexpr auto schema<KernelInfo> = std::tuple{
     Field{5, &KernelInfo::attributes},
     Field{6, &KernelInfo::allowsNonUniformGroups},
     Field{7, &KernelInfo::autorunCopies},
+    Field{8, &KernelInfo::requiredSubGroupSize},
 };
 
 template <> inline constexpr auto schema<Variant> = std::tuple{
@@ -121,6 +122,7 @@ template <> inline constexpr auto schema<Request> = std::tuple{
     Field{8, &Request::kernel},
     Field{15, &Request::target},
     Field{16, &Request::dumpDirectory},
+    Field{20, &Request::translator},
 };
 
 template <> inline constexpr auto schema<FileRead> = std::tuple{

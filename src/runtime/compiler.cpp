@@ -1,6 +1,7 @@
 #include "runtime/compiler.h"
 
 #include "image/host.h"
+#include "image/spirv.h"
 #include "runtime/build_cache.h"
 #include "runtime/compiler_process.h"
 #include "runtime/error.h"
@@ -117,6 +118,11 @@ std::string workingDirectory() {
 std::string compilerPath() {
   std::string path = environmentVariable("WEFT_COMPILER");
   return path.empty() ? defaultCompiler : path;
+}
+
+const std::string& spirvTranslator() {
+  static const auto* path = new std::string(compilerIsAvailable() ? image::findSpirvTranslator() : "");
+  return *path;
 }
 
 bool compilerIsAvailable() { return access(compilerPath().c_str(), X_OK) == 0; }

@@ -8,6 +8,8 @@ namespace weft {
 /// WEFT_COMPILER, or else the `weftc` that was installed with this library. It need not exist.
 std::string compilerPath();
 bool compilerIsAvailable();
+/// Empty if there is none, and then no device takes IL.
+const std::string& spirvTranslator();
 
 /// A background build leaves a warm worker for the application.
 enum class Urgency : uint8_t { Awaited, Background };

@@ -11,19 +11,6 @@
 namespace weft {
 namespace {
 
-image::Request sourceRequest(image::Action action, const std::string& source, const std::string& options,
-                             std::vector<image::Header> headers = {}) {
-  image::Request request;
-  request.action = action;
-  request.headers = std::move(headers);
-  request.source = source;
-  request.options = options;
-  if (std::string extra = environmentVariable("WEFT_BUILD_OPTIONS"); !extra.empty())
-    request.options += ' ' + extra;
-  keepSourceForDebuggers(request);
-  return request;
-}
-
 image::Request linkRequest(std::vector<std::string> images, const std::string& options) {
   image::Request request;
   request.action = image::Action::Link;
@@ -72,6 +59,41 @@ Program::Program(Context& context, std::vector<Build> builds, std::optional<std:
   for (const Build& build : builds_) devices_.push_back(build.device);
 }
 
+Program::Program(Context& context, std::vector<Build> builds, std::string_view il)
+    : Program(context, std::move(builds), std::nullopt, false) {
+  il_ = il;
+  spirv_ = image::SpirvModule::parse(il);
+  if (!spirv_)
+    throw Error(CL_INVALID_VALUE, "this is not SPIR-V: it lacks the header, or is not whole words");
+}
+
+void Program::specialise(uint32_t id, size_t size, const void* value) {
+  std::lock_guard lock(mutex_);
+  if (!spirv_) throw Error(CL_INVALID_PROGRAM);
+  size_t bytes = spirv_->constantBytes(id);
+  require(bytes != 0, CL_INVALID_SPEC_ID);
+  require(value && size == bytes, CL_INVALID_VALUE);
+  spirv_->setConstant(id, value);
+}
+
+image::Request Program::codeRequest(image::Action action, const std::string& options,
+                                    std::vector<image::Header> headers) const {
+  image::Request request;
+  request.action = action;
+  request.options = options;
+  if (std::string extra = environmentVariable("WEFT_BUILD_OPTIONS"); !extra.empty())
+    request.options += ' ' + extra;
+  if (source_) {
+    request.headers = std::move(headers);
+    request.source = *source_;
+    keepSourceForDebuggers(request);
+  } else if (std::lock_guard lock(mutex_); spirv_) {
+    request.source = spirv_->bytes();
+    request.translator = spirvTranslator();
+  }
+  return request;
+}
+
 size_t Program::indexOf(const Device& device) const {
   auto found = std::ranges::find(devices_, &device);
   require(found != devices_.end(), CL_INVALID_DEVICE);
@@ -109,7 +131,7 @@ BuildResult Program::rebuild(std::span<Device* const> devices, const std::string
       require(previous.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
       results[i].device = devices[i];
       results[i].options = options;
-      if (!source_) results[i].binary = previous.binary;
+      if (!hasCode()) results[i].binary = previous.binary;
     }
     for (Device* device : devices) {
       builds_[indexOf(*device)].status = CL_BUILD_IN_PROGRESS;
@@ -135,7 +157,7 @@ BuildResult Program::rebuild(std::span<Device* const> devices, const std::string
 BuildResult Program::build(std::span<Device* const> devices, const std::string& options) {
   require(!isLinked_, CL_INVALID_OPERATION);
   return rebuild(devices, options, [&](Build& build) {
-    if (source_) return runCompiler(build, sourceRequest(image::Action::Build, *source_, options));
+    if (hasCode()) return runCompiler(build, codeRequest(image::Action::Build, options));
     if (build.binary->image.kind == image::ImageKind::Executable) return adopt(build, build.binary);
     return runCompiler(build, linkRequest({build.binary->bytes}, {}));
   });
@@ -143,9 +165,9 @@ BuildResult Program::build(std::span<Device* const> devices, const std::string& 
 
 BuildResult Program::compile(std::span<Device* const> devices, const std::string& options,
                              const std::vector<image::Header>& headers) {
-  require(source_.has_value(), CL_INVALID_OPERATION);
+  require(hasCode(), CL_INVALID_OPERATION);
   return rebuild(devices, options, [&](Build& build) {
-    return runCompiler(build, sourceRequest(image::Action::Compile, *source_, options, headers));
+    return runCompiler(build, codeRequest(image::Action::Compile, options, headers));
   });
 }
 

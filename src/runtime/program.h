@@ -1,6 +1,7 @@
 #pragma once
 
 #include "image/protocol.h"
+#include "image/spirv.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
 
@@ -34,10 +35,16 @@ class Program final : public _cl_program, public Counted {
 public:
   /// Without source, the program comes from the binaries in `builds` or is about to be linked.
   Program(Context& context, std::vector<Build> builds, std::optional<std::string> source, bool isLinked);
+  /// Throws CL_INVALID_VALUE, with the cause, unless `il` starts as SPIR-V does.
+  Program(Context& context, std::vector<Build> builds, std::string_view il);
 
   Context& context() const { return *context_; }
   const std::vector<Device*>& devices() const { return devices_; }
   const std::optional<std::string>& source() const { return source_; }
+  /// As it was given; empty if the program is not from IL.
+  const std::string& il() const { return il_; }
+  /// For the builds that follow. Throws the codes of clSetProgramSpecializationConstant.
+  void specialise(uint32_t id, size_t size, const void* value);
   /// Throws CL_INVALID_DEVICE for a device that is not the program's. A sub-device with no build of its own
   /// has its parent's.
   Build buildFor(const Device& device) const;
@@ -56,14 +63,20 @@ public:
 
 private:
   size_t indexOf(const Device& device) const;
+  bool hasCode() const { return source_ || spirv_; }
+  image::Request codeRequest(image::Action action, const std::string& options,
+                             std::vector<image::Header> headers = {}) const;
   template <class Step>
   BuildResult rebuild(std::span<Device* const> devices, const std::string& options, Step step);
 
   Ref<Context> context_;
   std::vector<Device*> devices_;
   std::optional<std::string> source_;
+  std::string il_;
   bool isLinked_;
   mutable Mutex mutex_;
+  /// With the specialisation constants set so far.
+  std::optional<image::SpirvModule> spirv_;
   std::vector<Build> builds_;
   size_t kernelCount_ = 0;
 };

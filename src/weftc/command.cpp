@@ -28,6 +28,7 @@ Output:
   -emit-llvm              Write LLVM IR: the optimised code, or with -c the portable module
   --report[=FORMAT]       Write what became of each kernel, as text, json or html
   --run=FILE              Add to the FPGA report what a run wrote to WEFT_CHANNEL_STATS
+  --emit-spirv            Write SPIR-V, by default to NAME.spv
   --remarks               Print a line for each decision; write an image only if -o is given
   --diff                  Compare two JSON reports; fail if a vectorisation or a merge was lost
   -M, -MD                 Write a make rule for the headers, instead of or besides the output
@@ -159,6 +160,8 @@ private:
       wantsAssembly = true;
     else if (word == "-emit-llvm")
       wantsIr = true;
+    else if (word == "--emit-spirv")
+      wantsSpirv = true;
     else if (word == "--report" || word.starts_with("--report="))
       reportFormat = word.split('=').second;
     else if (word == "--remarks")
@@ -186,6 +189,9 @@ private:
   Error chooseOutput() {
     Output& output = command.settings.output;
     output = wantsIr ? Output::LlvmIr : wantsAssembly ? Output::Assembly : Output::Image;
+    if (wantsSpirv && (output != Output::Image || reportFormat))
+      return createStringError("'--emit-spirv' cannot go with '-S', '-emit-llvm' or '--report'");
+    if (wantsSpirv) output = Output::Spirv;
     if (!reportFormat) return Error::success();
     if (output != Output::Image || command.compileOnly)
       return createStringError("'--report' is the output, so it cannot go with '-S', '-emit-llvm' or '-c'");
@@ -203,6 +209,7 @@ private:
   Command command;
   bool wantsAssembly = false;
   bool wantsIr = false;
+  bool wantsSpirv = false;
   std::optional<StringRef> reportFormat;
 };
 

@@ -3,6 +3,7 @@
 #include "compiler/report/diff.h"
 #include "image/build_id.h"
 #include "image/serialise.h"
+#include "image/spirv.h"
 #include "weftc/command.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -40,6 +41,12 @@ Expected<image::Request> makeRequest(const Command& command) {
       request.action = command.compileOnly || command.dependencies.replaceOutput ? image::Action::Compile
                                                                                  : image::Action::Build;
       request.source = bytes;
+      if (!image::hasSpirvMagic(bytes)) continue;
+      request.translator = image::findSpirvTranslator();
+      if (request.translator.empty())
+        return createStringError("'" + path +
+                                 "' is SPIR-V, which needs llvm-spirv; install it, or name it in "
+                                 "WEFT_SPIRV_TRANSLATOR");
     } else {
       return createStringError("'" + path + "' is not an image; compile each source with '-c', then link");
     }
@@ -49,13 +56,16 @@ Expected<image::Request> makeRequest(const Command& command) {
 
 std::string defaultImagePath(const Command& command) {
   StringRef input = command.inputs.front();
-  return ((input == "-" ? "a" : sys::path::stem(input)) + ".weft").str();
+  return ((input == "-" ? "a" : sys::path::stem(input)) +
+          (command.settings.output == Output::Spirv ? ".spv" : ".weft"))
+      .str();
 }
 
 /// Empty if nothing is to be written.
 std::string chooseOutputPath(const Command& command) {
   if (command.dependencies.replaceOutput) return {};
   if (!command.outputPath.empty()) return command.outputPath;
+  if (command.settings.output == Output::Spirv) return defaultImagePath(command);
   if (command.settings.output != Output::Image) return "-";
   return command.settings.wantsRemarks ? "" : defaultImagePath(command);
 }

@@ -1,7 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts buffer check collective compiler device event fpga gpu image kernel language launch migration partition platform printf program sharing)
+set(parts buffer check collective compiler device event fpga gpu image kernel language launch migration partition platform printf program sharing spirv)
 if(CMAKE_CROSSCOMPILING)
   # Those that run kernels, for tests/aarch64.
   set(parts collective image kernel language launch printf)
@@ -35,3 +35,4 @@ set_tests_properties(runtime.check runtime.fpga PROPERTIES ENVIRONMENT WEFT_DEVI
 weft_add_client_test(runtime.fpga_one_thread runtime_tests --gtest_filter=FpgaTest.*)
 set_tests_properties(runtime.fpga_one_thread PROPERTIES TIMEOUT 120 ENVIRONMENT "WEFT_DEVICES=fpga,cpu;WEFT_THREADS=1")
 set_tests_properties(runtime.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU")
+set_tests_properties(runtime.spirv PROPERTIES ENVIRONMENT WEFTC=$<TARGET_FILE:weftc>)

@@ -44,12 +44,15 @@ BUILTIN cl_mem_fence_flags gpu_get_fence(void* p) { return gpu_get_fence((const 
 #define BODY "library/gpu.cl"
 #include "generic/each_type.h"
 
+LOGICAL_COLLECTIVES(gpu_work_group)
+
 BUILTIN int gpu_work_group_all(int predicate) { return gpu_work_group_reduce_min((uint)(predicate != 0)); }
 BUILTIN int gpu_work_group_any(int predicate) { return gpu_work_group_reduce_max((uint)(predicate != 0)); }
 
 #elif WIDTH == 1 && (IS_FLOAT(S) || BITS(S) >= 32)
 
 #define WORK_GROUP_COLLECTIVES(operation)                                                                    \
+  BUILTIN S sub_group_scan_inclusive_##operation(S value);                                                   \
   /* Combines the totals of the first `count` sub-groups. */                                                 \
   HELPER S earlier_##operation(S scanned, uint count) {                                                      \
     __local S* totals = (__local S*)__weft_group_accumulator();                                              \
@@ -74,5 +77,8 @@ BUILTIN int gpu_work_group_any(int predicate) { return gpu_work_group_reduce_max
     return get_sub_group_local_id() == 0 ? before : COMBINE_##operation(before, own);                        \
   }
 EACH_OPERATION(WORK_GROUP_COLLECTIVES)
+#if !IS_FLOAT(S)
+EACH_BITWISE_OPERATION(WORK_GROUP_COLLECTIVES)
+#endif
 
 #endif

@@ -71,6 +71,8 @@ BUILTIN uint4 get_sub_group_gt_mask(void) { return as_ballot(members() & ~(earli
 #define BODY "library/sub_group.cl"
 #include "generic/each_type.h"
 
+LOGICAL_COLLECTIVES(sub_group)
+
 #elif WIDTH == 1
 
 BUILTIN S sub_group_shuffle(S value, uint from) {
@@ -115,6 +117,9 @@ BUILTIN int sub_group_non_uniform_all_equal(S value) {
     return sub_group_shuffle(sub_group_scan_inclusive_##operation(value), get_sub_group_size() - 1);         \
   }
 EACH_OPERATION(SUB_GROUP_COLLECTIVES)
+#if !IS_FLOAT(S)
+EACH_BITWISE_OPERATION(SUB_GROUP_COLLECTIVES)
+#endif
 
 #else
 

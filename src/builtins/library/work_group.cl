@@ -5,8 +5,18 @@
 
 #define ACCUMULATOR ((__local S*)__weft_group_accumulator())
 
+#define FETCH_add(p, value) __atomic_fetch_add(p, value, __ATOMIC_RELAXED)
+#define FETCH_min(p, value) __atomic_fetch_min(p, value, __ATOMIC_RELAXED)
+#define FETCH_max(p, value) __atomic_fetch_max(p, value, __ATOMIC_RELAXED)
+#define FETCH_mul(p, value) fetch_mul(p, value)
+#define FETCH_bitwise_and(p, value) __atomic_fetch_and(p, value, __ATOMIC_RELAXED)
+#define FETCH_bitwise_or(p, value) __atomic_fetch_or(p, value, __ATOMIC_RELAXED)
+#define FETCH_bitwise_xor(p, value) __atomic_fetch_xor(p, value, __ATOMIC_RELAXED)
+
 #define BODY "library/work_group.cl"
 #include "generic/each_type.h"
+
+LOGICAL_COLLECTIVES(work_group)
 
 BUILTIN int work_group_all(int predicate) { return work_group_reduce_min((uint)(predicate != 0)); }
 BUILTIN int work_group_any(int predicate) { return work_group_reduce_max((uint)(predicate != 0)); }
@@ -18,6 +28,15 @@ HELPER S accumulated(__local S* accumulator) {
   S result = *accumulator;
   __weft_barrier();
   return result;
+}
+
+// The lanes that retry have all seen the same value, so they still succeed in order.
+HELPER S fetch_mul(__local S* p, S value) {
+  U seen = __atomic_load_n((__local U*)p, __ATOMIC_RELAXED);
+  while (!__atomic_compare_exchange_n((__local U*)p, &seen, AS(UNSIGNED(S), (S)(AS(S, seen) * value)), false,
+                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    continue;
+  return AS(S, seen);
 }
 
 HELPER S broadcast_if(S value, bool chosen) {
@@ -39,7 +58,7 @@ BUILTIN S work_group_broadcast(S value, size_t x, size_t y, size_t z) {
   HELPER S accumulate_##operation(S value) {                                                                 \
     *ACCUMULATOR = IDENTITY_##operation;                                                                     \
     __weft_barrier();                                                                                        \
-    return __atomic_fetch_##operation(ACCUMULATOR, value, __ATOMIC_RELAXED);                                 \
+    return FETCH_##operation(ACCUMULATOR, value);                                                            \
   }                                                                                                          \
   BUILTIN S work_group_reduce_##operation(S value) {                                                         \
     accumulate_##operation(value);                                                                           \
@@ -55,5 +74,8 @@ BUILTIN S work_group_broadcast(S value, size_t x, size_t y, size_t z) {
     return COMBINE_##operation(before, value);                                                               \
   }
 EACH_OPERATION(WORK_GROUP_COLLECTIVES)
+#if !IS_FLOAT(S)
+EACH_BITWISE_OPERATION(WORK_GROUP_COLLECTIVES)
+#endif
 
 #endif

@@ -70,6 +70,11 @@ private:
   std::string fault;
 };
 
+const Library& theLibrary() {
+  static const Library library;
+  return library;
+}
+
 /// Moves from `piece` the functions that `module` declares under `names`, and adds them to `linked`.
 Error linkPiece(IRMover& mover, std::unique_ptr<Module> piece, ArrayRef<std::string> names,
                 std::vector<std::string>& linked) {
@@ -96,8 +101,14 @@ Error linkPiece(IRMover& mover, std::unique_ptr<Module> piece, ArrayRef<std::str
 
 } // namespace
 
+Expected<std::unique_ptr<Module>> loadOverloads(StringRef name, LLVMContext& context) {
+  if (Error error = theLibrary().check()) return error;
+  const Piece* piece = theLibrary().find(name);
+  return piece ? theLibrary().load(*piece, context) : nullptr;
+}
+
 Error linkBuiltins(Module& module, StringRef overlay) {
-  static const Library library;
+  const Library& library = theLibrary();
   if (Error error = library.check()) return error;
   lowerOpaqueTypes(module);
   for (Function& function : module) {

@@ -13,4 +13,7 @@ namespace weft::compiler {
 /// Where the library also has a function with `overlay` before its name, that one is linked instead.
 llvm::Error linkBuiltins(llvm::Module& module, llvm::StringRef overlay = {});
 
+/// A module with the overloads of the function called `name` in the source; null if there are none.
+llvm::Expected<std::unique_ptr<llvm::Module>> loadOverloads(llvm::StringRef name, llvm::LLVMContext& context);
+
 } // namespace weft::compiler

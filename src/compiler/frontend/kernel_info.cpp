@@ -31,6 +31,10 @@ image::ArgumentKind kindOf(const Argument& argument) {
            : opaque->getName().ends_with("Image") ? Image
                                                   : Value;
   if (!argument.getType()->isPointerTy() || argument.hasByValAttr()) return Value;
+  // From SPIR-V, handles come as pointers.
+  StringRef type = textOf(argument, "kernel_arg_base_type");
+  if (type == "sampler_t") return Sampler;
+  if (type.starts_with("image") && type.ends_with("_t")) return Image;
   switch (argument.getType()->getPointerAddressSpace()) {
   case ConstantSpace: return Constant;
   case LocalSpace: return Local;
@@ -92,6 +96,8 @@ std::string attributesOf(const Function& kernel) {
     Type* type = cast<ValueAsMetadata>(hint->getOperand(0))->getType();
     attributes.push_back("vec_type_hint(" + openClName(type, numberAt(*hint, 1) != 0) + ")");
   }
+  if (const MDNode* size = kernel.getMetadata("intel_reqd_sub_group_size"))
+    attributes.push_back(formatv("intel_reqd_sub_group_size({0})", numberAt(*size, 0)));
   return join(attributes, " ");
 }
 
@@ -103,6 +109,12 @@ Expected<image::KernelInfo> describeKernel(const Function& kernel) {
       kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "false";
   if (const MDNode* size = kernel.getMetadata("reqd_work_group_size"))
     info.requiredLocalSize = {numberAt(*size, 0), numberAt(*size, 1), numberAt(*size, 2)};
+  if (const MDNode* size = kernel.getMetadata("intel_reqd_sub_group_size")) {
+    info.requiredSubGroupSize = numberAt(*size, 0);
+    if (!isPowerOf2_32(info.requiredSubGroupSize) || info.requiredSubGroupSize > abi::maxLanes)
+      return createStringError("the sub-group size of kernel '" + kernel.getName() +
+                               "' must be a power of two up to " + Twine(abi::maxLanes));
+  }
 
   if (kernel.hasFnAttribute(fpga::autorunAttribute)) {
     StringRef counts = kernel.getFnAttribute(fpga::computeUnitsAttribute).getValueAsString();

@@ -119,7 +119,7 @@ std::vector<std::string> clangArguments(const image::Request& request, const Bui
       "-x", isCpp ? "clcpp" : "cl", "-cl-std=" + options.standard, extensionsArgument(options),
       "-nostdsysteminc", "-nobuiltininc", "-fdeclare-opencl-builtins", "-include", baseHeaderPath,
       "-include", fpgaPreludePath,
-      "-D__OPENCL_VERSION__=300",
+      "-D__OPENCL_VERSION__=300", "-Dcl_intel_required_subgroup_size=1",
       // IR that is meant to be optimised, but by the target's pipeline.
       "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
       // Real kernels read memory through pointers of other types.

@@ -16,6 +16,7 @@
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/private_layout.h"
 #include "compiler/transform/promote_half.h"
+#include "compiler/transform/rebuild_vectors.h"
 #include "compiler/transform/reciprocal_roots.h"
 #include "compiler/transform/relax_alignment.h"
 #include "compiler/transform/stream_stores.h"
@@ -86,6 +87,9 @@ public:
     bool hasCollectives = defineGroupAccumulator(source);
     ItemKernel kernel = makeItemFunction(source, info, options.variant);
     if (hasCollectives || isFibre) kernel.order = ItemOrder::Linear;
+    if (isFibre && info.requiredSubGroupSize > 1 && usesSubGroups(*kernel.function))
+      return createStringError("kernel '" + info.name +
+                               "' uses channels, so its sub-groups must have size 1");
     unsigned subGroupSize = mapSubGroups(kernel);
     prepare(kernel);
     if (isFibre)
@@ -156,9 +160,12 @@ private:
   /// Returns the size of the kernel's sub-groups.
   unsigned mapSubGroups(ItemKernel& kernel) {
     unsigned size = !options.optimise || isFibre ? 1 : options.width ? options.width : unit.registerBits / 32;
+    unsigned required = kernel.info->requiredSubGroupSize;
+    if (required) size = required;
     if (!usesSubGroups(*kernel.function)) return size;
     normalise(*kernel.function, optimiser);
-    const Instruction* wait = findSpinWait(optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
+    const Instruction* wait =
+        required ? nullptr : findSpinWait(optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
     if (wait) size = 1;
     decisions.record("sub-groups", wait ? wait->getDebugLoc() : DebugLoc(),
                      "of size " + Twine(size) + (wait ? ", as a loop may wait for another work-item" : ""));
@@ -191,11 +198,14 @@ private:
       preferGlobalIds(kernel);
       keepLongShiftsRolled(function, optimiser.analyses());
       for (unsigned round = 0; round < unrollingRounds; ++round) {
-        if (!markPrivateArrayLoops(function, optimiser.analyses()) && round > 0) break;
+        bool walksElements = markElementLoops(function, optimiser.analyses());
+        if (!markPrivateArrayLoops(function, optimiser.analyses()) && !walksElements && round > 0) break;
         optimiser.run(function, unrollLoops);
       }
       dropPassedChecks(function);
       optimiser.run(function, finishKernel);
+      if (rebuildVectors(function, optimiser))
+        decisions.record("short vectors", {}, "made from code that handles their elements one by one");
     }
     normalise(function, optimiser);
   }

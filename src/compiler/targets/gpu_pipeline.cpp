@@ -101,6 +101,10 @@ unsigned addCoarseEntryPoint(const ItemKernel& kernel, const GpuOperations& oper
 Expected<image::KernelCode> lowerKernel(Function& source, const image::KernelInfo& info,
                                         const GpuOperations& operations, const CodeOptions& options,
                                         Optimiser& optimiser, Decisions& decisions) {
+  if (info.requiredSubGroupSize && info.requiredSubGroupSize != operations.warpSize())
+    return createStringError("kernel '" + info.name +
+                             "' requires a sub-group size that this GPU does not have; it has " +
+                             Twine(operations.warpSize()));
   decisions.enterKernel(info.name, source);
   defineGroupAccumulator(source, abi::maxGpuGroupSize / operations.warpSize());
   ItemKernel kernel = makeItemFunction(source, info, options.variant);

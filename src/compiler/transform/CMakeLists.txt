@@ -25,6 +25,7 @@ weft_add_compiler_library(weft_transform
   optimiser.cpp
   private_layout.cpp
   promote_half.cpp
+  rebuild_vectors.cpp
   reciprocal_roots.cpp
   relax_alignment.cpp
   split_barriers.cpp

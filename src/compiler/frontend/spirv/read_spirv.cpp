@@ -1,0 +1,85 @@
+#include "compiler/frontend/spirv/read_spirv.h"
+
+#include "compiler/frontend/spirv/adapt_translation.h"
+#include "image/spirv.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Program.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csignal>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// A file that a child inherits, and that needs no disk and no cleaning up.
+class MemoryFile {
+public:
+  MemoryFile() : descriptor(memfd_create("weft-spirv", 0)) {}
+  MemoryFile(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor); }
+
+  std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor); }
+  bool write(StringRef bytes) const {
+    return ::write(descriptor, bytes.data(), bytes.size()) == std::ssize(bytes);
+  }
+  std::string read() const {
+    auto file = MemoryBuffer::getFileAsStream(path());
+    return file ? (*file)->getBuffer().str() : "";
+  }
+
+private:
+  int descriptor;
+};
+
+Expected<std::string> translate(StringRef translator, StringRef spirv) {
+  MemoryFile input;
+  MemoryFile output;
+  MemoryFile messages;
+  if (!input.write(spirv)) return createStringError("there is no room to pass the SPIR-V to its translator");
+  // A host that ignores this signal passes that on, and the translator's status would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
+  std::string failure;
+  int status = sys::ExecuteAndWait(
+      translator, {translator, "-r", "--spirv-target-env=CL2.0", input.path(), "-o", output.path()}, {},
+      {StringRef(), StringRef(), messages.path()}, 0, 0, &failure);
+  if (status == 0) return output.read();
+  std::string said = messages.read();
+  // What follows a crash is a request to report it to LLVM, and a list of addresses.
+  said = StringRef(said).split("PLEASE submit").first.take_front(4096).trim().str();
+  if (status > 0) return createStringError("the SPIR-V is not valid, says " + translator + ":\n" + said);
+  return createStringError(translator + " failed (" + failure +
+                           "): the SPIR-V is not valid, or needs a newer translator\n" + said);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Module>> readSpirv(const image::Request& request, const BuildOptions& options,
+                                            LLVMContext& context) {
+  PrettyStackTraceString stage("Reading SPIR-V");
+  std::optional<image::SpirvModule> spirv = image::SpirvModule::parse(request.source);
+  if (std::string fault = spirv ? spirv->fault() : "it is cut short"; !fault.empty())
+    return createStringError("the SPIR-V is not valid: " + fault);
+  Expected<std::string> bitcode = translate(request.translator, spirv->forTranslator());
+  if (!bitcode) return bitcode.takeError();
+  Expected<std::unique_ptr<Module>> module = parseBitcodeFile(MemoryBufferRef(*bitcode, "<spirv>"), context);
+  if (!module)
+    return createStringError("cannot read what " + request.translator +
+                             " wrote: " + toString(module.takeError()));
+
+  bool isUniform =
+      !spirv->allowsNonUniformGroups() || is_contained(options.clangArguments, "-cl-uniform-work-group-size");
+  if (Error error = adaptTranslation(**module, options, isUniform)) return error;
+  std::string faults;
+  raw_string_ostream out(faults);
+  if (verifyModule(**module, &out)) return createStringError("the SPIR-V is not valid:\n" + faults);
+  return module;
+}
+
+} // namespace weft::compiler

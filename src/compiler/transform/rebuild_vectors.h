@@ -1,0 +1,16 @@
+// Gives code that is spelled element by element the short vectors that its author might have written.
+#pragma once
+
+#include "compiler/transform/optimiser.h"
+
+namespace weft::compiler {
+
+/// Asks for the complete unrolling of short loops over the elements of a vector, or over neighbouring stores.
+bool markElementLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+
+/// Starts from runs of neighbouring stores, and from vectors that are built element by element. Where all
+/// elements come by the same operations from neighbouring loads, other vectors, constants and shared values,
+/// those become operations on vectors. Returns whether any did.
+bool rebuildVectors(llvm::Function& function, Optimiser& optimiser);
+
+} // namespace weft::compiler

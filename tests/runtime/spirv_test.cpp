@@ -1,0 +1,119 @@
+// Programs from SPIR-V, which `weftc --emit-spirv` and `spirv-as` make here.
+#include "support/opencl_fixture.h"
+
+#include <CL/cl_ext.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+namespace weft::test {
+namespace {
+
+using testing::IsSubstring;
+
+/// Stores a specialisation constant, which is 5 unless it is set.
+constexpr const char* storeConstant = R"(
+  OpCapability Addresses
+  OpCapability Kernel
+  OpMemoryModel Physical64 OpenCL
+  OpEntryPoint Kernel %k "k"
+  OpDecorate %value SpecId 7
+  %void = OpTypeVoid
+  %int = OpTypeInt 32 0
+  %pointer = OpTypePointer CrossWorkgroup %int
+  %type = OpTypeFunction %void %pointer
+  %value = OpSpecConstant %int 5
+  %k = OpFunction %void None %type
+  %out = OpFunctionParameter %pointer
+  %entry = OpLabel
+  OpStore %out %value
+  OpReturn
+  OpFunctionEnd)";
+
+class SpirvTest : public OpenClTest {
+protected:
+  /// The tool reads standard input, and writes where `-o` says.
+  static std::string made(const std::string& tool, const std::string& text) {
+    std::filesystem::path path = testing::TempDir() + "weft-spirv-" + std::to_string(getpid());
+    std::ofstream(path) << text;
+    std::string command = tool + " - -o '" + path.string() + ".spv' < '" + path.string() + "'";
+    EXPECT_EQ(std::system(command.c_str()), 0); // NOLINT(bugprone-command-processor): the test's own words.
+    std::ostringstream bytes;
+    bytes << std::ifstream(path.string() + ".spv").rdbuf();
+    for (const char* suffix : {"", ".spv"}) std::filesystem::remove(path.string() + suffix);
+    return bytes.str();
+  }
+  static std::string assembled(const std::string& text) { return made("spirv-as --target-env spv1.2", text); }
+  static std::string compiled(const std::string& source) {
+    return made("\"$WEFTC\" -cl-std=CL3.0 --emit-spirv", source);
+  }
+
+  Owned<cl_program> fromIl(const std::string& il) const {
+    return create(clCreateProgramWithIL, context, il.data(), il.size());
+  }
+  Owned<cl_kernel> built(cl_program program) const {
+    if (build(program) != CL_SUCCESS) throw std::runtime_error(buildLog(program));
+    return create(clCreateKernel, program, "k");
+  }
+};
+
+TEST_F(SpirvTest, RunsKernelsWithBuiltInFunctionsAndLocalMemory) {
+  std::string il = compiled(R"(kernel void k(global int* out, local float* tile, float scale) {
+    int me = get_local_id(0);
+    tile[me] = fmax(me * scale, 3);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[me] = tile[3 - me];
+    atomic_add(out + 4, me);
+  })");
+  EXPECT_EQ(run<int>(built(fromIl(il)), {{4}, {4}}, 5, LocalBytes{16}, 2.0F), (std::vector{6, 4, 3, 3, 6}));
+}
+
+TEST_F(SpirvTest, SpecialisesConstantsForTheNextBuild) {
+  Owned program = fromIl(assembled(storeConstant));
+  EXPECT_EQ(run<int>(built(program), {{1}}, 1), std::vector{5});
+  const int value = -9;
+  EXPECT_EQ(clSetProgramSpecializationConstant(program, 8, sizeof value, &value), CL_INVALID_SPEC_ID);
+  EXPECT_EQ(clSetProgramSpecializationConstant(program, 7, 2, &value), CL_INVALID_VALUE);
+  check(clSetProgramSpecializationConstant(program, 7, sizeof value, &value));
+  EXPECT_EQ(run<int>(built(program), {{1}}, 1), std::vector{value});
+}
+
+TEST_F(SpirvTest, LinksWithOpenClC) {
+  Owned caller = fromIl(compiled("int twice(int); kernel void k(global int* out) { *out = twice(21); }"));
+  Owned callee = fromSource("int twice(int x) { return 2 * x; }");
+  const std::array<cl_program, 2> parts{caller, callee};
+  for (cl_program part : parts)
+    check(clCompileProgram(part, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+  Owned program = create(clLinkProgram, context, 0, nullptr, "", 2, parts.data(), nullptr, nullptr);
+  EXPECT_EQ(run<int>(create(clCreateKernel, program, "k"), {{1}}, 1), std::vector{42});
+}
+
+TEST_F(SpirvTest, RefusesWhatIsNotValidWithALog) {
+  std::string il = assembled(storeConstant);
+  EXPECT_EQ(creationCode(clCreateProgramWithIL, context, il.data() + 4, il.size() - 4), CL_INVALID_VALUE);
+  std::string unknown = il;
+  unknown[il.size() - 8] = unknown[il.size() - 7] = '\x7f';
+  for (const std::string& damaged :
+       {il.substr(0, 20), il.substr(0, il.size() - 4), il.substr(0, il.size() - 12), unknown}) {
+    Owned program = fromIl(damaged);
+    EXPECT_EQ(build(program), CL_BUILD_PROGRAM_FAILURE);
+    EXPECT_PRED_FORMAT2(IsSubstring, "the SPIR-V is not valid", buildLog(program));
+  }
+}
+
+TEST_F(SpirvTest, KeepsARequiredSubGroupSize) {
+  const char* source = R"(__attribute__((intel_reqd_sub_group_size(4))) kernel void k(global int* out) {
+    out[get_global_id(0)] = sub_group_reduce_add((int)get_global_id(0));
+  })";
+  for (const Owned<cl_kernel>& kernel :
+       {built(fromIl(compiled(source))), makeKernel(source, "-cl-std=CL3.0")}) {
+    EXPECT_EQ(query<size_t>(clGetKernelSubGroupInfo, kernel, device, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
+                            0, nullptr),
+              4);
+    EXPECT_EQ(run<int>(kernel, {{8}, {8}}, 8), (std::vector{6, 6, 6, 6, 22, 22, 22, 22}));
+  }
+}
+
+} // namespace
+} // namespace weft::test
