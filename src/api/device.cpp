@@ -35,7 +35,8 @@ std::vector<cl_name_version> languageVersions() {
 
 std::vector<cl_name_version> ilVersions() {
   std::vector<cl_name_version> list;
-  for (uint32_t minor = 0; !spirvTranslator().empty() && minor <= image::newestSpirvMinor; ++minor)
+  for (uint32_t minor = 0; !spirvTranslator().empty() && minor <= image::newestSpirvMinor(spirvTranslator());
+       ++minor)
     list.push_back(nameVersion("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
   return list;
 }

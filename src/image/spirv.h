@@ -10,9 +10,6 @@
 
 namespace weft::image {
 
-/// The newest SPIR-V that is advertised is 1.this.
-constexpr uint32_t newestSpirvMinor = 4;
-
 /// In either byte order.
 bool hasSpirvMagic(std::string_view bytes);
 
@@ -60,5 +57,7 @@ private:
 
 /// The path of the best `llvm-spirv` that is installed, or WEFT_SPIRV_TRANSLATOR; empty if there is none.
 std::string findSpirvTranslator();
+/// The newest SPIR-V that may be advertised with this translator is 1.this.
+uint32_t newestSpirvMinor(const std::string& translator);
 
 } // namespace weft::image

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <ranges>
 
 namespace weft::image {
@@ -30,6 +31,16 @@ std::string syclLibraryFolder() {
 bool canRun(const std::string& path) { return access(path.c_str(), X_OK) == 0; }
 
 } // namespace
+
+uint32_t newestSpirvMinor(const std::string& translator) {
+  // The oldest lacks several instructions of 1.4.
+  std::error_code ignored;
+  std::string suffix = '-' + std::to_string(oldestVersion);
+  return translator.ends_with(suffix) ||
+                 std::filesystem::canonical(translator, ignored).string().ends_with(suffix)
+             ? 3
+             : 4;
+}
 
 std::string findSpirvTranslator() {
   const char* chosen = std::getenv("WEFT_SPIRV_TRANSLATOR");

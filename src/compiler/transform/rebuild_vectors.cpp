@@ -10,12 +10,14 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <map>
 #include <set>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace weft::compiler {
 namespace {
@@ -106,7 +108,7 @@ private:
     Value* vector = build(stored, last);
     auto* first = cast<StoreInst>(stores.front());
     builder.SetInsertPoint(&last);
-    builder.CreateAlignedStore(vector, first->getPointerOperand(), first->getAlign());
+    builder.CreateAlignedStore(vector, addressOfVector(first, stores.size()), first->getAlign());
     for (Value* store : stores) cast<Instruction>(store)->eraseFromParent();
   }
 
@@ -204,13 +206,35 @@ private:
            });
   }
 
+  /// The address of the first element, in the form that indexing an array of vectors gives.
+  Value* addressOfVector(Value* first, unsigned count) {
+    auto* step = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(first));
+    Value* index = nullptr;
+    if (!step || step->getNumIndices() != 1 || step->getSourceElementType() != getLoadStoreType(first) ||
+        !isPowerOf2_32(count) || !step->getOperand(1)->getType()->isIntegerTy(64) ||
+        !match(step->getOperand(1), m_Shl(m_Value(index), m_SpecificInt(Log2_32(count)))))
+      return getLoadStorePointerOperand(first);
+    return builder.CreateGEP(FixedVectorType::get(getLoadStoreType(first), count), step->getPointerOperand(),
+                             index);
+  }
+
+  /// Loads come in the order of their uses, as in an expression.
+  Value* reloaded(Value* vector) {
+    auto* load = dyn_cast<LoadInst>(vector);
+    if (!load || !load->isSimple() || load->getParent() != builder.GetInsertBlock() ||
+        any_of(make_range(load->getIterator(), builder.GetInsertPoint()),
+               std::mem_fn(&Instruction::mayWriteToMemory)))
+      return vector;
+    return builder.Insert(load->clone());
+  }
+
   Value* buildLeaf(const Bundle& bundle) {
     if (all_equal(bundle)) return builder.CreateVectorSplat(bundle.size(), bundle.front());
     if (!sourceOf(bundle))
       return ConstantVector::get(map_to_vector(bundle, [](Value* value) { return cast<Constant>(value); }));
     unsigned count = cast<FixedVectorType>(sourceOf(bundle)->getType())->getNumElements();
     return builder.CreateShuffleVector(
-        sourceOf(bundle), map_to_vector(operands(bundle, 1), [&](Value* index) {
+        reloaded(sourceOf(bundle)), map_to_vector(operands(bundle, 1), [&](Value* index) {
           return static_cast<int>(cast<ConstantInt>(index)->getLimitedValue(count));
         }));
   }
@@ -240,7 +264,8 @@ private:
     if (auto known = built.find(bundle); known != built.end()) return known->second;
     builder.SetInsertPoint(&last);
     if (auto* load = dyn_cast<LoadInst>(first))
-      return built[bundle] = builder.CreateAlignedLoad(type, load->getPointerOperand(), load->getAlign());
+      return built[bundle] =
+                 builder.CreateAlignedLoad(type, addressOfVector(load, bundle.size()), load->getAlign());
     Instruction* vector = nullptr;
     if (auto* call = dyn_cast<CallInst>(first)) {
       vector = builder.CreateIntrinsic(type, call->getIntrinsicID(), inputs,
