@@ -17,7 +17,8 @@ add_library(weft SHARED
   sub_device.cpp
   sub_group.cpp
   svm.cpp
-  transfer.cpp)
+  transfer.cpp
+  unified_memory.cpp)
 target_link_libraries(weft PRIVATE weft_cuda weft_fpga weft_cpu weft_runtime)
 target_precompile_headers(weft REUSE_FROM weft_runtime)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -44,6 +44,8 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context handle, const cl_mem_
     bool needsHost = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
     require(needsHost == (host != nullptr), CL_INVALID_HOST_PTR);
     require(!host || size <= context.sharedMemory().bytesFrom(host).value_or(size), CL_INVALID_BUFFER_SIZE);
+    if (std::optional block = host ? context.sharedMemory().blockAt(host) : std::nullopt)
+      require(block->isWithinReachOf(nullptr), CL_INVALID_HOST_PTR);
     return toHandle(makeRef<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, size, host,
                                     copyProperties(list, CL_INVALID_PROPERTY)));
   });

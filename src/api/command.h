@@ -53,18 +53,23 @@ public:
 
   /// Says what the command needs of a buffer, so that it can be moved to where the command runs.
   void use(Buffer& buffer, size_t offset, size_t size, Access access) const {
+    useAddress(buffer.lentAddress());
     if (buffer.residence() && size != 0) uses_.push_back({&buffer, offset, size, access});
   }
   void use(Buffer& buffer, Access access) const { use(buffer, 0, buffer.size(), access); }
   /// The same for one end of a copy, which `writes` or reads all of `region`.
   void use(const Place& place, const Extent& region, bool writes) const {
     size_t span = (region[2] - 1) * place.slicePitch + (region[1] - 1) * place.rowPitch + region[0];
+    useAddress(place.host);
     if (place.buffer)
       use(*place.buffer, place.offset, span,
           !writes                     ? Access::Read
           : span == itemCount(region) ? Access::Overwrite
                                       : Access::ReadWrite);
   }
+  /// A block of unified memory is not freed while a command that names an address in it is unfinished.
+  void useAddress(const void* address) const { addresses_.add(address); }
+  void useAddresses(const AddressHull& addresses) const { addresses_.add(addresses); }
   /// The buffers are needed on the host, whatever the queue's device.
   void runOnHost() const { isOnHost_ = true; }
 
@@ -89,7 +94,7 @@ public:
   void enqueue(cl_command_type type, std::unique_ptr<Job> job = nullptr, bool blocks = false) const {
     if (!uses_.empty())
       job = withMigration(isOnHost_ ? nullptr : device().memory(), std::move(uses_), std::move(job));
-    Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_);
+    Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_, addresses_);
     if (blocks) {
       cl_int status = event->wait();
       queue_.checkFault();
@@ -103,6 +108,7 @@ private:
   std::span<const cl_event> waitList_;
   cl_event* eventOut_;
   mutable std::vector<BufferUse> uses_;
+  mutable AddressHull addresses_;
   mutable bool isOnHost_ = false;
 };
 

@@ -70,6 +70,21 @@ cl_uint nativeWidth(const Device& device, cl_uint elementBytes) {
   return lanes < 4 ? 1 : lanes;
 }
 
+cl_device_unified_shared_memory_capabilities_intel unifiedMemoryCapabilities(const Device& device,
+                                                                             cl_device_info kind) {
+  constexpr cl_bitfield access = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
+  constexpr cl_bitfield atomic = CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
+  constexpr cl_bitfield concurrent = CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL;
+  if (!device.memory())
+    return access | atomic | concurrent | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+  switch (kind) {
+  case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: return access | concurrent;
+  case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: return access | atomic;
+  case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: return 0;
+  default: return access | atomic | (device.description().sharesPagesOnDemand ? concurrent : 0);
+  }
+}
+
 // Types such as `cl_bool` and `cl_uint` are one to the compiler, but each case names its own.
 // NOLINTBEGIN(bugprone-branch-clone)
 
@@ -223,6 +238,12 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
     return out.write<cl_device_svm_capabilities>(
         CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
         onHost(CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS));
+  case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+  case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+  case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+  case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+  case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+    return out.write<cl_bitfield>(unifiedMemoryCapabilities(device, name));
   // Zero stands for the type's natural alignment.
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:

@@ -72,6 +72,7 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   checkLocalSize(range, target.code(), device);
   require(kernel.info().allowsNonUniformGroups || range.isUniform(), CL_INVALID_WORK_GROUP_SIZE);
   withCauseReported(kernel.context(), [&] { checkLocalMemory(kernel, device); });
+  command.useAddresses(kernel.addresses());
   if (command.context().deviceMemory()) useArguments(command, kernel);
   command.enqueue(
       type, withCauseReported(kernel.context(), [&] { return target.prepareLaunch(device, kernel, range); }));

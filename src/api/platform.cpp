@@ -1,5 +1,6 @@
 #include "api/platform.h"
 
+#include "api/extension_functions.h"
 #include "image/build_id.h"
 #include "image/features.h"
 #include "runtime/compiler.h"
@@ -43,6 +44,7 @@ std::vector<cl_name_version> extensions(const Device* device) {
     for (const char* name :
          {"cl_khr_il_program", "cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration"})
       list.push_back(nameVersion(name, CL_MAKE_VERSION(1, 0, 0)));
+  list.push_back(nameVersion("cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0)));
   for (const image::Feature& extension : image::extensions)
     if ((device && !device->memory()) || image::isOnGpus(extension))
       list.push_back(nameVersion(extension.name, extension.version));
@@ -117,6 +119,9 @@ cl_int CL_API_CALL clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms,
     return reinterpret_cast<void*>(&clCreateProgramWithIL);
   // Loaders ask for this one by name before they have a dispatch table.
   if (name && std::strcmp(name, "clGetPlatformInfo") == 0) return reinterpret_cast<void*>(&clGetPlatformInfo);
+  for (std::span functions : {unifiedMemoryFunctions()})
+    for (const ExtensionFunction& function : functions)
+      if (name && function.name == name) return function.address;
   return nullptr;
 }
 

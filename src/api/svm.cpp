@@ -1,6 +1,7 @@
 // Shared virtual memory. A CPU's kernels can reach all of the process's memory, and a GPU's driver moves
 // pages by itself, so mapping, unmapping and migrating only take their turn in the queue.
-#include "api/command.h"
+#include "api/svm.h"
+
 #include "runtime/kernel.h"
 
 #include <bit>
@@ -15,19 +16,70 @@ void checkSvmFlags(cl_svm_mem_flags flags) {
   require(!(flags & CL_MEM_SVM_ATOMICS) || flags & CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_INVALID_VALUE);
 }
 
-/// A range that starts in a block from clSVMAlloc must end in it.
-Place checkedRange(const Command& command, const void* address, size_t size) {
-  require(address != nullptr, CL_INVALID_VALUE);
-  require(size <= command.context().sharedMemory().bytesFrom(address).value_or(size), CL_INVALID_VALUE);
-  return {.buffer = {}, .host = const_cast<void*>(address)};
-}
-
 bool overlap(const void* a, const void* b, size_t size) {
   auto [low, high] = std::minmax({reinterpret_cast<uintptr_t>(a), reinterpret_cast<uintptr_t>(b)});
   return high - low < size;
 }
 
+bool checkedBool(size_t size, const void* value) {
+  require(size == sizeof(cl_bool) && value, CL_INVALID_VALUE);
+  return *static_cast<const cl_bool*>(value);
+}
+
+AddressHull checkedAddressList(size_t size, const void* value) {
+  require(size % sizeof(void*) == 0 && (value || size == 0), CL_INVALID_VALUE);
+  AddressHull hull;
+  for (void* address : std::span(static_cast<void* const*>(value), size / sizeof(void*))) hull.add(address);
+  return hull;
+}
+
+/// The memory that `address` lies in, if the host cannot use it.
+DeviceMemory* privateMemoryAt(Context& context, const void* address) {
+  std::optional block = context.deviceMemory() ? context.sharedMemory().blockAt(address) : std::nullopt;
+  return block && !block->isWithinReachOf(nullptr) ? block->memory : nullptr;
+}
+
 } // namespace
+
+Place checkedAddresses(const Command& command, const void* address, size_t size) {
+  require(address != nullptr, CL_INVALID_VALUE);
+  require(size <= command.context().sharedMemory().bytesFrom(address).value_or(size), CL_INVALID_VALUE);
+  return {.buffer = {}, .host = const_cast<void*>(address)};
+}
+
+void copyAddresses(const Command& command, cl_command_type type, void* to, const void* from, size_t size,
+                   bool blocks) {
+  if (size == 0) return command.enqueue(type, nullptr, blocks);
+  Place target = checkedAddresses(command, to, size);
+  Place source = checkedAddresses(command, from, size);
+  require(!overlap(to, from, size), CL_MEM_COPY_OVERLAP);
+  DeviceMemory* targetMemory = privateMemoryAt(command.context(), to);
+  DeviceMemory* sourceMemory = privateMemoryAt(command.context(), from);
+  if (command.device().memory() || (!targetMemory && !sourceMemory))
+    return command.enqueueCopy(type, std::move(target), std::move(source), {size, 1, 1}, blocks);
+  // A device in the host's memory cannot reach a GPU's, so it asks the driver.
+  auto copy = [=] {
+    if (targetMemory)
+      targetMemory->upload(reinterpret_cast<uintptr_t>(to), static_cast<const std::byte*>(from), size);
+    else
+      sourceMemory->download(static_cast<std::byte*>(to), reinterpret_cast<uintptr_t>(from), size);
+  };
+  command.useAddress(to);
+  command.useAddress(from);
+  command.enqueue(type, command.device().prepareCall(copy), blocks);
+}
+
+void fillAddresses(const Command& command, cl_command_type type, void* address, const void* pattern,
+                   size_t patternSize, size_t size) {
+  std::span bytes = checkedPattern(pattern, patternSize, reinterpret_cast<uintptr_t>(address), size);
+  if (size == 0) return command.enqueue(type);
+  Place target = checkedAddresses(command, address, size);
+  std::optional block = command.context().sharedMemory().blockAt(address);
+  DeviceMemory* own = command.device().memory();
+  require(block ? block->isWithinReachOf(own) : !own, CL_INVALID_VALUE);
+  command.enqueueFill(type, std::move(target), size, bytes);
+}
+
 } // namespace weft
 
 using namespace weft;
@@ -38,13 +90,14 @@ void* CL_API_CALL clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t s
     checkSvmFlags(flags);
     require(size != 0 && context.canAllocate(size) && std::popcount(alignment) <= 1, CL_INVALID_VALUE);
     require(!context.deviceMemory() || !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER), CL_INVALID_VALUE);
-    return withCauseReported(
-        context, [&] { return context.sharedMemory().allocate(size, alignment, context.deviceMemory()); });
+    return withCauseReported(context, [&] {
+      return context.sharedMemory().allocate({.size = size, .memory = context.deviceMemory()}, alignment);
+    });
   });
 }
 
 void CL_API_CALL clSVMFree(cl_context context, void* address) {
-  guard([&] { checked<Context>(context).sharedMemory().free(address); });
+  guard([&] { checked<Context>(context).sharedMemory().remove(address, false); });
 }
 
 cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void** list, FreeCallback callback,
@@ -56,7 +109,7 @@ cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void*
     auto release = [=, &context = command.context(),
                     addresses = std::vector(given.begin(), given.end())]() mutable {
       if (callback) return callback(queue, count, addresses.data(), userData);
-      for (void* address : addresses) context.sharedMemory().free(address);
+      for (void* address : addresses) context.sharedMemory().remove(address, false);
     };
     command.enqueue(CL_COMMAND_SVM_FREE, command.device().prepareCall(std::move(release)));
   });
@@ -67,11 +120,7 @@ cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocks, vo
                                       cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    if (size == 0) return command.enqueue(CL_COMMAND_SVM_MEMCPY, nullptr, blocks);
-    Place target = checkedRange(command, to, size);
-    Place source = checkedRange(command, from, size);
-    require(!overlap(to, from, size), CL_MEM_COPY_OVERLAP);
-    command.enqueueCopy(CL_COMMAND_SVM_MEMCPY, std::move(target), std::move(source), {size, 1, 1}, blocks);
+    copyAddresses(command, CL_COMMAND_SVM_MEMCPY, to, from, size, blocks);
   });
 }
 
@@ -80,12 +129,7 @@ cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue queue, void* address, co
                                        const cl_event* waitList, cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    std::span bytes = checkedPattern(pattern, patternSize, reinterpret_cast<uintptr_t>(address), size);
-    if (size == 0) return command.enqueue(CL_COMMAND_SVM_MEMFILL);
-    Place target = checkedRange(command, address, size);
-    require(!command.device().memory() || command.context().sharedMemory().bytesFrom(address),
-            CL_INVALID_VALUE);
-    command.enqueueFill(CL_COMMAND_SVM_MEMFILL, std::move(target), size, bytes);
+    fillAddresses(command, CL_COMMAND_SVM_MEMFILL, address, pattern, patternSize, size);
   });
 }
 
@@ -94,7 +138,7 @@ cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue queue, cl_bool blocks, cl_ma
                                    cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    checkedRange(command, address, size);
+    checkedAddresses(command, address, size);
     require(size != 0, CL_INVALID_VALUE);
     checkMapFlags(flags);
     command.enqueue(CL_COMMAND_SVM_MAP, nullptr, blocks);
@@ -116,7 +160,7 @@ cl_int CL_API_CALL clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count,
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
     require(count != 0 && addresses && !(flags & ~migrationFlags), CL_INVALID_VALUE);
-    for (cl_uint i = 0; i < count; ++i) checkedRange(command, addresses[i], sizes ? sizes[i] : 0);
+    for (cl_uint i = 0; i < count; ++i) checkedAddresses(command, addresses[i], sizes ? sizes[i] : 0);
     command.enqueue(CL_COMMAND_SVM_MIGRATE_MEM);
   });
 }
@@ -132,18 +176,22 @@ cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, con
   });
 }
 
-cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
+cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size,
                                        const void* value) {
   return guard([&] {
-    checkHandle(kernel);
+    auto& kernel = checked<Kernel>(handle);
+    Kernel::IndirectAccess& access = kernel.indirectAccess();
     switch (name) {
-    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-      return require(size % sizeof(void*) == 0 && (value || size == 0), CL_INVALID_VALUE);
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS: access.svm = checkedAddressList(size, value); return;
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: access.unified = checkedAddressList(size, value); return;
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-      require(size == sizeof(cl_bool) && value, CL_INVALID_VALUE);
-      return require(!*static_cast<const cl_bool*>(value) ||
-                         checked<Kernel>(kernel).context().someDeviceSharesHostMemory(),
+      return require(!checkedBool(size, value) || kernel.context().someDeviceSharesHostMemory(),
                      CL_INVALID_OPERATION);
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+      access.reachesAll[name - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL] = checkedBool(size, value);
+      return;
     default: throw Error(CL_INVALID_VALUE);
     }
   });

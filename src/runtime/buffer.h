@@ -27,6 +27,8 @@ public:
   cl_mem_flags flags() const { return flags_; }
   size_t size() const { return size_; }
   std::byte* data() const { return data_; }
+  /// Null unless the bytes are the application's.
+  const void* lentAddress() const { return flags_ & CL_MEM_USE_HOST_PTR ? data_ : nullptr; }
   bool contains(size_t offset, size_t size) const { return offset <= size_ && size <= size_ - offset; }
   const std::vector<cl_mem_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_mem>& destructorCallbacks() { return destructorCallbacks_; }

@@ -11,6 +11,7 @@
 namespace weft {
 
 class Device;
+class Queue;
 
 class Context final : public _cl_context, public Counted {
 public:
@@ -46,6 +47,8 @@ public:
   }
 
 private:
+  friend class Queue;
+
   std::vector<Device*> devices_;
   std::vector<Ref<Device>> heldDevices_;
   DeviceMemory* deviceMemory_ = nullptr;
@@ -53,6 +56,8 @@ private:
   ErrorCallback onError_;
   void* userData_;
   SharedMemory sharedMemory_;
+  /// Guarded by `graphMutex`.
+  std::vector<const Queue*> queues_;
   DestructorCallbacks<cl_context> destructorCallbacks_;
 };
 

@@ -135,6 +135,8 @@ struct DeviceDescription {
   cl_uint warpSize = 0;
   cl_device_local_mem_type localMemoryType = CL_GLOBAL;
   bool sharesHostMemory = false;
+  /// The host and other devices may use managed memory while this one does.
+  bool sharesPagesOnDemand = true;
 };
 
 /// Root devices live as long as the process.
@@ -185,7 +187,9 @@ public:
   /// `region` counts bytes, rows and slices.
   virtual std::unique_ptr<Job> prepareCopy(Place target, Place source, const Extent& region) = 0;
   virtual std::unique_ptr<Job> prepareFill(Place target, size_t size, std::span<const std::byte> pattern) = 0;
-  /// A job that calls a function of the host once.
+  /// Moves managed memory to the device or the host. Null if nothing needs to move.
+  virtual std::unique_ptr<Job> preparePrefetch(const void*, size_t, bool /*toHost*/) { return nullptr; }
+  /// A job that calls a function of the host once, and fails if that throws an `Error`.
   virtual std::unique_ptr<Job> prepareCall(std::function<void()> function) = 0;
 
   /// Started jobs make progress in any case. This says that nobody is about to wait for them.

@@ -9,6 +9,11 @@
 #include <mutex>
 
 namespace weft {
+namespace {
+
+thread_local uint32_t callbackDepth = 0;
+
+} // namespace
 
 Mutex& graphMutex() {
   static Mutex mutex;
@@ -54,6 +59,8 @@ void Event::addCallback(cl_int trigger, Callback callback, void* userData) {
   }
   runCallbacks();
 }
+
+bool Event::isInCallback() { return callbackDepth != 0; }
 
 cl_int Event::wait() {
   if (queue_ && !hasEnded()) queue_->device().helpUntilEnded(*this);
@@ -195,7 +202,9 @@ void Event::runCallbacks() {
     Listener listener = *due;
     listeners_.erase(due);
     lock.unlock();
+    ++callbackDepth;
     listener.callback(this, reached < 0 ? reached : listener.trigger, listener.userData);
+    --callbackDepth;
   }
 }
 

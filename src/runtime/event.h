@@ -48,6 +48,8 @@ public:
 
   /// Calls `callback` once the status has reached `trigger`: at once, if it already has.
   void addCallback(cl_int trigger, Callback callback, void* userData);
+  /// Whether this thread is running such a callback.
+  static bool isInCallback();
   /// Returns the final status. The calling thread may run commands meanwhile.
   cl_int wait();
   /// Waits, and runs nothing.
@@ -107,6 +109,7 @@ private:
   std::atomic<bool> userStatusIsSet_ = false;
   std::array<uint64_t, CL_QUEUED + 1> times_{};
   uint64_t sequence_ = 0;
+  AddressHull addresses_;
 
   /// An enqueued command keeps itself alive until it ends.
   Ref<Event> self_;

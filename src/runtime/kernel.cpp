@@ -27,7 +27,17 @@ Ref<Kernel> Kernel::clone() const {
   auto copy = makeRef<Kernel>(*program_, info_->name);
   copy->arguments_ = arguments_;
   copy->values_ = values_;
+  copy->indirect_ = indirect_;
   return copy;
+}
+
+AddressHull Kernel::addresses() const {
+  AddressHull hull = indirect_.svm;
+  hull.add(indirect_.unified);
+  if (std::ranges::count(indirect_.reachesAll, true) != 0) hull.addAll();
+  for (const Argument& argument : arguments_)
+    hull.add(argument.buffer ? argument.buffer->lentAddress() : argument.address);
+  return hull;
 }
 
 DeviceKernel& Kernel::on(const Device& device) const {
@@ -49,7 +59,7 @@ void Kernel::setBuffer(size_t index, Buffer* buffer) {
 }
 
 void Kernel::setAddress(size_t index, const void* address) {
-  arguments_[index] = {};
+  arguments_[index] = {.address = address};
   setValue(index, static_cast<const void*>(&address));
 }
 

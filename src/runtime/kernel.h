@@ -12,6 +12,8 @@ public:
     /// Not held: as the specification says, only a command keeps its buffers alive.
     Buffer* buffer = nullptr;
     size_t localBytes = 0;
+    /// Of shared memory.
+    const void* address = nullptr;
   };
 
   Kernel(Program& program, std::string_view name);
@@ -30,6 +32,17 @@ public:
   void setBuffer(size_t index, Buffer* buffer);
   void setAddress(size_t index, const void* address);
   void setLocalBytes(size_t index, size_t bytes);
+
+  /// What clSetKernelExecInfo has said about the shared memory that the kernel reaches through memory.
+  struct IndirectAccess {
+    AddressHull svm;
+    AddressHull unified;
+    /// For host, device and shared allocations.
+    std::array<bool, 3> reachesAll{};
+  };
+  IndirectAccess& indirectAccess() { return indirect_; }
+  /// The application's addresses that a launch may use.
+  AddressHull addresses() const;
 
   const std::vector<Argument>& arguments() const { return arguments_; }
   /// The argument block, with only values and SVM addresses filled in.
@@ -50,6 +63,7 @@ private:
   std::vector<Target> targets_;
   std::vector<Argument> arguments_;
   std::vector<std::byte> values_;
+  IndirectAccess indirect_;
 };
 
 } // namespace weft

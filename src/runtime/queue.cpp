@@ -13,13 +13,32 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
       properties_(std::move(properties)) {
   static std::atomic<uint32_t> tracedQueues = 0;
   if (trace::isOn()) tracks_ = std::make_unique<trace::QueueTracks>(++tracedQueues);
+  std::lock_guard lock(graphMutex());
+  context.queues_.push_back(this);
 }
 
-Queue::~Queue() = default;
+Queue::~Queue() {
+  std::lock_guard lock(graphMutex());
+  std::erase(context_->queues_, this);
+}
 
-Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Job> job,
-                          std::span<const cl_event> waitList) {
+std::vector<Ref<Event>> Queue::commandsThatTouch(const Context& context, uintptr_t start, size_t size) {
+  std::vector<Ref<Event>> commands;
+  std::lock_guard lock(graphMutex());
+  for (const Queue* queue : context.queues_)
+    for (Event* command = queue->newest_; command; command = command->previous_) {
+      if (!command->addresses_.touches(start, size)) continue;
+      commands.emplace_back(command);
+      // The earlier ones end before it.
+      if (queue->isInOrder()) break;
+    }
+  return commands;
+}
+
+Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Job> job, std::span<const cl_event> waitList,
+                          const AddressHull& addresses) {
   auto command = makeRef<Event>(*this, type, std::move(job));
+  command->addresses_ = addresses;
   std::unique_lock lock(graphMutex());
   addEdges(*command, waitList);
   append(*command);

@@ -29,7 +29,10 @@ public:
 
   /// Adds a command. A marker or barrier with an empty wait list waits for all earlier commands, and a
   /// barrier holds back all later ones.
-  Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Job> job, std::span<const cl_event> waitList);
+  Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Job> job, std::span<const cl_event> waitList,
+                     const AddressHull& addresses = {});
+  /// The unfinished commands, in all of the context's queues, that may use a block of shared memory.
+  static std::vector<Ref<Event>> commandsThatTouch(const Context& context, uintptr_t start, size_t size);
   /// For a device that had to abandon a command. The next wait on the queue reports `code`, since few
   /// applications look at the status of events.
   void noteFault(cl_int code) { fault_ = code; }

@@ -17,7 +17,7 @@ Residence::Residence(std::byte* host, size_t size, bool hasContents)
 
 Residence::~Residence() {
   if (isPinned_) copies_.front().memory->unpin(host_);
-  for (Copy copy : copies_) copy.memory->free(copy.address);
+  for (Copy copy : copies_) copy.memory->free(copy.address, MemoryKind::Device);
 }
 
 size_t Residence::indexOf(DeviceMemory& memory) {
@@ -25,7 +25,7 @@ size_t Residence::indexOf(DeviceMemory& memory) {
   if (found != copies_.end()) return found - copies_.begin();
   require(copies_.size() + 1 < std::numeric_limits<Holders>::digits, CL_OUT_OF_RESOURCES);
   copies_.reserve(copies_.size() + 1);
-  copies_.push_back({&memory, memory.allocate(size_)});
+  copies_.push_back({&memory, memory.allocate(size_, MemoryKind::Device)});
   return copies_.size() - 1;
 }
 

@@ -9,16 +9,23 @@
 
 namespace weft {
 
+enum class MemoryKind : uint8_t {
+  /// Only its device can use it.
+  Device,
+  /// Has one address on the host and on every device, and moves to where it is used.
+  Managed,
+  /// The same, but it stays on the host.
+  Pinned,
+};
+
 /// The memory of a device that does not share the host's. All but the `noexcept` functions throw an `Error`.
 class DeviceMemory {
 public:
   virtual ~DeviceMemory() = default;
   /// Aligned to `abi::maxAlignment`.
-  virtual uint64_t allocate(size_t size) = 0;
-  /// Has one address on the host and on every device.
-  virtual uint64_t allocateShared(size_t size) = 0;
-  virtual void free(uint64_t address) noexcept = 0;
-  /// These two return when the bytes have arrived.
+  virtual uint64_t allocate(size_t size, MemoryKind kind) = 0;
+  virtual void free(uint64_t address, MemoryKind kind) noexcept = 0;
+  /// These two return when the bytes have arrived. The host's end may also lie on any device.
   virtual void upload(uint64_t target, const std::byte* source, size_t size) = 0;
   virtual void download(std::byte* target, uint64_t source, size_t size) = 0;
   /// Locks whole pages of the host's memory, so that copies are faster. False if that is not possible.

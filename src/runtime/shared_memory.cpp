@@ -6,38 +6,44 @@
 #include <mutex>
 
 namespace weft {
+namespace {
 
-void* SharedMemory::allocate(size_t size, size_t alignment, DeviceMemory* device) {
+std::shared_ptr<void> obtain(DeviceMemory* memory, MemoryKind kind, size_t size) {
+  if (memory)
+    return {std::bit_cast<void*>(memory->allocate(size, kind)),
+            [=](void* bytes) { memory->free(reinterpret_cast<uintptr_t>(bytes), kind); }};
+  auto storage = std::make_shared<HostMemory>(size);
+  return {storage, storage->data()};
+}
+
+} // namespace
+
+void* SharedMemory::allocate(Allocation wanted, size_t alignment, Counted* device) {
   alignment = std::max(alignment, abi::maxAlignment);
-  size_t extent = size + alignment - abi::maxAlignment;
-  Block block{device ? HostMemory() : HostMemory(extent),
-              {device ? std::bit_cast<std::byte*>(device->allocateShared(extent)) : nullptr, Free{device}},
-              size};
-  std::byte* data = device ? block.managed.get() : block.storage.data();
-  auto first = reinterpret_cast<uintptr_t>(data);
-  std::byte* start = data + (roundUp(first, alignment) - first);
+  std::shared_ptr storage = obtain(wanted.memory, wanted.kind, wanted.size + alignment - abi::maxAlignment);
+  wanted.start = roundUp(reinterpret_cast<uintptr_t>(storage.get()), alignment);
   std::lock_guard lock(mutex_);
-  blocks_.emplace(reinterpret_cast<uintptr_t>(start), std::move(block));
-  return start;
+  blocks_.emplace(wanted.start, Block{wanted, std::move(storage), device});
+  return std::bit_cast<void*>(wanted.start);
 }
 
-void SharedMemory::free(const void* address) {
-  std::unique_lock lock(mutex_);
-  auto block = blocks_.extract(reinterpret_cast<uintptr_t>(address));
-  // Unmapping a large block takes long.
-  lock.unlock();
+std::shared_ptr<void> SharedMemory::remove(const void* address, bool isUnified) {
+  std::lock_guard lock(mutex_);
+  auto found = blocks_.find(reinterpret_cast<uintptr_t>(address));
+  if (found == blocks_.end() || found->second.allocation.isUnified() != isUnified) return nullptr;
+  return std::move(blocks_.extract(found).mapped().storage);
 }
 
-std::optional<SharedMemory::Extent> SharedMemory::blockAt(uintptr_t address) const {
+std::optional<SharedMemory::Allocation> SharedMemory::blockAt(uintptr_t address) const {
   std::lock_guard lock(mutex_);
   auto found = blocks_.lower_bound(address);
-  if (found == blocks_.end() || address - found->first >= found->second.size) return std::nullopt;
-  return Extent{found->first, found->second.size};
+  if (found == blocks_.end() || address - found->first >= found->second.allocation.size) return std::nullopt;
+  return found->second.allocation;
 }
 
 std::optional<size_t> SharedMemory::bytesFrom(const void* address) const {
   auto position = reinterpret_cast<uintptr_t>(address);
-  std::optional<Extent> block = blockAt(position);
+  std::optional<Allocation> block = blockAt(position);
   return block ? std::optional(block->start + block->size - position) : std::nullopt;
 }
 

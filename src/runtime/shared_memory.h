@@ -1,40 +1,74 @@
 #pragma once
 
 #include "runtime/host_memory.h"
+#include "runtime/object.h"
 #include "runtime/residence.h"
 #include "runtime/sync.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
 namespace weft {
 
-/// The blocks that clSVMAlloc has given out in one context. They are ordinary host memory, unless a device
-/// has memory of its own.
+/// The least range around the addresses that a command was given.
+class AddressHull {
+public:
+  void add(const void* address) {
+    if (address) add(reinterpret_cast<uintptr_t>(address), reinterpret_cast<uintptr_t>(address));
+  }
+  void add(const AddressHull& other) { add(other.low_, other.high_); }
+  void addAll() { add(0, UINTPTR_MAX); }
+  /// A pointer just past a block counts as one of the block's.
+  bool touches(uintptr_t start, size_t size) const { return low_ <= start + size && start <= high_; }
+
+private:
+  void add(uintptr_t low, uintptr_t high) { low_ = std::min(low_, low), high_ = std::max(high_, high); }
+
+  uintptr_t low_ = UINTPTR_MAX;
+  uintptr_t high_ = 0;
+};
+
+/// The blocks of SVM and of unified shared memory in one context.
 class SharedMemory {
 public:
-  /// `alignment` is zero or a power of two. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
-  void* allocate(size_t size, size_t alignment, DeviceMemory* device);
-  /// Ignores an address at which no block starts.
-  void free(const void* address);
-  struct Extent {
-    uintptr_t start;
-    size_t size;
+  struct Allocation {
+    uintptr_t start = 0;
+    size_t size = 0;
+    /// The unknown type stands for SVM.
+    cl_unified_shared_memory_type_intel type = CL_MEM_TYPE_UNKNOWN_INTEL;
+    cl_device_id device = nullptr;
+    cl_mem_alloc_flags_intel flags = 0;
+    /// Where the bytes come from; null for ordinary host memory.
+    DeviceMemory* memory = nullptr;
+    MemoryKind kind = MemoryKind::Managed;
+
+    bool isUnified() const { return type != CL_MEM_TYPE_UNKNOWN_INTEL; }
+    /// Whether a device with `own` memory, or the host for null, can use the block's addresses.
+    bool isWithinReachOf(const DeviceMemory* own) const {
+      return kind != MemoryKind::Device || memory == own;
+    }
   };
+
+  /// Chooses the `start` of `wanted`. `alignment` is zero or a power of two. Throws
+  /// CL_MEM_OBJECT_ALLOCATION_FAILURE. The block holds `device`.
+  void* allocate(Allocation wanted, size_t alignment, Counted* device = nullptr);
+  /// Forgets the block that starts at `address`, whose bytes then last as long as the result. Null if there
+  /// is none of that sort.
+  std::shared_ptr<void> remove(const void* address, bool isUnified);
   /// The block that `address` lies in.
-  std::optional<Extent> blockAt(uintptr_t address) const;
+  std::optional<Allocation> blockAt(uintptr_t address) const;
+  std::optional<Allocation> blockAt(const void* address) const {
+    return blockAt(reinterpret_cast<uintptr_t>(address));
+  }
   /// The bytes from `address` to the end of its block, if it lies in one.
   std::optional<size_t> bytesFrom(const void* address) const;
 
 private:
-  struct Free {
-    DeviceMemory* device;
-    void operator()(std::byte* block) const { device->free(reinterpret_cast<uintptr_t>(block)); }
-  };
   struct Block {
-    HostMemory storage;
-    std::unique_ptr<std::byte, Free> managed;
-    size_t size;
+    Allocation allocation;
+    std::shared_ptr<void> storage;
+    Ref<Counted> device;
   };
 
   mutable Mutex mutex_;

@@ -60,6 +60,10 @@ const char* nameOf(cl_command_type type) {
   case CL_COMMAND_SVM_MAP: return "map SVM";
   case CL_COMMAND_SVM_UNMAP: return "unmap SVM";
   case CL_COMMAND_SVM_MIGRATE_MEM: return "migrate SVM";
+  case CL_COMMAND_MEMCPY_INTEL: return "copy USM";
+  case CL_COMMAND_MEMFILL_INTEL: return "fill USM";
+  case CL_COMMAND_MIGRATEMEM_INTEL: return "migrate USM";
+  case CL_COMMAND_MEMADVISE_INTEL: return "advise USM";
   default: return "command";
   }
 }

@@ -1,7 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts buffer check collective compiler device event fpga gpu image kernel language launch migration partition platform printf program sharing spirv)
+set(parts buffer check collective compiler device event fpga gpu image kernel language launch migration partition platform printf program sharing spirv usm)
 if(CMAKE_CROSSCOMPILING)
   # Those that run kernels, for tests/aarch64.
   set(parts collective image kernel language launch printf)

@@ -1,4 +1,5 @@
 // The GPU device, in one context with the CPU. Without a GPU these tests are skipped.
+#include "support/extension_function.h"
 #include "support/opencl_fixture.h"
 
 #include <numeric>
@@ -95,6 +96,36 @@ TEST_F(GpuTest, SharedMemoryMayBeUsedFromAnyElement) {
   EXPECT_EQ(shared[0], 0);
   EXPECT_TRUE(std::vector(shared + 1, shared + count + 1) == from(2, count));
   clSVMFree(context, shared);
+}
+
+TEST_F(GpuTest, UnifiedMemoryOfEachKindWorksInKernelsCopiesAndFills) {
+  const size_t count = 1 << 16;
+  const size_t bytes = count * sizeof(int);
+  auto copy = WEFT_EXTENSION(clEnqueueMemcpyINTEL);
+  Owned kernel = makeKernel(increment);
+  for (void* block : {WEFT_EXTENSION(clHostMemAllocINTEL)(context, nullptr, bytes, 0, nullptr),
+                      WEFT_EXTENSION(clDeviceMemAllocINTEL)(context, device, nullptr, bytes, 0, nullptr),
+                      WEFT_EXTENSION(clSharedMemAllocINTEL)(context, device, nullptr, bytes, 0, nullptr)}) {
+    ASSERT_NE(block, nullptr) << errors;
+    auto* numbers = static_cast<int*>(block);
+    std::vector<int> expected = from(1, count);
+    const std::array pair{7, 8};
+    std::ranges::copy(std::array{7, 9, 8, 9}, expected.begin());
+    for (cl_command_queue copier : {queue.get(), cpuQueue.get()}) {
+      std::vector<int> values = from(0, count);
+      check(copy(copier, CL_TRUE, numbers, values.data(), bytes, 0, nullptr, nullptr));
+      check(WEFT_EXTENSION(clEnqueueMigrateMemINTEL)(queue, numbers, bytes, 0, 0, nullptr, nullptr));
+      check(WEFT_EXTENSION(clEnqueueMemFillINTEL)(queue, numbers, &pair, 8, 16, 0, nullptr, nullptr));
+      check(WEFT_EXTENSION(clSetKernelArgMemPointerINTEL)(kernel, 0, numbers + 1));
+      check(enqueue(kernel, {{count - 1}}));
+      ASSERT_EQ(clFinish(queue), CL_SUCCESS) << errors;
+      check(copy(copier, CL_TRUE, values.data(), numbers, bytes, 0, nullptr, nullptr));
+      EXPECT_TRUE(values == expected);
+    }
+    check(WEFT_EXTENSION(clEnqueueMemsetINTEL)(queue, numbers, 1, bytes, 0, nullptr, nullptr));
+    check(WEFT_EXTENSION(clMemBlockingFreeINTEL)(context, block));
+    EXPECT_EQ(clFinish(queue), CL_SUCCESS) << errors;
+  }
 }
 
 TEST_F(GpuTest, PrintfCopiesItsStrings) {

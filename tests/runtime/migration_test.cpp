@@ -14,13 +14,12 @@ constexpr size_t bufferBytes = 64;
 
 /// Holds one buffer, at address 0.
 struct FakeMemory final : DeviceMemory {
-  uint64_t allocate(size_t size) override {
+  uint64_t allocate(size_t size, MemoryKind) override {
     require(!isFull, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     bytes.resize(size);
     return 0;
   }
-  uint64_t allocateShared(size_t) override { throw Error(CL_INVALID_OPERATION); }
-  void free(uint64_t) noexcept override { bytes.clear(); }
+  void free(uint64_t, MemoryKind) noexcept override { bytes.clear(); }
   void upload(uint64_t target, const std::byte* source, size_t size) override {
     std::copy_n(source, size, &bytes.at(target));
     moves.push_back(static_cast<int>(size));

@@ -3,6 +3,7 @@
 #include "devices/cpu/host.h"
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/work_ranges.h"
+#include "runtime/queue.h"
 #include "runtime/trace.h"
 
 #include <cstring>
@@ -116,9 +117,15 @@ public:
   explicit Call(std::function<void()> function) : function_(std::move(function)) { setShape(1, false); }
 
 private:
-  void work(uint32_t) override { function_(); }
+  void work(uint32_t) override try { function_(); } catch (const Error& error) {
+    status_ = error.code();
+    event().context().reportError(error.what());
+    event().queue()->noteFault(status_);
+  }
+  cl_int conclude() override { return status_; }
 
   std::function<void()> function_;
+  cl_int status_ = CL_COMPLETE;
 };
 
 } // namespace

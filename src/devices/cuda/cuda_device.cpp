@@ -40,7 +40,8 @@ public:
                     .cacheBytes = get(CacheBytes),
                     .vectorBytes = 1,
                     .warpSize = 32,
-                    .localMemoryType = CL_LOCAL};
+                    .localMemoryType = CL_LOCAL,
+                    .sharesPagesOnDemand = get(ConcurrentManagedAccess) != 0};
   }
 
   cl_device_type type() const override { return CL_DEVICE_TYPE_GPU; }
@@ -61,6 +62,9 @@ public:
   }
   std::unique_ptr<Job> prepareFill(Place target, size_t size, std::span<const std::byte> pattern) override {
     return makeFill(*gpu_, std::move(target), size, pattern);
+  }
+  std::unique_ptr<Job> preparePrefetch(const void* address, size_t size, bool toHost) override {
+    return makePrefetch(address, size, toHost ? theHost : gpu_->number());
   }
   std::unique_ptr<Job> prepareCall(std::function<void()> function) override {
     return cpu::device().prepareCall(std::move(function));

@@ -33,6 +33,7 @@ enum class DeviceAttribute : int {
   CacheBytes = 38,
   MajorVersion = 75,
   MinorVersion = 76,
+  ConcurrentManagedAccess = 89,
   SharedBytesOnRequest = 97,
 };
 enum class FunctionAttribute : int { MaxThreads = 0, PrivateBytes = 3, MaxDynamicSharedBytes = 8 };
@@ -44,6 +45,9 @@ constexpr unsigned nonBlockingStream = 1;
 constexpr unsigned untimedEvent = 2;
 constexpr unsigned attachGlobally = 1;
 constexpr unsigned pinForAllContexts = 1;
+constexpr unsigned mapForDevices = 2;
+/// In the place of a device's number.
+constexpr int theHost = -1;
 
 /// CUDA_MEMCPY3D.
 struct BoxCopy {
@@ -77,6 +81,9 @@ struct BoxCopy {
   F(allocate, cuMemAlloc_v2, Address*, size_t)                                                               \
   F(allocateManaged, cuMemAllocManaged, Address*, size_t, unsigned)                                          \
   F(free, cuMemFree_v2, Address)                                                                             \
+  F(allocatePinned, cuMemHostAlloc, void**, size_t, unsigned)                                                \
+  F(freePinned, cuMemFreeHost, void*)                                                                        \
+  F(prefetch, cuMemPrefetchAsync, Address, size_t, int, StreamHandle)                                        \
   F(pin, cuMemHostRegister_v2, void*, size_t, unsigned)                                                      \
   F(unpin, cuMemHostUnregister, void*)                                                                       \
   F(copy, cuMemcpyAsync, Address, Address, size_t, StreamHandle)                                             \

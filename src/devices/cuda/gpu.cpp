@@ -1,5 +1,6 @@
 #include "devices/cuda/gpu.h"
 
+#include <bit>
 #include <cmath>
 #include <mutex>
 
@@ -43,23 +44,23 @@ uint32_t Gpu::attribute(DeviceAttribute which) const {
   return value;
 }
 
-uint64_t Gpu::allocate(size_t size) {
+uint64_t Gpu::allocate(size_t size, MemoryKind kind) {
   Current current(*this);
   Address address = 0;
-  check(driver().allocate(&address, size), "allocating a buffer", CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  return address;
-}
-
-uint64_t Gpu::allocateShared(size_t size) {
-  Current current(*this);
-  Address address = 0;
-  check(driver().allocateManaged(&address, size, attachGlobally), "allocating shared memory",
+  void* pinned = nullptr;
+  Result result = kind == MemoryKind::Device ? driver().allocate(&address, size)
+                  : kind == MemoryKind::Managed
+                      ? driver().allocateManaged(&address, size, attachGlobally)
+                      : driver().allocatePinned(&pinned, size, pinForAllContexts | mapForDevices);
+  check(result, kind == MemoryKind::Device ? "allocating a buffer" : "allocating shared memory",
         CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  return address;
+  return pinned ? addressOf(pinned) : address;
 }
 
-void Gpu::free(uint64_t address) noexcept {
-  attempt([&] { driver().free(address); });
+void Gpu::free(uint64_t address, MemoryKind kind) noexcept {
+  attempt([&] {
+    kind == MemoryKind::Pinned ? driver().freePinned(std::bit_cast<void*>(address)) : driver().free(address);
+  });
 }
 
 void Gpu::copy(Address target, Address source, size_t size) {

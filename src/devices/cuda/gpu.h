@@ -28,9 +28,8 @@ public:
     return attribute(DeviceAttribute::MajorVersion) * 10 + attribute(DeviceAttribute::MinorVersion);
   }
 
-  uint64_t allocate(size_t size) override;
-  uint64_t allocateShared(size_t size) override;
-  void free(uint64_t address) noexcept override;
+  uint64_t allocate(size_t size, MemoryKind kind) override;
+  void free(uint64_t address, MemoryKind kind) noexcept override;
   void upload(uint64_t target, const std::byte* source, size_t size) override;
   void download(std::byte* target, uint64_t source, size_t size) override;
   bool pin(std::byte* pages, size_t size) noexcept override;

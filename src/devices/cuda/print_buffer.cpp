@@ -36,7 +36,8 @@ bool printRecord(std::span<uint64_t> record) {
 
 } // namespace
 
-PrintBuffer::PrintBuffer(Gpu& gpu) : gpu_(gpu), address_(gpu.allocate(wordBytes + roomBytes)) {}
+PrintBuffer::PrintBuffer(Gpu& gpu)
+    : gpu_(gpu), address_(gpu.allocate(wordBytes + roomBytes, MemoryKind::Device)) {}
 
 void PrintBuffer::clear(StreamHandle stream) const {
   check(driver().fillWords(address_, 0, (wordBytes + roomBytes) / 4, stream), "preparing for printf");

@@ -12,7 +12,7 @@ public:
   explicit PrintBuffer(Gpu& gpu);
   PrintBuffer(const PrintBuffer&) = delete;
   PrintBuffer& operator=(const PrintBuffer&) = delete;
-  ~PrintBuffer() { gpu_.free(address_); }
+  ~PrintBuffer() { gpu_.free(address_, MemoryKind::Device); }
 
   Address address() const { return address_; }
   void clear(StreamHandle stream) const;

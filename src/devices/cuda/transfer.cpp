@@ -90,7 +90,27 @@ private:
   std::array<uint32_t, maxFillPatternBytes / 4> words_{};
 };
 
+class Prefetch final : public StreamJob {
+public:
+  Prefetch(const void* address, size_t size, int destination)
+      : address_(reinterpret_cast<uintptr_t>(address)), size_(size), destination_(destination) {}
+
+  /// A refusal does no harm, since pages also move on demand.
+  void issue(StreamHandle stream) override { driver().prefetch(address_, size_, destination_, stream); }
+  std::string subject() const override { return "a migration"; }
+  void describe(trace::Label& label) const override { trace::describeTransfer(label, size_); }
+
+private:
+  Address address_;
+  size_t size_;
+  int destination_;
+};
+
 } // namespace
+
+std::unique_ptr<Job> makePrefetch(const void* address, size_t size, int destination) {
+  return std::make_unique<Prefetch>(address, size, destination);
+}
 
 std::unique_ptr<Job> makeCopy(Gpu& gpu, Place target, Place source, const Extent& region) {
   return std::make_unique<Copy>(gpu, std::move(target), std::move(source), region);

@@ -7,5 +7,7 @@ namespace weft::cuda {
 
 std::unique_ptr<Job> makeCopy(Gpu& gpu, Place target, Place source, const Extent& region);
 std::unique_ptr<Job> makeFill(Gpu& gpu, Place target, size_t size, std::span<const std::byte> pattern);
+/// Moves managed memory to the device that the driver calls `destination`.
+std::unique_ptr<Job> makePrefetch(const void* address, size_t size, int destination);
 
 } // namespace weft::cuda

@@ -54,7 +54,7 @@ const abi::Bounds* AddressMap::findAllocation(uint64_t address) {
     if (contains(bounds, address)) return &bounds;
   if (auto known = blocks_.lower_bound(address); known != blocks_.end() && contains(known->second, address))
     return &known->second;
-  std::optional<SharedMemory::Extent> block =
+  std::optional<SharedMemory::Allocation> block =
       context_ ? context_->sharedMemory().blockAt(address) : std::nullopt;
   if (!block) return nullptr;
   return &blocks_.try_emplace(block->start, block->start, block->size, block->size, abi::unnamedObject)
