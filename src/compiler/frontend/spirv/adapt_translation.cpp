@@ -3,6 +3,7 @@
 #include "compiler/address_space.h"
 #include "compiler/frontend/opaque_types.h"
 #include "compiler/frontend/spirv/bind_builtins.h"
+#include "compiler/frontend/spirv/name_spaces.h"
 #include "compiler/module_flags.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -101,6 +102,7 @@ Error adaptTranslation(Module& module, const BuildOptions& options, bool hasUnif
       function.addFnAttr("uniform-work-group-size", hasUniformGroups ? "true" : "false");
       nameArguments(function);
     }
+    nameAddressSpaces(function);
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       // These would claim that other work-items leave memory alone across a barrier.
       instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
