@@ -1,5 +1,6 @@
 add_library(weft SHARED
   buffer.cpp
+  command_buffer.cpp
   context.cpp
   device.cpp
   device_list.cpp

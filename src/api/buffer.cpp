@@ -21,8 +21,10 @@ void queryBuffer(Buffer& buffer, cl_mem_info name, InfoWriter out) {
   case CL_MEM_CONTEXT: return out.write<cl_context>(&buffer.context());
   case CL_MEM_ASSOCIATED_MEMOBJECT: return out.write<cl_mem>(buffer.parent());
   case CL_MEM_OFFSET: return out.write<size_t>(buffer.offset());
-  case CL_MEM_USES_SVM_POINTER:
-    return out.write<cl_bool>(buffer.context().sharedMemory().bytesFrom(buffer.data()).has_value());
+  case CL_MEM_USES_SVM_POINTER: {
+    std::optional block = buffer.context().sharedMemory().blockAt(buffer.data());
+    return out.write<cl_bool>(block && !block->isUnified());
+  }
   case CL_MEM_PROPERTIES: return out.writeArray<cl_mem_properties>(buffer.properties());
   default: throw Error(CL_INVALID_VALUE);
   }

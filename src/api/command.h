@@ -1,9 +1,7 @@
 #pragma once
 
 #include "api/memory.h"
-#include "runtime/device.h"
-#include "runtime/migration.h"
-#include "runtime/queue.h"
+#include "runtime/command_buffer.h"
 
 #include <bit>
 
@@ -27,7 +25,8 @@ inline Access accessOfMapping(cl_map_flags flags) {
                                                    : Access::ReadWrite;
 }
 
-/// The arguments that all clEnqueue functions have in common, checked.
+/// The arguments that all clEnqueue functions have in common, checked. For a command buffer, what
+/// would be enqueued is recorded.
 class Command {
 public:
   Command(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut)
@@ -36,6 +35,8 @@ public:
     for (cl_event event : waitList_)
       checkContext(checked<Event>(event, CL_INVALID_EVENT_WAIT_LIST).context());
   }
+  Command(CommandBuffer& buffer, khr::SyncPoint* pointOut)
+      : queue_(buffer.queue()), recording_(&buffer), pointOut_(pointOut) {}
 
   Device& device() const { return queue_.device(); }
   Context& context() const { return queue_.context(); }
@@ -77,6 +78,8 @@ public:
                    bool blocks) const {
     use(source, region, false);
     use(target, region, true);
+    if (recording_)
+      return recordJobsFrom([=, &device = device()] { return device.prepareCopy(target, source, region); });
     enqueue(
         type,
         withCauseReported(context(),
@@ -87,11 +90,31 @@ public:
   void enqueueFill(cl_command_type type, Place target, size_t size,
                    std::span<const std::byte> pattern) const {
     use(target, {size, 1, 1}, true);
+    if (recording_)
+      return recordJobsFrom([=, &device = device(), bytes = std::vector(pattern.begin(), pattern.end())] {
+        return device.prepareFill(target, size, bytes);
+      });
     enqueue(type, withCauseReported(context(),
                                     [&] { return device().prepareFill(std::move(target), size, pattern); }));
   }
 
+  void enqueueCall(cl_command_type type, const std::function<void()>& function, bool blocks) const {
+    if (recording_) return recordJobsFrom([=, &device = device()] { return device.prepareCall(function); });
+    enqueue(type, device().prepareCall(function), blocks);
+  }
+
+  void enqueueLaunch(cl_command_type type, DeviceKernel& target, const Kernel& kernel,
+                     const NdRange& range) const {
+    if (recording_)
+      return record(
+          withCauseReported(context(), [&] { return target.recordLaunch(device(), kernel, range); }));
+    enqueue(type,
+            withCauseReported(context(), [&] { return target.prepareLaunch(device(), kernel, range); }));
+  }
+
+  /// A job runs only once, so a command that is being recorded must have none.
   void enqueue(cl_command_type type, std::unique_ptr<Job> job = nullptr, bool blocks = false) const {
+    if (recording_) return record({});
     if (!uses_.empty())
       job = withMigration(isOnHost_ ? nullptr : device().memory(), std::move(uses_), std::move(job));
     Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_, addresses_);
@@ -104,9 +127,19 @@ public:
   }
 
 private:
+  void record(Ref<Step> step) const {
+    khr::SyncPoint point = recording_->record(std::move(step), uses_, addresses_);
+    if (pointOut_) *pointOut_ = point;
+  }
+  void recordJobsFrom(std::function<std::unique_ptr<Job>()> prepare) const {
+    record(withCauseReported(context(), [&] { return makeStep(std::move(prepare)); }));
+  }
+
   Queue& queue_;
   std::span<const cl_event> waitList_;
-  cl_event* eventOut_;
+  cl_event* eventOut_ = nullptr;
+  CommandBuffer* recording_ = nullptr;
+  khr::SyncPoint* pointOut_ = nullptr;
   mutable std::vector<BufferUse> uses_;
   mutable AddressHull addresses_;
   mutable bool isOnHost_ = false;

@@ -2,6 +2,7 @@
 #include "image/features.h"
 #include "image/printf.h"
 #include "image/spirv.h"
+#include "runtime/command_buffer.h"
 #include "runtime/compiler.h"
 #include "runtime/pipe.h"
 #include "runtime/queue.h"
@@ -177,6 +178,10 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return out.write<cl_command_queue_properties>(Queue::supportedFlags);
+  case khr::capabilitiesQuery: return out.write<cl_bitfield>(khr::printfCapability);
+  case khr::supportedQueuePropertiesQuery:
+    return out.write<cl_command_queue_properties>(CommandBuffer::supportedQueueFlags(device));
+  case khr::requiredQueuePropertiesQuery: return out.write<cl_command_queue_properties>(0);
   case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return out.write<size_t>(timerResolution());
   case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return out.write<cl_bool>(CL_TRUE);
 

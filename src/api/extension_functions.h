@@ -15,5 +15,8 @@ struct ExtensionFunction {
   ExtensionFunction { #function, reinterpret_cast<void*>(&(function)) }
 
 std::span<const ExtensionFunction> unifiedMemoryFunctions();
+namespace khr {
+std::span<const ExtensionFunction> commandBufferFunctions();
+}
 
 } // namespace weft

@@ -1,5 +1,5 @@
 // The commands that read, write, copy, fill and map images.
-#include "api/command.h"
+#include "api/recordable.h"
 #include "runtime/texel_format.h"
 
 namespace weft {
@@ -57,19 +57,21 @@ bool overlap(const Box& a, const Box& b) {
   return &a.object == &b.object;
 }
 
-std::unique_ptr<Job> prepareFill(Device& device, const Box& box, const void* colour) {
+void enqueueFill(const Command& command, const Box& box, const void* colour) {
   Texel texel = encodeTexel(box.object.format(), colour);
   std::span<const std::byte> pattern(texel.data(), box.object.format().bytes);
   Place target = box.place();
   size_t end = box.object.offsetOf(
       {box.origin[0] + box.size[0], box.origin[1] + box.size[1] - 1, box.origin[2] + box.size[2] - 1});
-  if (end - target.offset == box.bytes()) return device.prepareFill(std::move(target), box.bytes(), pattern);
+  if (end - target.offset == box.bytes())
+    return command.enqueueFill(CL_COMMAND_FILL_IMAGE, std::move(target), box.bytes(), pattern);
 
   // With pitches of zero, one row is the source of all.
   auto row = makeRef<Buffer>(box.object.context(), CL_MEM_READ_ONLY, box.region()[0], nullptr,
                              std::vector<cl_mem_properties>());
   for (size_t i = 0; i < row->size(); i += pattern.size()) std::ranges::copy(pattern, row->data() + i);
-  return device.prepareCopy(std::move(target), {.buffer = std::move(row)}, box.region());
+  command.enqueueCopy(CL_COMMAND_FILL_IMAGE, std::move(target), {.buffer = std::move(row)}, box.region(),
+                      false);
 }
 
 void enqueueCopy(const Command& command, cl_command_type type, Place target, Place source, const Box& box,
@@ -78,6 +80,39 @@ void enqueueCopy(const Command& command, cl_command_type type, Place target, Pla
 }
 
 } // namespace
+
+void copyImage(const Command& command, cl_mem from, cl_mem to, const size_t* fromOrigin,
+               const size_t* toOrigin, const size_t* region) {
+  Box source = checkedBox(command, from, fromOrigin, region);
+  Box target = checkedBox(command, to, toOrigin, region);
+  const abi::TexelFormat& format = source.object.format();
+  require(format.order == target.object.format().order && format.dataType == target.object.format().dataType,
+          CL_IMAGE_FORMAT_MISMATCH);
+  require(!overlap(source, target), CL_MEM_COPY_OVERLAP);
+  enqueueCopy(command, CL_COMMAND_COPY_IMAGE, target.place(), source.place(), source);
+}
+
+void copyImageToBuffer(const Command& command, cl_mem from, cl_mem to, const size_t* origin,
+                       const size_t* region, size_t offset) {
+  Buffer& buffer = command.checkedBuffer(to);
+  Box box = checkedBox(command, from, origin, region);
+  enqueueCopy(command, CL_COMMAND_COPY_IMAGE_TO_BUFFER, inBuffer(box, buffer, offset), box.place(), box);
+}
+
+void copyBufferToImage(const Command& command, cl_mem from, cl_mem to, size_t offset, const size_t* origin,
+                       const size_t* region) {
+  Buffer& buffer = command.checkedBuffer(from);
+  Box box = checkedBox(command, to, origin, region);
+  enqueueCopy(command, CL_COMMAND_COPY_BUFFER_TO_IMAGE, box.place(), inBuffer(box, buffer, offset), box);
+}
+
+void fillImage(const Command& command, cl_mem handle, const void* colour, const size_t* origin,
+               const size_t* region) {
+  Box box = checkedBox(command, handle, origin, region);
+  require(colour != nullptr, CL_INVALID_VALUE);
+  enqueueFill(command, box, colour);
+}
+
 } // namespace weft
 
 using namespace weft;
@@ -111,27 +146,15 @@ cl_int CL_API_CALL clEnqueueWriteImage(cl_command_queue queue, cl_mem handle, cl
 cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue queue, cl_mem from, cl_mem to,
                                       const size_t* fromOrigin, const size_t* toOrigin, const size_t* region,
                                       cl_uint waitCount, const cl_event* waitList, cl_event* event) {
-  return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    Box source = checkedBox(command, from, fromOrigin, region);
-    Box target = checkedBox(command, to, toOrigin, region);
-    const abi::TexelFormat& format = source.object.format();
-    require(format.order == target.object.format().order &&
-                format.dataType == target.object.format().dataType,
-            CL_IMAGE_FORMAT_MISMATCH);
-    require(!overlap(source, target), CL_MEM_COPY_OVERLAP);
-    enqueueCopy(command, CL_COMMAND_COPY_IMAGE, target.place(), source.place(), source);
-  });
+  return guard(
+      [&] { copyImage(Command(queue, waitCount, waitList, event), from, to, fromOrigin, toOrigin, region); });
 }
 
 cl_int CL_API_CALL clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem from, cl_mem to,
                                               const size_t* origin, const size_t* region, size_t offset,
                                               cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    Buffer& buffer = command.checkedBuffer(to);
-    Box box = checkedBox(command, from, origin, region);
-    enqueueCopy(command, CL_COMMAND_COPY_IMAGE_TO_BUFFER, inBuffer(box, buffer, offset), box.place(), box);
+    copyImageToBuffer(Command(queue, waitCount, waitList, event), from, to, origin, region, offset);
   });
 }
 
@@ -139,23 +162,15 @@ cl_int CL_API_CALL clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem fro
                                               const size_t* origin, const size_t* region, cl_uint waitCount,
                                               const cl_event* waitList, cl_event* event) {
   return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    Buffer& buffer = command.checkedBuffer(from);
-    Box box = checkedBox(command, to, origin, region);
-    enqueueCopy(command, CL_COMMAND_COPY_BUFFER_TO_IMAGE, box.place(), inBuffer(box, buffer, offset), box);
+    copyBufferToImage(Command(queue, waitCount, waitList, event), from, to, offset, origin, region);
   });
 }
 
 cl_int CL_API_CALL clEnqueueFillImage(cl_command_queue queue, cl_mem handle, const void* colour,
                                       const size_t* origin, const size_t* region, cl_uint waitCount,
                                       const cl_event* waitList, cl_event* event) {
-  return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    Box box = checkedBox(command, handle, origin, region);
-    require(colour != nullptr, CL_INVALID_VALUE);
-    command.use(box.object, Access::ReadWrite);
-    command.enqueue(CL_COMMAND_FILL_IMAGE, prepareFill(command.device(), box, colour));
-  });
+  return guard(
+      [&] { fillImage(Command(queue, waitCount, waitList, event), handle, colour, origin, region); });
 }
 
 void* CL_API_CALL clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bool blocks, cl_map_flags flags,

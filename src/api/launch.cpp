@@ -1,5 +1,5 @@
 // The commands that run kernels.
-#include "api/command.h"
+#include "api/recordable.h"
 #include "image/limits.h"
 #include "runtime/kernel.h"
 
@@ -74,11 +74,17 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   withCauseReported(kernel.context(), [&] { checkLocalMemory(kernel, device); });
   command.useAddresses(kernel.addresses());
   if (command.context().deviceMemory()) useArguments(command, kernel);
-  command.enqueue(
-      type, withCauseReported(kernel.context(), [&] { return target.prepareLaunch(device, kernel, range); }));
+  command.enqueueLaunch(type, target, kernel, range);
 }
 
 } // namespace
+
+void launchKernel(const Command& command, cl_kernel handle, cl_uint dimensions, const size_t* offset,
+                  const size_t* globalSize, const size_t* localSize) {
+  auto& kernel = checked<Kernel>(handle);
+  launch(command, CL_COMMAND_NDRANGE_KERNEL, kernel, checkedRange(dimensions, offset, globalSize), localSize);
+}
+
 } // namespace weft
 
 using namespace weft;
@@ -88,10 +94,8 @@ cl_int CL_API_CALL clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel hand
                                           const size_t* localSize, cl_uint waitCount,
                                           const cl_event* waitList, cl_event* event) {
   return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    auto& kernel = checked<Kernel>(handle);
-    launch(command, CL_COMMAND_NDRANGE_KERNEL, kernel, checkedRange(dimensions, offset, globalSize),
-           localSize);
+    launchKernel(Command(queue, waitCount, waitList, event), handle, dimensions, offset, globalSize,
+                 localSize);
   });
 }
 

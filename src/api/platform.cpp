@@ -4,6 +4,7 @@
 #include "image/build_id.h"
 #include "image/features.h"
 #include "runtime/compiler.h"
+#include "runtime/khr_command_buffer.h"
 
 namespace weft {
 
@@ -44,6 +45,7 @@ std::vector<cl_name_version> extensions(const Device* device) {
     for (const char* name :
          {"cl_khr_il_program", "cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration"})
       list.push_back(nameVersion(name, CL_MAKE_VERSION(1, 0, 0)));
+  list.push_back(nameVersion("cl_khr_command_buffer", khr::commandBufferVersion));
   list.push_back(nameVersion("cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0)));
   for (const image::Feature& extension : image::extensions)
     if ((device && !device->memory()) || image::isOnGpus(extension))
@@ -119,7 +121,7 @@ cl_int CL_API_CALL clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms,
     return reinterpret_cast<void*>(&clCreateProgramWithIL);
   // Loaders ask for this one by name before they have a dispatch table.
   if (name && std::strcmp(name, "clGetPlatformInfo") == 0) return reinterpret_cast<void*>(&clGetPlatformInfo);
-  for (std::span functions : {unifiedMemoryFunctions()})
+  for (std::span functions : {unifiedMemoryFunctions(), khr::commandBufferFunctions()})
     for (const ExtensionFunction& function : functions)
       if (name && function.name == name) return function.address;
   return nullptr;

@@ -66,7 +66,7 @@ void copyAddresses(const Command& command, cl_command_type type, void* to, const
   };
   command.useAddress(to);
   command.useAddress(from);
-  command.enqueue(type, command.device().prepareCall(copy), blocks);
+  command.enqueueCall(type, copy, blocks);
 }
 
 void fillAddresses(const Command& command, cl_command_type type, void* address, const void* pattern,

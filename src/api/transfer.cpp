@@ -1,5 +1,5 @@
 // The commands that read, write, copy, fill, map and migrate buffers.
-#include "api/command.h"
+#include "api/recordable.h"
 
 namespace weft {
 namespace {
@@ -90,6 +90,36 @@ void enqueueCopy(const Command& command, cl_command_type type, Place target, Pla
 }
 
 } // namespace
+
+void copyBuffer(const Command& command, cl_mem from, cl_mem to, size_t fromOffset, size_t toOffset,
+                size_t size) {
+  Buffer& source = command.checkedBuffer(from);
+  Buffer& target = command.checkedBuffer(to);
+  enqueueCopy(command, CL_COMMAND_COPY_BUFFER, inBuffer(target, toOffset, size),
+              inBuffer(source, fromOffset, size), {size, 1, 1}, false);
+}
+
+void copyBufferRect(const Command& command, cl_mem from, cl_mem to, const size_t* fromOrigin,
+                    const size_t* toOrigin, const size_t* sizes, size_t fromRowPitch, size_t fromSlicePitch,
+                    size_t toRowPitch, size_t toSlicePitch) {
+  Buffer& fromBuffer = command.checkedBuffer(from);
+  Buffer& toBuffer = command.checkedBuffer(to);
+  Extent region = checkedRegion(sizes);
+  Place source =
+      inBuffer(fromBuffer, checkedPlace({fromOrigin, fromRowPitch, fromSlicePitch}, region), region);
+  Place target = inBuffer(toBuffer, checkedPlace({toOrigin, toRowPitch, toSlicePitch}, region), region);
+  require(from != to || source.rowPitch == target.rowPitch || source.slicePitch == target.slicePitch,
+          CL_INVALID_VALUE);
+  enqueueCopy(command, CL_COMMAND_COPY_BUFFER_RECT, std::move(target), std::move(source), region, false);
+}
+
+void fillBuffer(const Command& command, cl_mem handle, const void* pattern, size_t patternSize, size_t offset,
+                size_t size) {
+  Buffer& buffer = command.checkedBuffer(handle);
+  std::span bytes = checkedPattern(pattern, patternSize, offset, size);
+  command.enqueueFill(CL_COMMAND_FILL_BUFFER, inBuffer(buffer, offset, size), size, bytes);
+}
+
 } // namespace weft
 
 using namespace weft;
@@ -117,13 +147,8 @@ cl_int CL_API_CALL clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, c
 cl_int CL_API_CALL clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t fromOffset,
                                        size_t toOffset, size_t size, cl_uint waitCount,
                                        const cl_event* waitList, cl_event* event) {
-  return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    Buffer& source = command.checkedBuffer(from);
-    Buffer& target = command.checkedBuffer(to);
-    enqueueCopy(command, CL_COMMAND_COPY_BUFFER, inBuffer(target, toOffset, size),
-                inBuffer(source, fromOffset, size), {size, 1, 1}, false);
-  });
+  return guard(
+      [&] { copyBuffer(Command(queue, waitCount, waitList, event), from, to, fromOffset, toOffset, size); });
 }
 
 cl_int CL_API_CALL clEnqueueReadBufferRect(cl_command_queue queue, cl_mem handle, cl_bool blocks,
@@ -162,16 +187,8 @@ cl_int CL_API_CALL clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, 
                                            size_t toRowPitch, size_t toSlicePitch, cl_uint waitCount,
                                            const cl_event* waitList, cl_event* event) {
   return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    Buffer& fromBuffer = command.checkedBuffer(from);
-    Buffer& toBuffer = command.checkedBuffer(to);
-    Extent region = checkedRegion(sizes);
-    Place source =
-        inBuffer(fromBuffer, checkedPlace({fromOrigin, fromRowPitch, fromSlicePitch}, region), region);
-    Place target = inBuffer(toBuffer, checkedPlace({toOrigin, toRowPitch, toSlicePitch}, region), region);
-    require(from != to || source.rowPitch == target.rowPitch || source.slicePitch == target.slicePitch,
-            CL_INVALID_VALUE);
-    enqueueCopy(command, CL_COMMAND_COPY_BUFFER_RECT, std::move(target), std::move(source), region, false);
+    copyBufferRect(Command(queue, waitCount, waitList, event), from, to, fromOrigin, toOrigin, sizes,
+                   fromRowPitch, fromSlicePitch, toRowPitch, toSlicePitch);
   });
 }
 
@@ -179,10 +196,7 @@ cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, co
                                        size_t patternSize, size_t offset, size_t size, cl_uint waitCount,
                                        const cl_event* waitList, cl_event* event) {
   return guard([&] {
-    Command command(queue, waitCount, waitList, event);
-    Buffer& buffer = command.checkedBuffer(handle);
-    std::span bytes = checkedPattern(pattern, patternSize, offset, size);
-    command.enqueueFill(CL_COMMAND_FILL_BUFFER, inBuffer(buffer, offset, size), size, bytes);
+    fillBuffer(Command(queue, waitCount, waitList, event), handle, pattern, patternSize, offset, size);
   });
 }
 

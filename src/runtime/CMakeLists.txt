@@ -7,6 +7,7 @@ add_library(weft_runtime STATIC
   build_cache.cpp
   cache_folder.cpp
   cache_size.cpp
+  command_buffer.cpp
   compiler.cpp
   compiler_process.cpp
   context.cpp

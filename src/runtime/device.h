@@ -16,6 +16,7 @@ namespace weft {
 
 class Device;
 class Event;
+class Job;
 class Kernel;
 namespace trace {
 class Label;
@@ -32,6 +33,9 @@ enum class Streaming : uint8_t {
   /// It may also start as soon as its predecessor has joined.
   Follows,
 };
+
+/// The jobs of one run of a command buffer, each of which starts when the one before has ended.
+using Replay = std::vector<std::unique_ptr<Job>>;
 
 /// What one command does on its device. It holds everything that it needs.
 class Job {
@@ -53,6 +57,16 @@ public:
   /// Adds to what the timeline says about the command, with the functions of runtime/trace.h. Called at the
   /// enqueue, and only if there is a trace.
   virtual void describe(trace::Label&) const {}
+
+  /// Adds `self`, which is this job, to `replay`. A device may merge it into the last job there.
+  virtual void joinReplay(Replay& replay, std::unique_ptr<Job> self) { replay.push_back(std::move(self)); }
+};
+
+/// A command in a command buffer. It has been checked, and holds everything that it needs.
+class Step : public Counted {
+public:
+  /// Any number of threads may call this at once.
+  virtual void addTo(Replay& replay) = 0;
 };
 
 /// One end of a copy: rows and slices within a buffer or, without one, within the application's memory.
@@ -96,6 +110,8 @@ public:
   /// Copies the present arguments of `kernel`. The range is not empty.
   virtual std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
                                              const NdRange& range) = 0;
+  /// The same for a command buffer.
+  virtual Ref<Step> recordLaunch(const Device& device, const Kernel& kernel, const NdRange& range);
 };
 
 class DeviceProgram : public Counted {

@@ -44,7 +44,11 @@ public:
   bool hasEnded() const { return status() <= CL_COMPLETE; }
   bool isProfiled() const { return isProfiled_; }
   /// When a profiled command reached `status`.
-  uint64_t timeOf(cl_int status) const { return times_.at(status); }
+  uint64_t timeOf(cl_int status) const {
+    return (first_ && status != CL_COMPLETE ? *first_ : *this).times_.at(status);
+  }
+  /// This command ends a chain that stands for one, so all but its last time are those of `first`.
+  void beginsWith(Event& first) { first_ = &first; }
 
   /// Calls `callback` once the status has reached `trigger`: at once, if it already has.
   void addCallback(cl_int trigger, Callback callback, void* userData);
@@ -110,6 +114,7 @@ private:
   std::array<uint64_t, CL_QUEUED + 1> times_{};
   uint64_t sequence_ = 0;
   AddressHull addresses_;
+  Ref<Event> first_;
 
   /// An enqueued command keeps itself alive until it ends.
   Ref<Event> self_;

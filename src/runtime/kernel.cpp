@@ -31,6 +31,13 @@ Ref<Kernel> Kernel::clone() const {
   return copy;
 }
 
+Ref<Kernel> Kernel::freeze() const {
+  Ref<Kernel> copy = clone();
+  for (const Argument& argument : arguments_)
+    if (argument.buffer) copy->held_.emplace_back(argument.buffer);
+  return copy;
+}
+
 AddressHull Kernel::addresses() const {
   AddressHull hull = indirect_.svm;
   hull.add(indirect_.unified);

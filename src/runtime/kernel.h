@@ -19,6 +19,8 @@ public:
   Kernel(Program& program, std::string_view name);
   ~Kernel() override { program_->detachKernel(); }
   Ref<Kernel> clone() const;
+  /// A clone that holds its buffers, and whose arguments must stay as they are.
+  Ref<Kernel> freeze() const;
 
   Program& program() const { return *program_; }
   Context& context() const { return program_->context(); }
@@ -64,6 +66,7 @@ private:
   std::vector<Argument> arguments_;
   std::vector<std::byte> values_;
   IndirectAccess indirect_;
+  std::vector<Ref<Buffer>> held_;
 };
 
 } // namespace weft

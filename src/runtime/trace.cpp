@@ -2,6 +2,7 @@
 
 #include "image/serialise.h"
 #include "image/variant.h"
+#include "runtime/khr_command_buffer.h"
 #include "runtime/sync.h"
 
 #include <pthread.h>
@@ -64,6 +65,7 @@ const char* nameOf(cl_command_type type) {
   case CL_COMMAND_MEMFILL_INTEL: return "fill USM";
   case CL_COMMAND_MIGRATEMEM_INTEL: return "migrate USM";
   case CL_COMMAND_MEMADVISE_INTEL: return "advise USM";
+  case khr::commandBufferCommand: return "command buffer";
   default: return "command";
   }
 }

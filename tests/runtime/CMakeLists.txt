@@ -1,7 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts buffer check collective compiler device event fpga gpu image kernel language launch migration partition platform printf program sharing spirv usm)
+set(parts buffer check collective compiler device event fpga gpu image kernel language launch migration partition platform printf program replay sharing spirv usm)
 if(CMAKE_CROSSCOMPILING)
   # Those that run kernels, for tests/aarch64.
   set(parts collective image kernel language launch printf)
@@ -27,7 +27,7 @@ endforeach()
 
 # The pool takes different paths with no worker to spare, and with more workers than cores.
 foreach(threads 1 7)
-  weft_add_client_test(runtime.threads${threads} runtime_tests --gtest_filter=DeviceTest.*:EventTest.*:LaunchTest.*)
+  weft_add_client_test(runtime.threads${threads} runtime_tests --gtest_filter=DeviceTest.*:EventTest.*:LaunchTest.*:ReplayTest.*)
   set_tests_properties(runtime.threads${threads} PROPERTIES TIMEOUT 120 ENVIRONMENT WEFT_THREADS=${threads})
 endforeach()
 

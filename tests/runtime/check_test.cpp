@@ -1,5 +1,6 @@
 // Checking mode. These tests run with WEFT_DEVICES=cpu,fpga.
-#include "support/opencl_fixture.h"
+#include "support/extension_function.h"
+#include "support/recording.h"
 #include "support/scoped_variable.h"
 
 namespace weft::test {
@@ -184,6 +185,20 @@ TEST_F(CheckTest, KnowsTheBoundsOfSvmBlocks) {
   ASSERT_EQ(findings.size(), 1);
   EXPECT_PRED_FORMAT2(IsSubstring, "offset 260 of global argument 0 'p', which has 260 bytes", findings[0]);
   clSVMFree(context, block);
+}
+
+TEST_F(CheckTest, KnowsTheBoundsOfUnifiedMemoryInAReplay) {
+  auto* block = static_cast<int*>(
+      WEFT_EXTENSION(clSharedMemAllocINTEL)(context, device, nullptr, items * sizeof(int), 0, nullptr));
+  Owned kernel = makeKernel("kernel void k(global int* p) { p[get_global_id(0)] = 1; }");
+  check(WEFT_EXTENSION(clSetKernelArgMemPointerINTEL)(kernel, 0, block + 1));
+  Recording recording(platform, queue);
+  check(recording.launch(kernel, items));
+  check(recording.finalise());
+  recording.replay();
+  EXPECT_EQ(clFinish(queue), CL_OUT_OF_RESOURCES);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_PRED_FORMAT2(IsSubstring, "offset 256 of global argument 0 'p', which has 256 bytes", findings[0]);
 }
 
 TEST_F(CheckTest, ChecksKernelsWithChannelsOnTheFpgaDevice) {

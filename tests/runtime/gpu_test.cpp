@@ -1,6 +1,7 @@
 // The GPU device, in one context with the CPU. Without a GPU these tests are skipped.
 #include "support/extension_function.h"
 #include "support/opencl_fixture.h"
+#include "support/recording.h"
 
 #include <numeric>
 
@@ -126,6 +127,27 @@ TEST_F(GpuTest, UnifiedMemoryOfEachKindWorksInKernelsCopiesAndFills) {
     check(WEFT_EXTENSION(clMemBlockingFreeINTEL)(context, block));
     EXPECT_EQ(clFinish(queue), CL_SUCCESS) << errors;
   }
+}
+
+TEST_F(GpuTest, AReplayFetchesItsBuffersEachTime) {
+  const size_t count = 1000;
+  Owned kernel = makeKernel(increment);
+  Owned numbers = upload(from(0, count));
+  Owned copy = upload(std::vector<int>(count));
+  setArguments(kernel, numbers);
+  Recording recording(platform, queue);
+  for (int i = 0; i < 3; ++i) check(recording.launch(kernel, count));
+  check(recording.record("clCommandCopyBufferKHR", numbers.get(), copy.get(), size_t{0}, size_t{0},
+                         count * sizeof(int)));
+  check(recording.finalise());
+  for (int round = 0; round < 2; ++round) {
+    check(clEnqueueNDRangeKernel(cpuQueue, kernel, 1, nullptr, &count, nullptr, 0, nullptr, nullptr));
+    check(clFinish(cpuQueue));
+    recording.replay();
+    recording.replay();
+    ASSERT_EQ(clFinish(queue), CL_SUCCESS) << errors;
+  }
+  EXPECT_EQ(download<int>(copy), from(14, count));
 }
 
 TEST_F(GpuTest, PrintfCopiesItsStrings) {

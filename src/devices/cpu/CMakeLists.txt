@@ -1,4 +1,5 @@
 add_library(weft_cpu STATIC
+  batch.cpp
   check/address_map.cpp
   check/checker.cpp
   check/findings.cpp
@@ -13,6 +14,7 @@ add_library(weft_cpu STATIC
   pipe_imports.cpp
   placement.cpp
   printf.cpp
+  recorded_launch.cpp
   thread_pool.cpp
   thread_state.cpp
   topology.cpp

@@ -3,6 +3,7 @@
 #include "devices/cpu/launch.h"
 #include "devices/cpu/native_library.h"
 #include "devices/cpu/partition.h"
+#include "devices/cpu/recorded_launch.h"
 #include "devices/cpu/variants.h"
 #include "image/host.h"
 #include "runtime/kernel.h"
@@ -30,6 +31,10 @@ public:
     const LoadedKernel& loaded =
         variants_.select(kernel, range, cost_.nanosecondsFor(itemCount(range.globalSize)));
     return makeLaunch(owner_, loaded, cost_, kernel, range, device);
+  }
+
+  Ref<Step> recordLaunch(const Device& device, const Kernel& kernel, const NdRange& range) override {
+    return makeRecordedLaunch(variants_, cost_, kernel, range, device);
   }
 
 private:

@@ -13,9 +13,7 @@
 namespace weft::cpu {
 namespace {
 
-/// A launch shorter than this is over before a sleeping thread could help.
-constexpr uint64_t smallNanoseconds = 20'000;
-/// One with at most this many instructions is over before a thread that is awake could take it.
+/// A launch with at most this many instructions is over before a thread that is awake could take it.
 constexpr uint64_t instantInstructions = 16'384;
 /// Handing out a box costs a cache miss, so boxes should last at least this long.
 constexpr uint64_t boxNanoseconds = 5'000;
@@ -30,13 +28,9 @@ uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
   return roundUp(std::max<uint64_t>(boxes, 1), threads);
 }
 
-bool isSmall(uint64_t expectedNanoseconds) {
-  return expectedNanoseconds != 0 && expectedNanoseconds < smallNanoseconds;
-}
-
 class LaunchTask final : public Task, public Recycled<LaunchTask> {
 public:
-  LaunchTask(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
+  LaunchTask(Counted& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
              const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads, bool isInstant)
       : isInstant_(isInstant), owner_(&owner), loaded_(loaded), cost_(cost), launch_(range.forKernels()),
         partition_(range.globalSize, range.localSize, loaded.code, wantedBoxes(expectedNanoseconds, threads),
@@ -58,19 +52,17 @@ private:
   }
 
   void work(uint32_t seat) override {
-    // A pointer just past local memory must not pass for a private one.
-    uint64_t localBytes = arguments_.localBytes() + abi::maxAlignment;
-    std::byte* arena = threadArena(localBytes + loaded_.code.workspaceBytes);
-    if (!arena) return;
-    setThreadMemory(arena, arena + localBytes, loaded_.code.workspaceBytes, __builtin_frame_address(0));
+    auto [localMemory, workspace] =
+        claimKernelMemory(loaded_, arguments_.localBytes(), __builtin_frame_address(0));
+    if (!localMemory) return;
     DefaultFloatMode mode;
     uint64_t start = isInstant_ ? 0 : monotonicTime();
     if (checks_) {
-      if (!workChecked(seat, arena, arena + localBytes)) return;
+      if (!workChecked(seat, localMemory, workspace)) return;
     } else {
       boxes_.drain(seat, [&](uint64_t index) {
         abi::GroupRange box = partition_.box(index);
-        loaded_.entry(arguments_.data(), &launch_, &box, arena, arena + localBytes);
+        loaded_.entry(arguments_.data(), &launch_, &box, localMemory, workspace);
       });
     }
     busyNanoseconds_.fetch_add(isInstant_ ? 1 : monotonicTime() - start + 1, std::memory_order_relaxed);
@@ -87,16 +79,13 @@ private:
   }
 
   cl_int conclude() override {
-    if (busyNanoseconds_ == 0) {
-      event().context().reportError("no thread could get the local and private memory that a kernel needs");
-      return CL_OUT_OF_RESOURCES;
-    }
+    if (busyNanoseconds_ == 0) return reportShortage(event());
     if (!isInstant_) cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
     return checks_ ? checks_->conclude(event()) : CL_COMPLETE;
   }
 
   bool isInstant_;
-  Ref<DeviceProgram> owner_;
+  Ref<Counted> owner_;
   const LoadedKernel& loaded_;
   CostEstimate& cost_;
   abi::Launch launch_;
@@ -108,6 +97,26 @@ private:
 };
 
 } // namespace
+
+bool isInstantLaunch(const LoadedKernel& loaded, uint64_t items, const Device& device) {
+  uint64_t length = loaded.code.boundedLength;
+  return length != 0 && items <= instantInstructions && items * length <= instantInstructions &&
+         !device.parent();
+}
+
+KernelMemory claimKernelMemory(const LoadedKernel& loaded, uint64_t localBytes, const void* frame) {
+  // A pointer just past local memory must not pass for a private one.
+  localBytes += abi::maxAlignment;
+  std::byte* arena = threadArena(localBytes + loaded.code.workspaceBytes);
+  if (!arena) return {};
+  setThreadMemory(arena, arena + localBytes, loaded.code.workspaceBytes, frame);
+  return {arena, arena + localBytes};
+}
+
+cl_int reportShortage(const Event& event) {
+  event.context().reportError("no thread could get the local and private memory that a kernel needs");
+  return CL_OUT_OF_RESOURCES;
+}
 
 void runOnce(const LoadedKernel& loaded) {
   uint64_t localBytes = roundUp(loaded.code.localBytes + 1, abi::maxAlignment);
@@ -124,12 +133,10 @@ void runOnce(const LoadedKernel& loaded) {
   if (checks.hasFailed()) throw Error(CL_BUILD_PROGRAM_FAILURE, "a constructor failed its checks");
 }
 
-std::unique_ptr<Job> makeLaunch(DeviceProgram& owner, const LoadedKernel& loaded, CostEstimate& cost,
+std::unique_ptr<Job> makeLaunch(Counted& owner, const LoadedKernel& loaded, CostEstimate& cost,
                                 const Kernel& kernel, const NdRange& range, const Device& device) {
   uint64_t items = itemCount(range.globalSize);
-  uint64_t length = loaded.code.boundedLength;
-  bool isInstant = length != 0 && items <= instantInstructions && items * length <= instantInstructions &&
-                   !device.parent();
+  bool isInstant = isInstantLaunch(loaded, items, device);
   uint64_t expected = isInstant ? 1 : cost.nanosecondsFor(items);
   return std::make_unique<LaunchTask>(owner, loaded, cost, kernel, range, expected,
                                       isInstant ? 1 : device.limits().computeUnits, isInstant);

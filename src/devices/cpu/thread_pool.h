@@ -13,6 +13,7 @@ class Task : public Job {
 public:
   void start(Event& event) final;
   cl_int runAtOnce(Event& event) final;
+  void joinReplay(Replay& replay, std::unique_ptr<Job> self) final;
 
 protected:
   /// `width` is how many threads the task can keep busy. A small task is expected to be over before a

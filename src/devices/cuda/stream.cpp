@@ -1,6 +1,7 @@
 #include "devices/cuda/stream.h"
 
 #include "runtime/queue.h"
+#include "runtime/trace.h"
 
 #include <cmath>
 #include <ctime>
@@ -29,6 +30,29 @@ void attempt(cl_int& status, std::string& cause, Action action) {
     status = CL_OUT_OF_HOST_MEMORY;
   }
 }
+
+/// The jobs of a command buffer, which need no events of the driver between them.
+class Sequence final : public StreamJob {
+public:
+  void add(std::unique_ptr<StreamJob> job) {
+    streaming_ = std::min(streaming_, job->streaming());
+    jobs_.push_back(std::move(job));
+  }
+
+  Streaming streaming() const override { return streaming_; }
+  void issue(StreamHandle stream) override {
+    for (const auto& job : jobs_) job->issue(stream);
+  }
+  void conclude() override {
+    for (const auto& job : jobs_) job->conclude();
+  }
+  std::string subject() const override { return "a command buffer"; }
+  void describe(trace::Label& label) const override { label.add("commands", jobs_.size()); }
+
+private:
+  std::vector<std::unique_ptr<StreamJob>> jobs_;
+  Streaming streaming_ = Streaming::Follows;
+};
 
 } // namespace
 
@@ -75,6 +99,13 @@ private:
 
 void StreamJob::start(Event& event) { streamOf(event).join(*this, event, CL_COMPLETE); }
 void StreamJob::abandon(Event& event, cl_int status) { streamOf(event).join(*this, event, status); }
+
+void StreamJob::joinReplay(Replay& replay, std::unique_ptr<Job> self) {
+  if (replay.empty() || !dynamic_cast<Sequence*>(replay.back().get()))
+    replay.push_back(std::make_unique<Sequence>());
+  static_cast<Sequence&>(*replay.back())
+      .add(std::unique_ptr<StreamJob>(static_cast<StreamJob*>(self.release())));
+}
 
 Stream::Stream(Gpu& gpu) : gpu_(gpu) {
   Gpu::Current current(gpu);

@@ -14,6 +14,7 @@ public:
   void start(Event& event) final;
   void abandon(Event& event, cl_int status) final;
   Streaming streaming() const override { return Streaming::Follows; }
+  void joinReplay(Replay& replay, std::unique_ptr<Job> self) final;
 
   /// Both may throw an `Error`, and run with the context current. The second comes when the work is done.
   virtual void issue(StreamHandle stream) = 0;

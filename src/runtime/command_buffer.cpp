@@ -1,0 +1,72 @@
+#include "runtime/command_buffer.h"
+
+#include "runtime/kernel.h"
+
+#include <mutex>
+
+namespace weft {
+namespace {
+
+class PreparedStep final : public Step {
+public:
+  explicit PreparedStep(std::function<std::unique_ptr<Job>()> prepare) : prepare_(std::move(prepare)) {
+    prepare_();
+  }
+
+  void addTo(Replay& replay) override {
+    std::unique_ptr<Job> job = prepare_();
+    Job& own = *job;
+    own.joinReplay(replay, std::move(job));
+  }
+
+private:
+  std::function<std::unique_ptr<Job>()> prepare_;
+};
+
+} // namespace
+
+Ref<Step> makeStep(std::function<std::unique_ptr<Job>()> prepare) {
+  return new PreparedStep(std::move(prepare));
+}
+
+Ref<Step> DeviceKernel::recordLaunch(const Device& device, const Kernel& kernel, const NdRange& range) {
+  return makeStep(
+      [this, &device, frozen = kernel.freeze(), range] { return prepareLaunch(device, *frozen, range); });
+}
+
+khr::SyncPoint CommandBuffer::record(Ref<Step> step, std::span<const BufferUse> uses,
+                                     const AddressHull& addresses) {
+  std::lock_guard lock(mutex_);
+  require(!isFinal_, CL_INVALID_OPERATION);
+  require(lastPoint_ != CL_UINT_MAX, CL_OUT_OF_RESOURCES);
+  for (const BufferUse& use : uses)
+    if (knownUses_.emplace(use.buffer.get(), use.offset, use.size, use.access).second) uses_.push_back(use);
+  addresses_.add(addresses);
+  if (step) steps_.push_back(std::move(step));
+  return ++lastPoint_;
+}
+
+void CommandBuffer::finalise() {
+  std::lock_guard lock(mutex_);
+  require(!isFinal_.exchange(true), CL_INVALID_OPERATION);
+  knownUses_.clear();
+}
+
+Ref<Event> CommandBuffer::enqueue(Queue& queue, std::span<const cl_event> waitList) const {
+  Replay jobs;
+  for (const Ref<Step>& step : steps_) step->addTo(jobs);
+  if (jobs.empty()) jobs.emplace_back();
+  if (!uses_.empty()) jobs[0] = withMigration(queue.device().memory(), uses_, std::move(jobs[0]));
+
+  // Each job waits for the one before, and fails with it. The last stands for them all.
+  Ref<Event> first = queue.enqueue(khr::commandBufferCommand, std::move(jobs[0]), waitList, addresses_);
+  Ref<Event> last = first;
+  for (std::unique_ptr<Job>& job : std::span(jobs).subspan(1)) {
+    cl_event previous = last.get();
+    last = queue.enqueue(khr::commandBufferCommand, std::move(job), {&previous, 1}, addresses_);
+  }
+  if (jobs.size() > 1) last->beginsWith(*first);
+  return last;
+}
+
+} // namespace weft
