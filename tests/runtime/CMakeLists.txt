@@ -27,11 +27,11 @@ endforeach()
 
 # The pool takes different paths with no worker to spare, and with more workers than cores.
 foreach(threads 1 7)
-  weft_add_client_test(runtime.threads${threads} runtime_tests --gtest_filter=DeviceTest.*:EventTest.*:LaunchTest.*:ReplayTest.*)
+  weft_add_client_test(runtime.threads${threads} runtime_tests --gtest_filter=DeviceTest.*:EventTest.*:LaunchTest.*)
   set_tests_properties(runtime.threads${threads} PROPERTIES TIMEOUT 120 ENVIRONMENT WEFT_THREADS=${threads})
 endforeach()
 
-set_tests_properties(runtime.check runtime.fpga PROPERTIES ENVIRONMENT WEFT_DEVICES=cpu,fpga)
+set_tests_properties(runtime.check runtime.fpga runtime.replay PROPERTIES ENVIRONMENT WEFT_DEVICES=cpu,fpga)
 weft_add_client_test(runtime.fpga_one_thread runtime_tests --gtest_filter=FpgaTest.*)
 set_tests_properties(runtime.fpga_one_thread PROPERTIES TIMEOUT 120 ENVIRONMENT "WEFT_DEVICES=fpga,cpu;WEFT_THREADS=1")
 set_tests_properties(runtime.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU")

@@ -1,4 +1,4 @@
-// cl_khr_command_buffer.
+// cl_khr_command_buffer. These tests run with WEFT_DEVICES=cpu,fpga.
 #include "support/recording.h"
 
 #include <algorithm>
@@ -105,6 +105,29 @@ TEST_F(ReplayTest, TheEventsTimesSpanAllTheCommands) {
   for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED; name <= CL_PROFILING_COMMAND_END; ++name)
     times.push_back(query<cl_ulong>(clGetEventProfilingInfo, event, name));
   EXPECT_TRUE(times[0] != 0 && std::ranges::is_sorted(times));
+}
+
+TEST_F(ReplayTest, KernelsInTwoBuffersMeetAtAChannel) {
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ACCELERATOR, 1, &device, nullptr));
+  context = create(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+  queue = makeQueue(0);
+  Owned program = fromSource(R"(channel int c;
+    kernel void send() { for (int i = 1; i <= 100; ++i) write_channel_intel(c, i); }
+    kernel void take(global int* sum) { for (int i = 0; i < 100; ++i) *sum += read_channel_intel(c); })");
+  ASSERT_EQ(build(program), CL_SUCCESS) << buildLog(program);
+  Owned take = create(clCreateKernel, program, "take");
+  Owned sum = upload(std::vector{0});
+  setArguments(take, sum);
+  Recording sender(platform, makeQueue(0));
+  Recording taker(platform, queue);
+  check(sender.launch(create(clCreateKernel, program, "send"), 1));
+  check(taker.launch(take, 1));
+  for (Recording* recording : {&sender, &taker}) {
+    check(recording->finalise());
+    recording->replay();
+    recording->replay();
+  }
+  EXPECT_EQ(download<int>(sum), std::vector{2 * 5050});
 }
 
 TEST_F(ReplayTest, MistakesAreFoundWhenTheyAreRecorded) {
