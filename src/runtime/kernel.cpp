@@ -2,7 +2,7 @@
 
 #include "runtime/error.h"
 
-#include <cstring>
+#include <algorithm>
 
 namespace weft {
 
@@ -56,7 +56,8 @@ DeviceKernel& Kernel::on(const Device& device) const {
 
 void Kernel::setValue(size_t index, const void* value) {
   const image::KernelArgument& argument = info_->arguments[index];
-  std::memcpy(values_.data() + argument.offset, value, argument.size);
+  // An empty struct has no bytes, and `values_` may then have no address.
+  std::copy_n(static_cast<const std::byte*>(value), argument.size, values_.data() + argument.offset);
   arguments_[index].isSet = true;
 }
 

@@ -5,13 +5,13 @@
 #include "image/host.h"
 #include "image/serialise.h"
 #include "support/opencl_fixture.h"
+#include "support/scoped_variable.h"
 
 /// Longer than any list of imports that an input can hold.
 constexpr size_t tableSize = 1 << 16;
 
 // These stand for the dynamic loader in this program's copy of native_library.cpp.
 extern "C" void* pretendOpen(const char*, int) noexcept {
-
   static std::array<void*, tableSize> table;
   return table.data();
 }
@@ -52,7 +52,10 @@ Image sampleImage() {
                               .vectorWidth = 8,
                               .fusesGroups = true,
                               .localBytes = 64,
-                              .workspaceBytes = 256});
+                              .workspaceBytes = 256,
+                              .checkedSites = {"k.cl:1"},
+                              .checkedObjects = {"a"},
+                              .stampedBytes = 4});
   }
   native.kernels.back().usesChannels = true;
   return image;
@@ -168,6 +171,9 @@ void exercise(std::string_view input) {
   if (std::ranges::any_of(image->natives,
                           [](const NativeCode& code) { return code.variableCount > tableSize; }))
     return;
+  // Checked code is loaded only in checking mode.
+  bool isChecked = !image->natives.empty() && image->natives.front().variant.isChecked;
+  test::ScopedVariable checking("WEFT_CHECK", isChecked ? "1" : "0");
   for (const Host& host : hosts()) host.use(bytes, *image);
 }
 

@@ -151,6 +151,14 @@ TEST_F(KernelTest, BadDivisionsRaiseNothingAndSpoilNoOtherResult) {
   }
 }
 
+TEST_F(KernelTest, TakesAnEmptyStructAsItsOnlyArgument) {
+  Owned kernel = makeKernel("struct Empty {}; kernel void k(struct Empty nothing) {}");
+  const char unused = 0;
+  EXPECT_EQ(clSetKernelArg(kernel, 0, 0, &unused), CL_SUCCESS);
+  EXPECT_EQ(enqueue(kernel, {{1}}), CL_SUCCESS);
+  EXPECT_EQ(clFinish(queue), CL_SUCCESS);
+}
+
 TEST_F(KernelTest, EachWorkItemEditsItsOwnCopyOfAStruct) {
   struct Wide {
     cl_char tag;
