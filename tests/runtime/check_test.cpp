@@ -174,6 +174,17 @@ TEST_F(CheckTest, EndsALoopThatOnlyLostAccessesKeepGoing) {
   EXPECT_EQ(launch(kernelWith("long j = 0; while (in[j] != n) ++j; out[i] = j;"), 9), CL_OUT_OF_RESOURCES);
 }
 
+TEST_F(CheckTest, EndsSuchALoopOnAFibre) {
+  use(CL_DEVICE_TYPE_ACCELERATOR);
+  Owned kernel =
+      makeKernel("channel int c;\n"
+                 "kernel void k(global int* out, global int* in, constant int* fixed, local int* l, int n) {"
+                 "  write_channel_intel(c, n); int wanted = read_channel_intel(c);"
+                 "  long j = 0; while (in[j] != wanted) ++j; out[0] = j; }");
+  EXPECT_EQ(launch(kernel, 9), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(launch(kernel, 1), CL_COMPLETE);
+}
+
 TEST_F(CheckTest, KnowsTheBoundsOfSvmBlocks) {
   auto* block = static_cast<int*>(clSVMAlloc(context, 0, (items + 1) * sizeof(int), 0));
   Owned kernel = makeKernel("kernel void k(global int* p) { p[(int)get_global_id(0) - 1] = 1; }");

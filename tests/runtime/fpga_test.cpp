@@ -154,6 +154,7 @@ TEST_F(FpgaTest, ADeadlockNamesEachBlockedKernel) {
   EXPECT_EQ(clFinish(one), CL_OUT_OF_RESOURCES);
   EXPECT_EQ(clFinish(other), CL_OUT_OF_RESOURCES);
   EXPECT_EQ(clFinish(other), CL_SUCCESS);
+  EXPECT_PRED_FORMAT2(IsSubstring, "no kernel can go on, and the host only waits", errors);
   EXPECT_PRED_FORMAT2(IsSubstring, "kernel 'first' waits to read channel 'pong' at <source>:3", errors);
   EXPECT_PRED_FORMAT2(IsSubstring, "kernel 'second' keeps trying to read channel 'ping[1]' at <source>:5",
                       errors);

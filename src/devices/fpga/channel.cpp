@@ -60,7 +60,7 @@ bool Channel::read(Fibre& fibre, void* packet, bool mayBlock) {
     fibre.wait.kind = Wait::Kind::Read;
     fibre.wait.name = &title_;
     if (isIo_) return readFile(fibre, packet, mayBlock);
-    ++readStalls_;
+    countStall(readStalls_);
     fibre.packet = packet;
     mayBlock ? scheduler.block(fibre, readers_) : scheduler.poll(fibre);
     return mayBlock;
@@ -93,7 +93,7 @@ bool Channel::write(Fibre& fibre, void* packet, bool mayBlock) {
   } else {
     fibre.wait.kind = Wait::Kind::Write;
     fibre.wait.name = &title_;
-    ++writeStalls_;
+    countStall(writeStalls_);
     fibre.packet = packet;
     mayBlock ? scheduler.block(fibre, writers_) : scheduler.poll(fibre);
     return mayBlock;
@@ -113,7 +113,7 @@ bool Channel::readFile(Fibre& fibre, void* packet, bool mayBlock) {
       count_ += std::fread(&storage_[count_], 1, packetBytes_ - count_, file_.get());
     }
     if (count_ == packetBytes_) break;
-    ++readStalls_;
+    countStall(readStalls_);
     if (!mayBlock) return scheduler.poll(fibre), false;
     scheduler.awaitInput(fibre);
   }

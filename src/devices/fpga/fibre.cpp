@@ -86,9 +86,7 @@ std::string Fibre::name() const {
 }
 
 bool Fibre::repeatsItself() {
-  uint64_t state = image::hashOf({static_cast<const char*>(switch_.stackPointer()),
-                                  reinterpret_cast<const char*>(stackTop_)})
-                       .low;
+  uint64_t state = image::hashOf(switch_.contents()).low;
   if (std::ranges::count(states_, state) != 0) return true;
   states_[stateCount_++ % states_.size()] = state;
   return false;

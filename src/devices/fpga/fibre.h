@@ -83,4 +83,13 @@ private:
 
 using Fibres = boost::intrusive::list<Fibre, boost::intrusive::constant_time_size<false>>;
 
+/// For a counter that a fibre raises each time it stalls. ThreadSanitizer's calls would keep the count in a
+/// saved register, where it would hide that the fibre repeats itself.
+#ifdef __SANITIZE_THREAD__
+[[gnu::noinline]]
+#endif
+inline void countStall(uint64_t& counter) {
+  ++counter;
+}
+
 } // namespace weft::fpga

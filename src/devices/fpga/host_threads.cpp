@@ -1,5 +1,6 @@
 #include "devices/fpga/host_threads.h"
 
+#include "runtime/sanitizers.h"
 #include "runtime/system.h"
 
 #include <dirent.h>
@@ -29,11 +30,18 @@ bool waitsWithoutLimit(const std::string& call) {
          words[4] == 0;
 }
 
+/// ThreadSanitizer has a thread of its own that naps for ever. It alone makes this system call, since the C
+/// library sleeps with `clock_nanosleep`.
+bool isSanitizersNap(const std::string& call) {
+  return hasThreadSanitizer && std::strtol(call.c_str(), nullptr, 10) == SYS_nanosleep;
+}
+
 bool isStuck(const std::string& id, std::span<const int> known) {
   std::string folder = "/proc/self/task/" + id;
   std::string name = readFile(folder + "/comm").value_or("");
   if (name.starts_with(schedulerThreadName)) return true;
-  if (std::optional<std::string> call = readFile(folder + "/syscall")) return waitsWithoutLimit(*call);
+  if (std::optional<std::string> call = readFile(folder + "/syscall"))
+    return waitsWithoutLimit(*call) || isSanitizersNap(*call);
   // Some sandboxes hide system calls. An idle pool's threads sleep.
   return name.starts_with("weft-worker") || name.starts_with("weft-timer") ||
          std::ranges::count(known, std::strtol(id.c_str(), nullptr, 10)) != 0;

@@ -77,7 +77,7 @@ void Scheduler::sleepUntilEnded(const Event& event) {
 
 void Scheduler::poll(Fibre& fibre) {
   fibre.wait.isPolling = true;
-  ++idlePolls_;
+  countStall(idlePolls_);
   block(fibre, ready_);
   fibre.wait.isPolling = false;
 }

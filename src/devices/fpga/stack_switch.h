@@ -5,6 +5,7 @@
 #include <boost/context/detail/fcontext.hpp>
 
 #include <cstddef>
+#include <string_view>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -60,8 +61,16 @@ public:
   }
   void leave() { jump(fibre_, thread_); }
 
-  /// The lowest address in use on the stack of a fibre that has left. Its registers are there too.
-  const void* stackPointer() const { return fibre_.context; }
+  /// What is in use of the stack of a fibre that has left. Its registers are there too.
+  std::string_view contents() const {
+    std::string_view used(static_cast<const char*>(fibre_.context),
+                          static_cast<const char*>(fibre_.bottom) + fibre_.size);
+#ifdef __SANITIZE_ADDRESS__
+    // The caller reads the gaps between variables too. Later frames get their guards again.
+    __asan_unpoison_memory_region(used.data(), used.size());
+#endif
+    return used;
+  }
 
 private:
   using Transfer = boost::context::detail::transfer_t;
