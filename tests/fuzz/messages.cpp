@@ -19,7 +19,8 @@ Request sampleRequest() {
           .variant = {.wideIds = true, .localSize = {1, 2, 3}},
           .kernel = "k",
           .target = "cpu",
-          .dumpDirectory = "dump"};
+          .dumpDirectory = "dump",
+          .translator = "llvm-spirv"};
 }
 
 Response sampleResponse() {

@@ -40,7 +40,7 @@ TEST_F(PlatformTest, AHandleOfAnotherTypeIsRefused) {
 }
 
 TEST_F(PlatformTest, AbsentFeaturesGiveTheSpecifiedErrors) {
-  EXPECT_EQ(creationCode(clCreateProgramWithIL, context, "IL", 2), CL_INVALID_OPERATION);
+  EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
 }
 
 TEST_F(PlatformTest, PropertiesAreChecked) {
