@@ -23,8 +23,8 @@ protected:
 };
 
 TEST_F(Protocol, CarriesEveryField) {
-  Request request{Action::Link,      "-g", "/home", "text", {{"a.h", "b"}}, {"x", ""},
-                  {true, {1, 2, 3}}, "k",  "cpu",   "dumps"};
+  Request request{Action::Link,      "-g", "/home", "text",  {{"a.h", "b"}}, {"x", ""},
+                  {true, {1, 2, 3}}, "k",  "cpu",   "dumps", "llvm-spirv"};
   ASSERT_TRUE(sendRequest(ends[0], request));
   EXPECT_EQ(receiveRequest(ends[1]), request);
 
