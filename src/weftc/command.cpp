@@ -17,7 +17,7 @@ const char* const helpText = R"(Usage: weftc [options] file.cl
        weftc [options] image...
        weftc --diff before.json after.json
 
-Compiles OpenCL C to an image for clCreateProgramWithBinary, or links images.
+Compiles OpenCL C or SPIR-V to an image for clCreateProgramWithBinary, or links images.
 A file named - is standard input or output.
 
 Output:

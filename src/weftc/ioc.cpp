@@ -116,7 +116,7 @@ Error parseFlag(StringRef word, Command& command) {
   if (name == "spir32" || name == "llvm-spir32")
     return createStringError("cannot be honoured: Weft makes no 32-bit SPIR; use '-" + name.drop_back(2) +
                              "64'");
-  if (name.contains("spirv")) return createStringError("cannot be honoured: Weft makes no SPIR-V");
+  if (name.contains("spirv")) return createStringError("cannot be honoured here: use 'weftc --emit-spirv'");
 
   const ProductFlag* flag = find_if(productFlags, [&](const ProductFlag& it) { return it.name == name; });
   if (flag != std::end(productFlags))

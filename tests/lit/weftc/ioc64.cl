@@ -39,7 +39,7 @@
 // RUN: not ioc64 -cmd=compile -input=b.cl -asm 2>> errors
 // RUN: FileCheck %s --check-prefix=REFUSED < errors
 // REFUSED: ioc64: error: '-spir32=a.bc' cannot be honoured: Weft makes no 32-bit SPIR; use '-spir64'
-// REFUSED-NEXT: Weft makes no SPIR-V
+// REFUSED-NEXT: use 'weftc --emit-spirv'
 // REFUSED-NEXT: Weft does not compile for Intel GPUs
 // REFUSED-NEXT: '-cmd=run' needs 'build', 'compile' or 'link'
 // REFUSED-NEXT: '-fast' is not known
