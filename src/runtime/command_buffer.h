@@ -6,7 +6,7 @@
 
 #include <set>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): Khronos chose this name.
+// NOLINTNEXTLINE(clang-diagnostic-reserved-*, readability-identifier-naming): Khronos chose this name.
 struct _cl_command_buffer_khr : weft::Handle<weft::khr::invalidCommandBuffer> {};
 
 namespace weft {

@@ -4,7 +4,7 @@
 
 #include <CL/cl.h>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): Khronos chose this name.
+// NOLINTNEXTLINE(clang-diagnostic-reserved-*, readability-identifier-naming): Khronos chose this name.
 struct _cl_command_buffer_khr;
 
 namespace weft::khr {

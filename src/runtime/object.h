@@ -124,7 +124,7 @@ private:
 
 } // namespace weft
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): Khronos chose these names.
+// NOLINTBEGIN(clang-diagnostic-reserved-*, readability-identifier-naming): Khronos chose these names.
 struct _cl_platform_id : weft::Handle<CL_INVALID_PLATFORM> {};
 struct _cl_device_id : weft::Handle<CL_INVALID_DEVICE> {};
 struct _cl_context : weft::Handle<CL_INVALID_CONTEXT> {};
@@ -134,4 +134,4 @@ struct _cl_mem : weft::Handle<CL_INVALID_MEM_OBJECT> {};
 struct _cl_sampler : weft::Handle<CL_INVALID_SAMPLER> {};
 struct _cl_program : weft::Handle<CL_INVALID_PROGRAM> {};
 struct _cl_kernel : weft::Handle<CL_INVALID_KERNEL> {};
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-*, readability-identifier-naming)
