@@ -5,6 +5,7 @@ add_library(weft_runtime STATIC
   argument_block.cpp
   buffer.cpp
   build_cache.cpp
+  cache_claim.cpp
   cache_folder.cpp
   cache_size.cpp
   command_buffer.cpp

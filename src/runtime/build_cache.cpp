@@ -58,6 +58,14 @@ std::optional<image::Response> CacheEntry::load() const {
   return response;
 }
 
+std::optional<image::Response> CacheEntry::loadOrClaim() {
+  if (std::optional<image::Response> response = load()) return response;
+  makeFolders(folder_);
+  if (!isPrivateFolder(folder_)) return std::nullopt;
+  claim_.emplace(folder_ + '/' + name_);
+  return load();
+}
+
 void CacheEntry::store(const image::Response& response) const {
   makeFolders(folder_);
   if (!isPrivateFolder(folder_)) return;

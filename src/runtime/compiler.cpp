@@ -134,7 +134,7 @@ image::Response compile(image::Request request, Urgency urgency) {
   uint64_t start = monotonicTime();
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
-  if (std::optional<image::Response> cached = entry.load()) {
+  if (std::optional<image::Response> cached = entry.loadOrClaim()) {
     if (trace::isOn()) trace::addBuild(request, *cached, trace::Origin::Cache, urgency, start);
     return std::move(*cached);
   }
