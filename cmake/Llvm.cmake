@@ -3,9 +3,28 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 
 add_library(weft_llvm INTERFACE)
 target_include_directories(weft_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(weft_llvm INTERFACE LLVM)
 # No exception may cross an LLVM frame.
 target_compile_options(weft_llvm INTERFACE -fno-exceptions)
+
+if(WEFT_SELF_CONTAINED)
+  # Debian's CMake files link every part to the shared libLLVM, so this names the archives itself. The linker
+  # takes only what is used.
+  file(GLOB archives "${LLVM_LIBRARY_DIR}/libLLVM*.a")
+  file(GLOB WEFT_CLANG_LIBRARIES "${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a")
+  set(WEFT_LLD_LIBRARIES "${LLVM_LIBRARY_DIR}/liblldELF.a" "${LLVM_LIBRARY_DIR}/liblldCommon.a")
+  foreach(name IN ITEMS z zstd)
+    find_library(WEFT_ARCHIVE_${name} lib${name}.a REQUIRED)
+    list(APPEND archives "${WEFT_ARCHIVE_${name}}")
+  endforeach()
+  target_link_libraries(weft_llvm INTERFACE ${archives})
+  target_link_options(weft_llvm INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--icf=safe)
+else()
+  find_library(WEFT_CLANG_LIBRARIES clang-cpp HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+  find_package(LLD REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/lld")
+  set(WEFT_LLD_LIBRARIES lldELF)
+  target_link_libraries(weft_llvm INTERFACE LLVM)
+  set(WEFT_LLVM_RPATH "${LLVM_LIBRARY_DIR}")
+endif()
 
 # Parsing LLVM's headers is most of a file's build time, so they are parsed once.
 file(CONFIGURE OUTPUT llvm_headers.cpp CONTENT "")

@@ -11,6 +11,7 @@ float self_integral(float3 a, float3 b, float3 c) {
 }
 
 // Each element of `rule` is a quadrature node's two coordinates and its weight.
+// `matrix` starts at the first row of the launch.
 kernel void single_layer(global float* matrix, global const float3* vertices, constant float3* rule, int count) {
   int column = get_global_id(0), row = get_global_id(1);
   if (column >= count) return;
@@ -39,5 +40,5 @@ kernel void single_layer(global float* matrix, global const float3* vertices, co
     }
   }
   float areas = length(cross(p_edge[0], p_edge[1])) * length(cross(q_edge[0], q_edge[1])) / 4;
-  matrix[(size_t)row * count + column] = sum * areas / (4 * M_PI_F);
+  matrix[(row - get_global_offset(1)) * count + column] = sum * areas / (4 * M_PI_F);
 }

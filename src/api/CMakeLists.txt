@@ -35,11 +35,3 @@ endif()
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/weft.icd" CONTENT "$<TARGET_FILE:weft>\n")
 
 install(TARGETS weft LIBRARY DESTINATION lib)
-# Loaders want an absolute path, which is known only at installation. Nothing else names the prefix.
-install(CODE [[
-  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
-  set(icd "${prefix}/etc/OpenCL/vendors/weft.icd")
-  message(STATUS "Installing: $ENV{DESTDIR}${icd}")
-  file(WRITE "$ENV{DESTDIR}${icd}" "${prefix}/lib/$<TARGET_FILE_NAME:weft>\n")
-  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")
-]])

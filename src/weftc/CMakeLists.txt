@@ -1,9 +1,9 @@
 add_executable(weftc
-  aoc.cpp aocl.cpp command.cpp command_line.cpp dump.cpp fpga_build.cpp ioc.cpp main.cpp worker.cpp)
+  aoc.cpp aocl.cpp command.cpp command_line.cpp dump.cpp fpga_build.cpp ioc.cpp main.cpp no_polly.cpp worker.cpp)
 target_link_libraries(weftc PRIVATE weft_compiler ${CMAKE_DL_LIBS})
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
 # directory.
-set_target_properties(weftc PROPERTIES INSTALL_RPATH "${LLVM_LIBRARY_DIR}" BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(weftc PROPERTIES INSTALL_RPATH "${WEFT_LLVM_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS weftc RUNTIME DESTINATION bin)
 
 # Other vendors' tools are links to weftc. Their folder is off PATH, so that they hide no real one.

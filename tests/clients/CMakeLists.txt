@@ -29,3 +29,9 @@ weft_add_client_test(clients.bench_tuning "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR
 weft_add_client_test(clients.report "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/report_test.py" "$<TARGET_FILE:weftc>")
 weft_add_client_test(clients.bench_fpga "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/fpga"
   "weft=${PROJECT_BINARY_DIR}/vendors" --side 16)
+weft_add_client_test(clients.cmake_package "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/cmake_package_test.py"
+  "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}")
+if(TARGET bem_mpi)
+  weft_add_client_test(clients.cluster "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/cluster_test.py"
+    "${PROJECT_BINARY_DIR}")
+endif()

@@ -1,7 +1,5 @@
 include(builtin_library.cmake)
 
-find_library(CLANG_CPP_LIBRARY clang-cpp HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
-
 # Clang's definitions of OpenCL's types and macros are compiled in, so that no installed Clang is read.
 set(base_header "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${base_header}")
@@ -15,5 +13,5 @@ weft_add_compiler_library(weft_frontend
   constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp program_limits.cpp
   recording_file_system.cpp source_limits.cpp supervisor.cpp whole_program.cpp)
 target_include_directories(weft_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(weft_frontend PUBLIC weft_image PRIVATE weft_builtin_library "${CLANG_CPP_LIBRARY}")
+target_link_libraries(weft_frontend PUBLIC weft_image PRIVATE weft_builtin_library ${WEFT_CLANG_LIBRARIES})
 weft_embed_text(weft_frontend fpga/prelude.cl)

@@ -1,0 +1,70 @@
+"""The .deb and the wheel that scripts/package has built. This installs PyOpenCL and Bempp-cl from PyPI."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+EXAMPLES = PROJECT / "examples"
+LICENCES = {"boost", "gcc", "GPL-3", "hwloc", "libclc", "llvm", "opencl-headers", "spirv-headers", "xxhash"}
+
+
+class PackageTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.root = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def output(self, *command: str | Path, **variables: str) -> str:
+        """With none of the caller's variables."""
+        env = {"PATH": os.defpath, "HOME": str(self.root)} | variables
+        return subprocess.check_output(command, env=env, cwd=self.root, text=True)
+
+    def licences(self, folder: Path) -> set[str]:
+        return {path.stem for path in (folder / "third-party").glob("*.txt")}
+
+
+class Deb(PackageTest):
+    def test_contents(self) -> None:
+        (deb,) = (PROJECT / "build/dist").glob("*.deb")
+        self.output("dpkg-deb", "--extract", deb, self.root)
+        depends = set(re.findall(r"lib[\w+-]+", self.output("dpkg-deb", "--field", deb, "Depends")))
+        self.assertLessEqual({"libllvm22", "libclang-cpp22", "libsleef3"}, depends)
+        self.assertEqual(self.licences(self.root / "usr/share/doc/weft-opencl"), LICENCES)
+        self.assertTrue((self.root / "usr/lib/cmake/Weft/WeftConfig.cmake").exists())
+        self.assertIn("weftc", self.output(self.root / "usr/bin/weftc", "--version"))
+
+        library = (self.root / "etc/OpenCL/vendors/weft.icd").read_text().strip()
+        self.assertEqual(library, "/usr/lib/weft/lib/libweft.so")
+        # CUDA installs a loader that ignores OCL_ICD_VENDORS.
+        loader = "/usr/lib/" + self.output("g++", "-print-multiarch").strip()
+        saxpy = PROJECT / "build/bin/saxpy"
+        self.assertIn(
+            "Weft", self.output(saxpy, OCL_ICD_VENDORS=f"{self.root}{library}", LD_LIBRARY_PATH=loader)
+        )
+
+
+class Wheel(PackageTest):
+    def test_in_a_new_environment(self) -> None:
+        (wheel,) = (PROJECT / "build/dist").glob("*.whl")
+        self.assertLess(wheel.stat().st_size, 60_000_000)
+        self.output(sys.executable, "-m", "venv", "venv")
+        python = self.root / "venv/bin/python"
+        clients = ["--requirement", Path(__file__).with_name("requirements.txt")]
+        subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, *clients], check=True)
+
+        prefix = Path(self.output(python, "-m", "weft_opencl").strip())
+        self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES | {"sleef", "zlib", "zstd"})
+        for program in ("bin/weftc", "lib/libweft.so", "lib/weft/libsleef.so.3"):
+            needed = re.findall(r"NEEDED.*\[([\w+]+)", self.output("readelf", "--dynamic", prefix / program))
+            self.assertLessEqual(set(needed), {"libc", "libm", "ld"}, program)
+
+        self.assertIn("kick", self.output(self.root / "venv/bin/weftc", "--report", EXAMPLES / "nbody.cl"))
+        self.assertIn("Weft", self.output(python, EXAMPLES / "matmul.py"))
+        self.assertIn("2048 triangles", self.output(python, EXAMPLES / "capacitance.py"))
+
+
+if __name__ == "__main__":
+    unittest.main()
