@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """The .deb and the wheel that scripts/package has built. This installs PyOpenCL and Bempp-cl from PyPI."""
 
 import os
