@@ -12,20 +12,6 @@ install(DIRECTORY ../docs ../examples DESTINATION ${doc_folder}
   PATTERN __pycache__ EXCLUDE REGEX "/examples/CMakeLists.txt$" EXCLUDE)
 include(Licences.cmake)
 
-if(WEFT_SELF_CONTAINED)
-  find_library(SLEEF_LIBRARY sleef REQUIRED)
-  file(REAL_PATH "${SLEEF_LIBRARY}" sleef)
-  install(FILES "${sleef}" DESTINATION lib/weft RENAME libsleef.so.3)
-  set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN/weft")
-endif()
-
-if(SKBUILD)
-  # The loader in PyOpenCL's wheel reads the .icd files beside it, and $ORIGIN is that folder.
-  file(CONFIGURE OUTPUT weft.icd CONTENT "$ORIGIN/../../weft_opencl/lib/libweft.so\n" @ONLY)
-  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/weft.icd" DESTINATION "${SKBUILD_PLATLIB_DIR}/pyopencl/.libs")
-  return()
-endif()
-
 # Loaders want an absolute path, which is known only at installation. Nothing else names the prefix.
 install(CODE [[
   get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
@@ -33,8 +19,25 @@ install(CODE [[
   message(STATUS "Installing: $ENV{DESTDIR}${icd}")
   file(WRITE "$ENV{DESTDIR}${icd}" "${prefix}/lib/$<TARGET_FILE_NAME:weft>\n")
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")
-]])
+]] COMPONENT icd)
 
+if(NOT WEFT_SELF_CONTAINED)
+  return()
+endif()
+
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+file(REAL_PATH "${SLEEF_LIBRARY}" sleef)
+install(FILES "${sleef}" DESTINATION lib/weft RENAME libsleef.so.3)
+set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN/weft")
+
+if(SKBUILD)
+  # The loader in PyOpenCL's wheel reads the .icd files beside it, and $ORIGIN is that folder.
+  file(CONFIGURE OUTPUT weft.icd CONTENT "$ORIGIN/../../weft_opencl/lib/libweft.so\n" @ONLY)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/weft.icd" DESTINATION "${SKBUILD_PLATLIB_DIR}/pyopencl/.libs"
+    COMPONENT pyopencl EXCLUDE_FROM_ALL)
+endif()
+
+# The .deb is self-contained too, since Debian 12's main suite has no LLVM 22.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME weft-opencl)
 set(CPACK_PACKAGE_CONTACT "The Weft maintainers")
@@ -48,11 +51,10 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see what is loaded at run time.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgcc-s1 (>= 12), libsleef3, ocl-icd-libopencl1 | libopencl1")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgcc-s1 (>= 12), ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhwloc15, llvm-spirv-15")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, ocl-icd-opencl-dev")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 EXAMPLES = PROJECT / "examples"
-LICENCES = {"boost", "gcc", "GPL-3", "hwloc", "libclc", "llvm", "opencl-headers", "spirv-headers", "xxhash"}
+LICENCES = {"boost", "gcc", "GPL-3", "hwloc", "libclc", "llvm", "opencl-headers", "sleef", "spirv-headers"}
+LICENCES |= {"xxhash", "zlib", "zstd"}
 
 
 class PackageTest(unittest.TestCase):
@@ -32,7 +33,7 @@ class Deb(PackageTest):
         (deb,) = (PROJECT / "build/dist").glob("*.deb")
         self.output("dpkg-deb", "--extract", deb, self.root)
         depends = set(re.findall(r"lib[\w+-]+", self.output("dpkg-deb", "--field", deb, "Depends")))
-        self.assertLessEqual({"libllvm22", "libclang-cpp22", "libsleef3"}, depends)
+        self.assertEqual(depends, {"libc6", "libgcc-s1", "libopencl1"})
         self.assertEqual(self.licences(self.root / "usr/share/doc/weft-opencl"), LICENCES)
         self.assertTrue((self.root / "usr/lib/cmake/Weft/WeftConfig.cmake").exists())
         self.assertIn("weftc", self.output(self.root / "usr/bin/weftc", "--version"))
@@ -57,7 +58,7 @@ class Wheel(PackageTest):
         subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, *clients], check=True)
 
         prefix = Path(self.output(python, "-m", "weft_opencl").strip())
-        self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES | {"sleef", "zlib", "zstd"})
+        self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES)
         for program in ("bin/weftc", "lib/libweft.so", "lib/weft/libsleef.so.3"):
             needed = re.findall(r"NEEDED.*\[([\w+]+)", self.output("readelf", "--dynamic", prefix / program))
             self.assertLessEqual(set(needed), {"libc", "libm", "ld"}, program)
