@@ -35,4 +35,7 @@ set_tests_properties(runtime.check runtime.fpga runtime.replay PROPERTIES ENVIRO
 weft_add_client_test(runtime.fpga_one_thread runtime_tests --gtest_filter=FpgaTest.*)
 set_tests_properties(runtime.fpga_one_thread PROPERTIES TIMEOUT 120 ENVIRONMENT "WEFT_DEVICES=fpga,cpu;WEFT_THREADS=1")
 set_tests_properties(runtime.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU")
-set_tests_properties(runtime.spirv PROPERTIES ENVIRONMENT WEFTC=$<TARGET_FILE:weftc>)
+# The sanitizers' presets name the compiler themselves.
+if(WEFT_BUILD_COMPILER)
+  set_tests_properties(runtime.spirv PROPERTIES ENVIRONMENT WEFT_COMPILER=$<TARGET_FILE:weftc>)
+endif()

@@ -46,7 +46,7 @@ protected:
   }
   static std::string assembled(const std::string& text) { return made("spirv-as --target-env spv1.2", text); }
   static std::string compiled(const std::string& source) {
-    return made("\"$WEFTC\" -cl-std=CL3.0 --emit-spirv", source);
+    return made("\"$WEFT_COMPILER\" -cl-std=CL3.0 --emit-spirv", source);
   }
 
   Owned<cl_program> fromIl(const std::string& il) const {
