@@ -1,4 +1,5 @@
 add_library(weft SHARED
+  addresses.cpp
   buffer.cpp
   command_buffer.cpp
   context.cpp
@@ -6,6 +7,7 @@ add_library(weft SHARED
   device_list.cpp
   dispatch.cpp
   event.cpp
+  extensions.cpp
   image.cpp
   image_transfer.cpp
   kernel.cpp

@@ -1,7 +1,7 @@
 // cl_khr_command_buffer.
-#include "api/extension_functions.h"
+#include "api/addresses.h"
+#include "api/extensions.h"
 #include "api/recordable.h"
-#include "api/svm.h"
 
 namespace weft::khr {
 namespace {

@@ -1,3 +1,4 @@
+#include "api/extensions.h"
 #include "api/platform.h"
 #include "image/features.h"
 #include "image/printf.h"

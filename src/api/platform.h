@@ -21,11 +21,6 @@ std::string driverVersion();
 /// The text of CL_PLATFORM_VERSION and CL_DEVICE_VERSION.
 std::string openClVersion();
 
-cl_name_version nameVersion(std::string_view name, cl_version version);
-/// A device's, or without one those that all devices have.
-std::vector<cl_name_version> extensions(const Device* device = nullptr);
-std::string extensionNames(const Device* device = nullptr);
-
 void fillDispatchTable();
 
 } // namespace weft

@@ -1,7 +1,6 @@
 // Shared virtual memory. A CPU's kernels can reach all of the process's memory, and a GPU's driver moves
 // pages by itself, so mapping, unmapping and migrating only take their turn in the queue.
-#include "api/svm.h"
-
+#include "api/addresses.h"
 #include "runtime/kernel.h"
 
 #include <bit>
@@ -16,11 +15,6 @@ void checkSvmFlags(cl_svm_mem_flags flags) {
   require(!(flags & CL_MEM_SVM_ATOMICS) || flags & CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_INVALID_VALUE);
 }
 
-bool overlap(const void* a, const void* b, size_t size) {
-  auto [low, high] = std::minmax({reinterpret_cast<uintptr_t>(a), reinterpret_cast<uintptr_t>(b)});
-  return high - low < size;
-}
-
 bool checkedBool(size_t size, const void* value) {
   require(size == sizeof(cl_bool) && value, CL_INVALID_VALUE);
   return *static_cast<const cl_bool*>(value);
@@ -33,53 +27,7 @@ AddressHull checkedAddressList(size_t size, const void* value) {
   return hull;
 }
 
-/// The memory that `address` lies in, if the host cannot use it.
-DeviceMemory* privateMemoryAt(Context& context, const void* address) {
-  std::optional block = context.deviceMemory() ? context.sharedMemory().blockAt(address) : std::nullopt;
-  return block && !block->isWithinReachOf(nullptr) ? block->memory : nullptr;
-}
-
 } // namespace
-
-Place checkedAddresses(const Command& command, const void* address, size_t size) {
-  require(address != nullptr, CL_INVALID_VALUE);
-  require(size <= command.context().sharedMemory().bytesFrom(address).value_or(size), CL_INVALID_VALUE);
-  return {.buffer = {}, .host = const_cast<void*>(address)};
-}
-
-void copyAddresses(const Command& command, cl_command_type type, void* to, const void* from, size_t size,
-                   bool blocks) {
-  if (size == 0) return command.enqueue(type, nullptr, blocks);
-  Place target = checkedAddresses(command, to, size);
-  Place source = checkedAddresses(command, from, size);
-  require(!overlap(to, from, size), CL_MEM_COPY_OVERLAP);
-  DeviceMemory* targetMemory = privateMemoryAt(command.context(), to);
-  DeviceMemory* sourceMemory = privateMemoryAt(command.context(), from);
-  if (command.device().memory() || (!targetMemory && !sourceMemory))
-    return command.enqueueCopy(type, std::move(target), std::move(source), {size, 1, 1}, blocks);
-  // A device in the host's memory cannot reach a GPU's, so it asks the driver.
-  auto copy = [=] {
-    if (targetMemory)
-      targetMemory->upload(reinterpret_cast<uintptr_t>(to), static_cast<const std::byte*>(from), size);
-    else
-      sourceMemory->download(static_cast<std::byte*>(to), reinterpret_cast<uintptr_t>(from), size);
-  };
-  command.useAddress(to);
-  command.useAddress(from);
-  command.enqueueCall(type, copy, blocks);
-}
-
-void fillAddresses(const Command& command, cl_command_type type, void* address, const void* pattern,
-                   size_t patternSize, size_t size) {
-  std::span bytes = checkedPattern(pattern, patternSize, reinterpret_cast<uintptr_t>(address), size);
-  if (size == 0) return command.enqueue(type);
-  Place target = checkedAddresses(command, address, size);
-  std::optional block = command.context().sharedMemory().blockAt(address);
-  DeviceMemory* own = command.device().memory();
-  require(block ? block->isWithinReachOf(own) : !own, CL_INVALID_VALUE);
-  command.enqueueFill(type, std::move(target), size, bytes);
-}
-
 } // namespace weft
 
 using namespace weft;

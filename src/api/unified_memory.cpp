@@ -1,6 +1,6 @@
 // cl_intel_unified_shared_memory.
-#include "api/extension_functions.h"
-#include "api/svm.h"
+#include "api/addresses.h"
+#include "api/extensions.h"
 
 namespace weft {
 namespace {

@@ -28,6 +28,7 @@ add_library(weft_runtime STATIC
   system.cpp
   texel_format.cpp
   trace.cpp
+  trace_events.cpp
   trace_file.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_link_libraries(weft_runtime PUBLIC weft_image Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,11 +1,8 @@
 #include "runtime/kept_descriptor.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <cerrno>
 
 namespace weft {
 
@@ -37,13 +34,6 @@ int KeptDescriptor::get() const {
   bool isSame =
       file_ && fstat(file_.get(), &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
   return isSame ? file_.get() : -1;
-}
-
-bool mayGrowFileTo(uint64_t size) {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return true;
-  errno = EFBIG;
-  return false;
 }
 
 } // namespace weft

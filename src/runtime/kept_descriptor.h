@@ -28,8 +28,4 @@ private:
   ino_t inode_ = 0;
 };
 
-/// Whether this process may make a file of `size` bytes. If not, `errno` is set, and trying would end the
-/// application with SIGXFSZ.
-bool mayGrowFileTo(uint64_t size);
-
 } // namespace weft

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -67,6 +68,13 @@ bool writeAll(const Descriptor& file, std::string_view bytes) {
       return false;
   }
   return true;
+}
+
+bool mayGrowFileTo(uint64_t size) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return true;
+  errno = EFBIG;
+  return false;
 }
 
 Pages::Pages(size_t size, int flags) {

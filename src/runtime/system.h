@@ -44,6 +44,9 @@ private:
 
 std::optional<std::string> readFile(const std::string& path);
 bool writeAll(const Descriptor& file, std::string_view bytes);
+/// Whether this process may make a file of `size` bytes. If not, `errno` is set, and trying would end the
+/// application with SIGXFSZ.
+bool mayGrowFileTo(uint64_t size);
 
 /// Owns anonymous pages, which cost nothing until they are touched.
 class Pages {

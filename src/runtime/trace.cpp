@@ -108,7 +108,7 @@ QueueTracks::Lane& findLane(QueueTracks& tracks, uint64_t start, Batch& batch) {
 void writeOnThisThread(const Label& label, uint64_t start, uint64_t end) {
   Batch batch;
   batch.addSliceOfThisThread(label, start, end);
-  batch.write();
+  write(batch);
 }
 
 } // namespace
@@ -157,7 +157,7 @@ void Command::end(QueueTracks& tracks, cl_int status) noexcept {
     lane.busyUntil = end;
     batch_.addSlice(lane.track, label_, start, end);
     lock.unlock();
-    batch_.write();
+    write(batch_);
   });
 }
 

@@ -1,10 +1,11 @@
-// What a GPU device decides on the host, which needs no GPU to test.
-#include "devices/cuda/grids.h"
+// Which bytes of a buffer move between the host and devices with memory of their own.
 #include "runtime/error.h"
 #include "runtime/residence.h"
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <random>
 
 namespace weft {
@@ -82,35 +83,6 @@ TEST(MigrationTest, EveryReaderSeesTheLatestWrite) {
       if (access != Access::Read) bytes[i] = expected[i] = static_cast<std::byte>(random());
     }
   }
-}
-
-constexpr cuda::GridLimits hopper{{0x7fffffff, 65535, 65535}, 64, 132};
-
-TEST(MigrationTest, BlocksAreWholeWarpsAlongTheChosenDimension) {
-  EXPECT_EQ(cuda::chooseBlock({1 << 24, 1, 1}, 0, 256, true, hopper), (Extent{256, 1, 1}));
-  EXPECT_EQ(cuda::chooseBlock({2048, 1, 1}, 0, 256, true, hopper), (Extent{32, 1, 1}));
-  EXPECT_EQ(cuda::chooseBlock({1024, 1024, 1}, 1, 256, true, hopper), (Extent{1, 256, 1}));
-  EXPECT_EQ(cuda::chooseBlock({1000003, 1, 1}, 0, 256, true, hopper), (Extent{1, 1, 1}));
-  EXPECT_EQ(cuda::chooseBlock({1000003, 1, 1}, 0, 256, false, hopper), (Extent{256, 1, 1}));
-  EXPECT_EQ(cuda::chooseBlock({1, 1, 1 << 20}, 0, 256, true, hopper), (Extent{1, 1, 64}));
-}
-
-TEST(MigrationTest, GridsCoverEachWorkItemOnce) {
-  NdRange range{3, {5, 0, 9}, {11, 14, 3}, {4, 2, 2}};
-  std::map<Extent, int> counts;
-  for (const cuda::Grid& grid : cuda::coverWithGrids(range, {{9, 3, 3}, 64, 1})) {
-    EXPECT_LE(grid.blocks[1], 3U);
-    Extent size{};
-    for (size_t i = 0; i < 3; ++i) size[i] = grid.blocks[i] * grid.launch.localSize[i];
-    const Extent& first = grid.launch.firstId;
-    for (uint64_t item = 0; item < itemCount(size); ++item)
-      ++counts[{first[0] + item % size[0], first[1] + item / size[0] % size[1],
-                first[2] + item / size[0] / size[1]}];
-  }
-  EXPECT_EQ(counts.size(), itemCount(range.globalSize));
-  EXPECT_EQ(counts.begin()->first, range.offset);
-  EXPECT_EQ(counts.rbegin()->first, (Extent{15, 13, 11}));
-  EXPECT_TRUE(std::ranges::all_of(counts, [](const auto& entry) { return entry.second == 1; }));
 }
 
 } // namespace

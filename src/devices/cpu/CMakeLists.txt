@@ -9,6 +9,7 @@ add_library(weft_cpu STATIC
   host.cpp
   imports.cpp
   launch.cpp
+  native_code.cpp
   native_library.cpp
   partition.cpp
   pipe_imports.cpp

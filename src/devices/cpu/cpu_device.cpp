@@ -1,11 +1,10 @@
 #include "devices/cpu/cpu_device.h"
 
-#include "devices/cpu/check/checker.h"
 #include "devices/cpu/cpu_program.h"
 #include "devices/cpu/host.h"
+#include "devices/cpu/native_code.h"
 #include "devices/cpu/thread_pool.h"
 #include "devices/cpu/transfer.h"
-#include "devices/cpu/variants.h"
 #include "image/limits.h"
 #include "runtime/error.h"
 
@@ -65,7 +64,7 @@ public:
   }
 
   Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) override {
-    image::NativeCode code = obtainNativeCode(image, binary, {generalVariant(), {}, {}});
+    image::NativeCode code = obtainGeneralCode(image, binary);
     if (auto found = std::ranges::find(code.kernels, true, &image::KernelCode::usesChannels);
         found != code.kernels.end())
       throw Error(CL_BUILD_PROGRAM_FAILURE,

@@ -2,26 +2,12 @@
 #pragma once
 
 #include "devices/cpu/native_library.h"
-#include "runtime/compiler.h"
 #include "runtime/device.h"
 
 #include <map>
 #include <optional>
 
 namespace weft::cpu {
-
-struct CodeWanted {
-  image::Variant variant;
-  /// Empty for all kernels.
-  std::string kernel;
-  /// As from `image::exactTarget`; empty for the best that this CPU runs.
-  std::string target;
-};
-
-/// The image's own code, or else code built from its bitcode. `binary` is the serialised image. Throws an
-/// `Error` with the cause.
-image::NativeCode obtainNativeCode(const image::Image& image, const std::string& binary,
-                                   const CodeWanted& wanted, Urgency urgency = Urgency::Awaited);
 
 /// A launch waits for a variant only if it cannot run without one, or would leave most lanes idle. Others are
 /// built in the background once the kernel has run for about as long as a build takes.

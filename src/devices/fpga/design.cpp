@@ -1,6 +1,6 @@
 #include "devices/fpga/design.h"
 
-#include "devices/cpu/variants.h"
+#include "devices/cpu/native_code.h"
 #include "devices/fpga/imports.h"
 #include "devices/fpga/scheduler.h"
 #include "runtime/error.h"
@@ -138,7 +138,7 @@ private:
 
 Design::Design(const image::Image& image, const std::string& binary)
     : statisticsPath_(environmentVariable("WEFT_CHANNEL_STATS")) {
-  image::NativeCode code = cpu::obtainNativeCode(image, binary, {cpu::generalVariant(), {}, {}});
+  image::NativeCode code = cpu::obtainGeneralCode(image, binary);
   program_ = cpu::loadProgram(image, binary, code, resolveImport);
   for (const image::KernelInfo& info : image.kernels)
     kernels_[info.name] = program_->library().kernel(info.name);

@@ -34,11 +34,6 @@ void* address(Function* function) {
 
 } // namespace
 
-image::Variant generalVariant() {
-  std::string setting = environmentVariable("WEFT_CHECK");
-  return {.isChecked = !setting.empty() && setting != "0"};
-}
-
 void* findCheckImport(const std::string& name) {
   if (name == "check_find") return address(&Checker::find);
   if (name == "check_bounds") return address(&Checker::checkBounds);

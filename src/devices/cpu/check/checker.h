@@ -8,9 +8,6 @@
 
 namespace weft::cpu {
 
-/// The variant of the general code: checked if WEFT_CHECK asks for that.
-image::Variant generalVariant();
-
 /// Null if `name` is not one of the imports of checked code.
 void* findCheckImport(const std::string& name);
 

@@ -1,10 +1,14 @@
-// The entry points that applications find by name.
+// The extensions that are advertised, and the entry points that applications find by name.
 #pragma once
 
-#include <span>
-#include <string_view>
+#include "runtime/device.h"
 
 namespace weft {
+
+cl_name_version nameVersion(std::string_view name, cl_version version);
+/// A device's, or without one those that all devices have.
+std::vector<cl_name_version> extensions(const Device* device = nullptr);
+std::string extensionNames(const Device* device = nullptr);
 
 struct ExtensionFunction {
   std::string_view name;
