@@ -5,6 +5,7 @@
 #include "image/spirv.h"
 #include "runtime/command_buffer.h"
 #include "runtime/compiler.h"
+#include "runtime/join.h"
 #include "runtime/pipe.h"
 #include "runtime/queue.h"
 
@@ -44,10 +45,9 @@ std::vector<cl_name_version> ilVersions() {
 }
 
 std::string ilNames() {
-  std::string names;
-  for (const cl_name_version& il : ilVersions())
-    names.append(names.empty() ? "" : " ") += "SPIR-V_1." + std::to_string(CL_VERSION_MINOR(il.version));
-  return names;
+  return join(ilVersions(), " ", [](const cl_name_version& il) {
+    return "SPIR-V_1." + std::to_string(CL_VERSION_MINOR(il.version));
+  });
 }
 
 std::vector<cl_name_version> languageFeatures(const Device& device) {
@@ -170,8 +170,8 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
     return out.write<size_t>(device.description().warpSize ? device.description().warpSize
                                                            : nativeWidth(device, 4));
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return out.write<cl_bool>(CL_TRUE);
-  // In scalar code each work-item is a sub-group.
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return out.writeArray<size_t>(subGroupSizes(device));
+  // In scalar code each work-item is a sub-group.
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     return out.write<cl_uint>(limits.maxWorkGroupSize / std::max(device.description().warpSize, 1U));
   case CL_DEVICE_EXECUTION_CAPABILITIES:

@@ -2,6 +2,7 @@
 
 #include "api/platform.h"
 #include "runtime/compiler.h"
+#include "runtime/join.h"
 #include "runtime/khr_command_buffer.h"
 
 namespace weft {
@@ -31,10 +32,7 @@ std::vector<cl_name_version> extensions(const Device* device) {
 }
 
 std::string extensionNames(const Device* device) {
-  std::string names;
-  for (const cl_name_version& extension : extensions(device))
-    names.append(names.empty() ? "" : " ") += extension.name;
-  return names;
+  return join(extensions(device), " ", &cl_name_version::name);
 }
 
 } // namespace weft

@@ -122,8 +122,7 @@ Ref<ImageObject> createImage(Context& context, const cl_mem_properties* list, cl
 
   abi::TexelFormat format = checkedFormat(*name, description->image_type);
   ImageShape shape = checkedShape(context, *description, format.bytes, needsHost);
-  auto fits = [&](const Device* device) { return shape.bytes() <= device->limits().maxAllocationBytes; };
-  require(std::ranges::any_of(context.devices(), fits), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  require(context.canAllocate(shape.bytes()), CL_MEM_OBJECT_ALLOCATION_FAILURE);
   return makeRef<ImageObject>(context, flags ? flags : CL_MEM_READ_WRITE, format, shape, host,
                               std::move(properties));
 }

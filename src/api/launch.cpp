@@ -25,7 +25,7 @@ void checkLocalSize(const NdRange& range, const image::KernelCode& code, const D
   const Extent& size = range.localSize;
   for (size_t i = 0; i < 3; ++i)
     require(size[i] <= device.limits().maxItemSizes[i], CL_INVALID_WORK_ITEM_SIZE);
-  uint64_t items = size[0] * size[1] * size[2];
+  uint64_t items = itemCount(size);
   require(items != 0 && items <= code.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 #include "api/platform.h"
 #include "runtime/compiler.h"
+#include "runtime/join.h"
 
 namespace weft {
 namespace {
@@ -70,11 +71,7 @@ void writeBinaries(const Program& program, InfoWriter out) {
 }
 
 std::string kernelNames(const Program& program) {
-  std::string names;
-  auto binary = program.executableBinary();
-  for (const image::KernelInfo& kernel : binary->image.kernels)
-    names.append(names.empty() ? "" : ";") += kernel.name;
-  return names;
+  return join(program.executableBinary()->image.kernels, ";", &image::KernelInfo::name);
 }
 
 void queryProgram(const Program& program, cl_program_info name, InfoWriter out) {

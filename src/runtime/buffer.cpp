@@ -1,6 +1,7 @@
 #include "runtime/buffer.h"
 
 #include "runtime/device.h"
+
 #include <mutex>
 
 namespace weft {

@@ -94,6 +94,13 @@ struct NdRange {
     return launch;
   }
 
+  /// Whether some global id is past what the general code can hold.
+  bool needsWideIds() const {
+    for (size_t i = 0; i < 3; ++i)
+      if (offset[i] + globalSize[i] > abi::narrowIdLimit) return true;
+    return false;
+  }
+
   bool isUniform() const {
     return globalSize[0] % localSize[0] == 0 && globalSize[1] % localSize[1] == 0 &&
            globalSize[2] % localSize[2] == 0;

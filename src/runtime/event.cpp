@@ -1,10 +1,9 @@
 #include "runtime/event.h"
 
 #include "runtime/device.h"
+#include "runtime/fork_safe_mutex.h"
 #include "runtime/queue.h"
 #include "runtime/trace.h"
-
-#include <pthread.h>
 
 #include <mutex>
 
@@ -15,12 +14,7 @@ thread_local uint32_t callbackDepth = 0;
 
 } // namespace
 
-Mutex& graphMutex() {
-  static Mutex mutex;
-  [[maybe_unused]] static int forkHandlers =
-      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
-  return mutex;
-}
+Mutex& graphMutex() { return forkSafeMutex<Event>(); }
 
 /// Commands whose last blocker has ended, oldest first. Long chains of markers need no recursion this way.
 class Event::ReadyList {

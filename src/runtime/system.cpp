@@ -59,9 +59,9 @@ std::optional<std::string> readFile(const std::string& path) {
   }
 }
 
-bool writeAll(const Descriptor& file, std::string_view bytes) {
+bool writeAll(int file, std::string_view bytes) {
   while (!bytes.empty()) {
-    ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    ssize_t count = write(file, bytes.data(), bytes.size());
     if (count > 0)
       bytes.remove_prefix(count);
     else if (count == 0 || errno != EINTR)

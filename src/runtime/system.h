@@ -43,7 +43,8 @@ private:
 };
 
 std::optional<std::string> readFile(const std::string& path);
-bool writeAll(const Descriptor& file, std::string_view bytes);
+bool writeAll(int file, std::string_view bytes);
+inline bool writeAll(const Descriptor& file, std::string_view bytes) { return writeAll(file.get(), bytes); }
 /// Whether this process may make a file of `size` bytes. If not, `errno` is set, and trying would end the
 /// application with SIGXFSZ.
 bool mayGrowFileTo(uint64_t size);

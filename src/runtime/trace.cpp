@@ -2,10 +2,10 @@
 
 #include "image/serialise.h"
 #include "image/variant.h"
+#include "runtime/fork_safe_mutex.h"
+#include "runtime/join.h"
 #include "runtime/khr_command_buffer.h"
-#include "runtime/sync.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 namespace weft::trace {
@@ -15,12 +15,7 @@ namespace {
 constexpr uint32_t firstQueueTrack = 10'000'000;
 
 /// Guards all `QueueTracks`, and commands that several threads work on. Nothing is locked while it is held.
-Mutex& commandMutex() {
-  static Mutex mutex;
-  [[maybe_unused]] static int forkHandlers =
-      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
-  return mutex;
-}
+Mutex& commandMutex() { return forkSafeMutex<Command>(); }
 
 /// A trace must not make the program fail.
 template <class Body>
@@ -86,10 +81,7 @@ std::string spell(const Extent& extent, uint32_t dimensions, char separator) {
 }
 
 std::string kernelNames(const image::Image& image) {
-  std::string names;
-  for (const image::KernelInfo& kernel : image.kernels)
-    names.append(names.empty() ? "" : ", ") += kernel.name;
-  return names;
+  return join(image.kernels, ", ", &image::KernelInfo::name);
 }
 
 /// The first track that is free at `start`, named in `batch` if it is new. Requires `commandMutex`.

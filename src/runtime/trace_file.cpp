@@ -1,10 +1,9 @@
 #include "runtime/trace_file.h"
 
+#include "runtime/fork_safe_mutex.h"
 #include "runtime/kept_descriptor.h"
-#include "runtime/sync.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,7 +28,7 @@ public:
   }
 
   void append(std::string_view events) {
-    std::lock_guard guard(mutex_);
+    std::lock_guard guard(forkSafeMutex<File>());
     if (hasFailed_) return;
     pid_t self = getpid();
     bool isNewProcess = std::exchange(process_, self) != self;
@@ -46,11 +45,6 @@ public:
 
 private:
   enum LockedByte : uint8_t { Writing, InUse };
-
-  File() {
-    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                   [] { instance().mutex_.unlock(); });
-  }
 
   void choosePath() {
     path_ = pattern_;
@@ -118,7 +112,6 @@ private:
   }
 
   const std::string pattern_ = environmentVariable("WEFT_TRACE");
-  Mutex mutex_;
   std::string path_;
   KeptDescriptor file_;
   /// The process that wrote last, which differs from this one after a fork.

@@ -51,7 +51,7 @@ protected:
     check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group, 0, nullptr, &handle));
     Owned event(handle);
     clFinish(queue);
-    return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    return statusOf(event);
   }
 
   void expectOnlyFaultsFound(std::initializer_list<Twins> all) {

@@ -149,11 +149,7 @@ TEST_F(CompilerTest, TheCodeWithTheMostExtensionsRuns) {
   for (std::string target : {"aarch64", "x86-64", "x86-64-v3", "x86-64-v2"}) {
     Owned program = fromSource(multiplyAdd);
     check(build(program, "--target=" + target));
-    std::string bytes(query<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-    char* destination = bytes.data();
-    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof destination, static_cast<void*>(&destination),
-                           nullptr));
-    std::optional<image::Image> one = image::deserialise(bytes);
+    std::optional<image::Image> one = image::deserialise(binaryOf(program));
     if (!one) FAIL();
     if (all)
       all->natives.push_back(one->natives.at(0));
@@ -199,10 +195,7 @@ TEST_F(CompilerTest, WithoutACompilerOnlyARequiredVariantIsMissed) {
 
 TEST_F(CompilerTest, TheContextHearsOfTooMuchLocalMemory) {
   std::string heard;
-  auto listen = [](const char* text, const void*, size_t, void* to) {
-    *static_cast<std::string*>(to) = text;
-  };
-  context = create(clCreateContext, nullptr, 1, &device, +listen, &heard);
+  context = create(clCreateContext, nullptr, 1, &device, &appendMessage, &heard);
   queue = makeQueue(0);
   Owned kernel = makeKernel("kernel void k(local int* l) {}");
   setArguments(kernel, LocalBytes{size_t{1} << 30});

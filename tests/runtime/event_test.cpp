@@ -7,9 +7,6 @@
 namespace weft::test {
 namespace {
 
-cl_int statusOf(cl_event event) {
-  return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
-}
 cl_int wait(cl_event event) { return clWaitForEvents(1, &event); }
 
 class EventTest : public OpenClTest {

@@ -18,10 +18,7 @@ class FpgaTest : public OpenClTest {
 protected:
   FpgaTest() {
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ACCELERATOR, 1, &device, nullptr));
-    auto keep = [](const char* text, const void*, size_t, void* all) {
-      *static_cast<std::string*>(all) += text;
-    };
-    context = create(clCreateContext, nullptr, 1, &device, +keep, &errors);
+    context = create(clCreateContext, nullptr, 1, &device, &appendMessage, &errors);
     queue = makeQueue(0);
   }
 

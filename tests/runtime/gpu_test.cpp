@@ -14,10 +14,7 @@ protected:
     std::array devices{device, device};
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &devices[1], nullptr) != CL_SUCCESS)
       GTEST_SKIP() << "no GPU";
-    auto keep = [](const char* text, const void*, size_t, void* all) {
-      *static_cast<std::string*>(all) += text;
-    };
-    context = create(clCreateContext, nullptr, 2, devices.data(), +keep, &errors);
+    context = create(clCreateContext, nullptr, 2, devices.data(), &appendMessage, &errors);
     cpuQueue = makeQueue(0);
     device = devices[1];
     queue = makeQueue(0);

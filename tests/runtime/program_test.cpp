@@ -9,13 +9,6 @@ constexpr const char* storeAnswer = "kernel void k(global int* out) { *out = 42;
 
 class ProgramTest : public OpenClTest {
 protected:
-  static std::string binaryOf(cl_program program) {
-    std::string bytes(query<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-    char* data = bytes.data();
-    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, static_cast<void*>(&data), nullptr));
-    return bytes;
-  }
-
   std::string answerBinary() {
     Owned program = fromSource(storeAnswer);
     check(build(program));

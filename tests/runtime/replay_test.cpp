@@ -11,7 +11,7 @@ class ReplayTest : public OpenClTest {
 protected:
   static cl_int waitFor(cl_event event) {
     clWaitForEvents(1, &event);
-    return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    return statusOf(event);
   }
 };
 

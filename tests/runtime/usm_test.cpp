@@ -109,7 +109,7 @@ TEST_F(UsmTest, ABlockingFreeWaitsForTheCommandsThatMayUseTheBlock) {
   Owned launch(handle);
   std::jthread opener([&] { clSetUserEventStatus(gate, CL_COMPLETE); });
   check(freeAndWait(used));
-  EXPECT_EQ(query<cl_int>(clGetEventInfo, launch, CL_EVENT_COMMAND_EXECUTION_STATUS), CL_COMPLETE);
+  EXPECT_EQ(statusOf(launch), CL_COMPLETE);
   EXPECT_EQ(download<int>(out), std::vector{7});
 }
 

@@ -77,6 +77,23 @@ T query(Function function, const Arguments&... arguments) {
   }
 }
 
+inline cl_int statusOf(cl_event event) {
+  return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+/// Requires a program for one device.
+inline std::string binaryOf(cl_program program) {
+  std::string bytes(query<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char* data = bytes.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, static_cast<void*>(&data), nullptr));
+  return bytes;
+}
+
+/// A context's callback, which adds each message to the `std::string` at `all`.
+inline void appendMessage(const char* text, const void*, size_t, void* all) {
+  *static_cast<std::string*>(all) += text;
+}
+
 /// A kernel argument in local memory.
 struct LocalBytes {
   size_t size;

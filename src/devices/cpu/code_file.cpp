@@ -2,10 +2,9 @@
 
 #include "image/hash.h"
 #include "runtime/cache_folder.h"
-#include "runtime/sync.h"
+#include "runtime/fork_safe_mutex.h"
 
 #include <linux/magic.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -18,27 +17,17 @@ namespace {
 /// A process that loads one program over and over must not fill the disk.
 constexpr int mostCopies = 16;
 
-struct Claims {
-  static Claims& instance() {
-    // Never destroyed: programs may be released while the process exits.
-    static auto* claims = new Claims;
-    return *claims;
-  }
-
-  Claims() {
-    pthread_atfork([] { instance().mutex.lock(); }, [] { instance().mutex.unlock(); },
-                   [] { instance().mutex.unlock(); });
-  }
-
-  Mutex mutex;
-  std::set<std::string> names;
-};
+/// Requires `forkSafeMutex<CodeFile>`.
+std::set<std::string>& claims() {
+  // Never destroyed: programs may be released while the process exits.
+  static auto* names = new std::set<std::string>;
+  return *names;
+}
 
 /// Null if the name is taken.
 const std::string* claim(std::string name) {
-  Claims& claims = Claims::instance();
-  std::lock_guard lock(claims.mutex);
-  auto [entry, isNew] = claims.names.insert(std::move(name));
+  std::lock_guard lock(forkSafeMutex<CodeFile>());
+  auto [entry, isNew] = claims().insert(std::move(name));
   return isNew ? &*entry : nullptr;
 }
 
@@ -98,9 +87,8 @@ CodeFile CodeFile::inMemory(std::string_view library) {
 }
 
 void CodeFile::Release::operator()(const std::string* name) const {
-  Claims& claims = Claims::instance();
-  std::lock_guard lock(claims.mutex);
-  claims.names.erase(claims.names.find(*name));
+  std::lock_guard lock(forkSafeMutex<CodeFile>());
+  claims().erase(claims().find(*name));
 }
 
 } // namespace weft::cpu

@@ -69,8 +69,8 @@ std::string sleefName(const std::string& name) {
 void* resolveImport(const std::string& name) {
   if (void* address = findPipeImport(name)) return address;
   if (void* address = findCheckImport(name)) return address;
-  if (name == "printf") return reinterpret_cast<void*>(&printForKernel);
-  if (name == "thread_memory") return reinterpret_cast<void*>(&threadMemory);
+  if (name == "printf") return asImport(&printForKernel);
+  if (name == "thread_memory") return asImport(&threadMemory);
   std::string symbol = sleefName(name);
   if (void* address = symbol.empty() ? nullptr : dlsym(sleef(), symbol.c_str())) return address;
   throw Error(CL_BUILD_PROGRAM_FAILURE, "the program needs '" + name + "', which this runtime does not have");

@@ -119,17 +119,16 @@ cl_int reportShortage(const Event& event) {
 }
 
 void runOnce(const LoadedKernel& loaded) {
-  uint64_t localBytes = roundUp(loaded.code.localBytes + 1, abi::maxAlignment);
-  std::byte* arena = threadArena(localBytes + loaded.code.workspaceBytes);
-  if (!arena) throw Error(CL_OUT_OF_RESOURCES, "there is no memory for the program's constructors");
-  setThreadMemory(arena, arena + localBytes, loaded.code.workspaceBytes, __builtin_frame_address(0));
+  uint64_t localBytes = roundUp(loaded.code.localBytes, abi::maxAlignment);
+  auto [localMemory, workspace] = claimKernelMemory(loaded, localBytes, __builtin_frame_address(0));
+  if (!localMemory) throw Error(CL_OUT_OF_RESOURCES, "there is no memory for the program's constructors");
   DefaultFloatMode mode;
   constexpr Extent one{1, 1, 1};
   abi::Launch launch{{}, one, one, one, 1, nullptr};
   abi::GroupRange group{{}, one, one};
-  if (!loaded.variant.isChecked) return loaded.entry(nullptr, &launch, &group, arena, arena + localBytes);
+  if (!loaded.variant.isChecked) return loaded.entry(nullptr, &launch, &group, localMemory, workspace);
   LaunchChecks checks(loaded, nullptr);
-  Checker(checks, launch, arena, localBytes).run(nullptr, group, arena + localBytes);
+  Checker(checks, launch, localMemory, localBytes).run(nullptr, group, workspace);
   if (checks.hasFailed()) throw Error(CL_BUILD_PROGRAM_FAILURE, "a constructor failed its checks");
 }
 

@@ -1,5 +1,6 @@
 #include "devices/cpu/pipe_imports.h"
 
+#include "devices/cpu/imports.h"
 #include "runtime/pipe.h"
 
 namespace weft::cpu {
@@ -24,12 +25,12 @@ int transferNext(Pipe* pipe, End end, void* packet, uint32_t bytes) {
 } // namespace
 
 void* findPipeImport(std::string_view name) {
-  if (name == "pipe_reserve") return reinterpret_cast<void*>(&reserve);
-  if (name == "pipe_commit") return reinterpret_cast<void*>(&commit);
-  if (name == "pipe_transfer") return reinterpret_cast<void*>(&transfer);
-  if (name == "pipe_transfer_next") return reinterpret_cast<void*>(&transferNext);
-  if (name == "pipe_packet_count") return reinterpret_cast<void*>(&packetCount);
-  if (name == "pipe_capacity") return reinterpret_cast<void*>(&capacity);
+  if (name == "pipe_reserve") return asImport(&reserve);
+  if (name == "pipe_commit") return asImport(&commit);
+  if (name == "pipe_transfer") return asImport(&transfer);
+  if (name == "pipe_transfer_next") return asImport(&transferNext);
+  if (name == "pipe_packet_count") return asImport(&packetCount);
+  if (name == "pipe_capacity") return asImport(&capacity);
   return nullptr;
 }
 

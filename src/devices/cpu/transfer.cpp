@@ -58,8 +58,8 @@ private:
 class Copy final : public Transfer {
 public:
   Copy(Place target, Place source, const Extent& region)
-      : Transfer(region[0] * region[1] * region[2]), target_(std::move(target)), source_(std::move(source)),
-        region_(region) {}
+      : Transfer(itemCount(region)), target_(std::move(target)), source_(std::move(source)), region_(region) {
+  }
 
 private:
   std::byte* address(const Place& place, size_t row, size_t column) const {

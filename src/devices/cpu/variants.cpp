@@ -79,7 +79,7 @@ struct Variants::Order {
 const LoadedKernel& Variants::select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
   const image::KernelCode& code = general_.code;
   image::Variant needed = general_.variant;
-  for (size_t i = 0; i < 3; ++i) needed.wideIds |= range.offset[i] + range.globalSize[i] > abi::narrowIdLimit;
+  needed.wideIds |= range.needsWideIds();
 
   image::Variant sized = needed;
   // Each variant of checked code would tell its findings again.

@@ -136,8 +136,7 @@ private:
 
 image::Variant variantFor(const Kernel& kernel, const NdRange& range) {
   image::Variant variant;
-  for (size_t i = 0; i < 3; ++i)
-    variant.wideIds |= range.offset[i] + range.globalSize[i] > abi::narrowIdLimit;
+  variant.wideIds = range.needsWideIds();
   for (size_t i = 0; i < kernel.arguments().size(); ++i) {
     const image::KernelArgument& argument = kernel.info().arguments[i];
     if (argument.kind != image::ArgumentKind::Global && argument.kind != image::ArgumentKind::Constant)

@@ -11,7 +11,6 @@ namespace weft::cuda {
 using Result = int;
 constexpr Result success = 0;
 constexpr Result invalidValue = 1;
-constexpr Result outOfMemory = 2;
 constexpr Result notReady = 600;
 
 using Address = uint64_t;

@@ -29,13 +29,7 @@ std::FILE* openStream(const std::string& path, int flags, const char* mode) {
   functions.write = [](void* kept, const char* bytes, size_t size) -> ssize_t {
     int number = static_cast<KeptDescriptor*>(kept)->get();
     if (off_t end = lseek(number, 0, SEEK_CUR); end >= 0 && !mayGrowFileTo(end + size)) return 0;
-    size_t done = 0;
-    while (done < size) {
-      ssize_t count = TEMP_FAILURE_RETRY(::write(number, bytes + done, size - done));
-      if (count <= 0) break;
-      done += count;
-    }
-    return static_cast<ssize_t>(done);
+    return writeAll(number, {bytes, size}) ? static_cast<ssize_t>(size) : 0;
   };
   functions.close = [](void* kept) { return delete static_cast<KeptDescriptor*>(kept), 0; };
   std::FILE* stream = fopencookie(file.get(), mode, functions);

@@ -76,10 +76,9 @@ public:
   std::unique_ptr<Job> prepareLaunch(const Device&, const Kernel& kernel, const NdRange& range) override {
     if (kernel.info().autorunCopies[0] != 0)
       throw Error(CL_INVALID_OPERATION, "kernel '" + code().name + "' is autorun, and cannot be enqueued");
-    for (size_t i = 0; i < 3; ++i)
-      if (range.offset[i] + range.globalSize[i] > abi::narrowIdLimit)
-        throw Error(CL_INVALID_GLOBAL_WORK_SIZE,
-                    "the ids of a kernel with channels or pipes must be below 2^31");
+    if (range.needsWideIds())
+      throw Error(CL_INVALID_GLOBAL_WORK_SIZE,
+                  "the ids of a kernel with channels or pipes must be below 2^31");
     return std::make_unique<FibreLaunch>(owner_, design_, kernel, range);
   }
 

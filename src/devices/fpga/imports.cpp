@@ -71,25 +71,20 @@ uint32_t packetCount(Pipe* pipe) {
   return pipe->packetCount();
 }
 
-template <class Function>
-void* address(Function* function) {
-  return reinterpret_cast<void*>(function);
-}
-
 } // namespace
 
 void* resolveImport(const std::string& name) {
-  if (name == "channel_read") return address(&useChannel<&Channel::read, true>);
-  if (name == "channel_write") return address(&useChannel<&Channel::write, true>);
-  if (name == "channel_try_read") return address(&useChannel<&Channel::read, false>);
-  if (name == "channel_try_write") return address(&useChannel<&Channel::write, false>);
-  if (name == "compute_id") return address(&computeId);
-  if (name == "set_site") return address(&setSite);
-  if (name == "spin") return address(&spin);
-  if (name == "pipe_transfer_next") return address(&transferNext);
-  if (name == "pipe_reserve") return address(&reserve);
-  if (name == "pipe_commit") return address(&commit);
-  if (name == "pipe_packet_count") return address(&packetCount);
+  if (name == "channel_read") return cpu::asImport(&useChannel<&Channel::read, true>);
+  if (name == "channel_write") return cpu::asImport(&useChannel<&Channel::write, true>);
+  if (name == "channel_try_read") return cpu::asImport(&useChannel<&Channel::read, false>);
+  if (name == "channel_try_write") return cpu::asImport(&useChannel<&Channel::write, false>);
+  if (name == "compute_id") return cpu::asImport(&computeId);
+  if (name == "set_site") return cpu::asImport(&setSite);
+  if (name == "spin") return cpu::asImport(&spin);
+  if (name == "pipe_transfer_next") return cpu::asImport(&transferNext);
+  if (name == "pipe_reserve") return cpu::asImport(&reserve);
+  if (name == "pipe_commit") return cpu::asImport(&commit);
+  if (name == "pipe_packet_count") return cpu::asImport(&packetCount);
   return cpu::resolveImport(name);
 }
 

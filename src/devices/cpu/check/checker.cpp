@@ -27,18 +27,13 @@ uint32_t renewed(uint32_t stamp, uint32_t own, bool isAtomic) {
   return (isAnothers(stamp, own) ? (own & lastEpoch) | several : own) | (staysAtomic ? atomic : 0);
 }
 
-template <class Function>
-void* address(Function* function) {
-  return reinterpret_cast<void*>(function);
-}
-
 } // namespace
 
 void* findCheckImport(const std::string& name) {
-  if (name == "check_find") return address(&Checker::find);
-  if (name == "check_bounds") return address(&Checker::checkBounds);
-  if (name == "check_stamps") return address(&Checker::checkStamps);
-  return name == "check_absent" ? address(&Checker::checkAbsent) : nullptr;
+  if (name == "check_find") return asImport(&Checker::find);
+  if (name == "check_bounds") return asImport(&Checker::checkBounds);
+  if (name == "check_stamps") return asImport(&Checker::checkStamps);
+  return name == "check_absent" ? asImport(&Checker::checkAbsent) : nullptr;
 }
 
 cl_int LaunchChecks::conclude(Event& event) {
