@@ -2,7 +2,7 @@ find_program(WEFT_CLANG clang PATHS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH R
 find_file(WEFT_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)
 
 add_executable(weft_pack_builtins pack/import_libclc.cpp pack/main.cpp pack/write_library.cpp)
-target_link_libraries(weft_pack_builtins PRIVATE weft_opaque_types)
+target_link_libraries(weft_pack_builtins PRIVATE weft_common)
 target_precompile_headers(weft_pack_builtins REUSE_FROM weft_llvm_headers)
 # The precompiled headers are built for libraries, and suit only code that is compiled in the same way.
 set_target_properties(weft_pack_builtins PROPERTIES

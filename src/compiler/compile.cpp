@@ -1,7 +1,6 @@
 #include "compiler/compile.h"
 
-#include "compiler/context_errors.h"
-#include "compiler/explain_code.h"
+#include "compiler/common/context_errors.h"
 #include "compiler/fpga/explain_design.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
@@ -15,6 +14,7 @@
 #include "compiler/targets/codegen.h"
 #include "compiler/targets/cpu_pipeline.h"
 #include "compiler/targets/cpu_target.h"
+#include "compiler/targets/explain_code.h"
 #include "compiler/targets/gpu_pipeline.h"
 #include "compiler/targets/shared_object.h"
 #include "compiler/targets/shared_variables.h"

@@ -1,5 +1,6 @@
 add_executable(weftc
-  aoc.cpp aocl.cpp command.cpp command_line.cpp dump.cpp fpga_build.cpp ioc.cpp main.cpp no_polly.cpp worker.cpp)
+  compat/aoc.cpp compat/aocl.cpp compat/fpga_build.cpp compat/ioc.cpp
+  command.cpp command_line.cpp dump.cpp main.cpp no_polly.cpp worker.cpp)
 target_link_libraries(weftc PRIVATE weft_compiler ${CMAKE_DL_LIBS})
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
 # directory.
@@ -16,9 +17,9 @@ install(DIRECTORY "${compat}" DESTINATION compat)
 
 # What `aocl compile-config` gives to host programs.
 foreach(header IN ITEMS cl_ext.h cl_ext_intelfpga.h opencl.h)
-  configure_file("include/CL/${header}" "${PROJECT_BINARY_DIR}/compat/include/CL/${header}" COPYONLY)
+  configure_file("compat/include/CL/${header}" "${PROJECT_BINARY_DIR}/compat/include/CL/${header}" COPYONLY)
 endforeach()
-install(DIRECTORY include DESTINATION compat)
+install(DIRECTORY compat/include DESTINATION compat)
 # With this link, compat serves as INTELFPGAOCLSDKROOT.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/compat/host")
 file(CREATE_LINK ../include "${PROJECT_BINARY_DIR}/compat/host/include" SYMBOLIC)

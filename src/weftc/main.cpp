@@ -1,8 +1,8 @@
 #include "compiler/frontend/supervisor.h"
-#include "weftc/aoc.h"
-#include "weftc/aocl.h"
 #include "weftc/command_line.h"
-#include "weftc/ioc.h"
+#include "weftc/compat/aoc.h"
+#include "weftc/compat/aocl.h"
+#include "weftc/compat/ioc.h"
 #include "weftc/worker.h"
 
 #include <llvm/Support/Path.h>

@@ -1,6 +1,6 @@
 // weft_pack_builtins OUTPUT LIBCLC BITCODE...
 #include "builtins/pack/pack.h"
-#include "compiler/frontend/opaque_types.h"
+#include "compiler/common/opaque_types.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -8,3 +8,4 @@ weft_add_compiler_library(weft_analysis
   shape_analysis.cpp
   spin_loops.cpp
   variants.cpp)
+target_link_libraries(weft_analysis PUBLIC weft_common)

@@ -2,7 +2,7 @@
 // may ask about its place in the NDRange as parameters. The kernel's own arguments follow those.
 #pragma once
 
-#include "compiler/address_space.h"
+#include "compiler/common/address_space.h"
 #include "image/abi.h"
 
 #include <llvm/IR/Function.h>

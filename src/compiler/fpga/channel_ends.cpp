@@ -1,7 +1,7 @@
 #include "compiler/fpga/channel_ends.h"
 
 #include "compiler/analysis/item_function.h"
-#include "compiler/fpga_dialect.h"
+#include "compiler/common/fpga_dialect.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>

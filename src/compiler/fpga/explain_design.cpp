@@ -1,12 +1,12 @@
 #include "compiler/fpga/explain_design.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/fpga_dialect.h"
 #include "compiler/fpga/channel_ends.h"
 #include "compiler/fpga/explain_loops.h"
 #include "compiler/fpga/units.h"
 #include "compiler/fpga/unroll.h"
-#include "compiler/fpga_dialect.h"
-#include "compiler/transform/inline_calls.h"
+#include "compiler/transform/prepare/inline_calls.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>

@@ -1,8 +1,8 @@
 #include "compiler/fpga/memory_accesses.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/fpga_dialect.h"
 #include "compiler/fpga/unroll.h"
-#include "compiler/fpga_dialect.h"
 #include "compiler/transform/explain_access.h"
 
 #include <llvm/ADT/PostOrderIterator.h>

@@ -1,6 +1,6 @@
 #include "compiler/fpga/units.h"
 
-#include "compiler/address_space.h"
+#include "compiler/common/address_space.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>

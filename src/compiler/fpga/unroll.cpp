@@ -1,6 +1,6 @@
 #include "compiler/fpga/unroll.h"
 
-#include "compiler/fpga_dialect.h"
+#include "compiler/common/fpga_dialect.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>

@@ -1,5 +1,3 @@
-include(builtin_library.cmake)
-
 # Clang's definitions of OpenCL's types and macros are compiled in, so that no installed Clang is read.
 set(base_header "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${base_header}")
@@ -10,8 +8,9 @@ file(CONFIGURE OUTPUT opencl_c_base.inc @ONLY
 weft_add_compiler_library(weft_frontend
   fpga/attributes.cpp fpga/declarations.cpp fpga/tokens.cpp
   spirv/adapt_translation.cpp spirv/bind_builtins.cpp spirv/name_spaces.cpp spirv/read_spirv.cpp
-  constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp program_limits.cpp
-  recording_file_system.cpp source_limits.cpp supervisor.cpp whole_program.cpp)
+  builtin_library.cpp constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp
+  program_limits.cpp recording_file_system.cpp source_limits.cpp supervisor.cpp whole_program.cpp)
 target_include_directories(weft_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(weft_frontend PUBLIC weft_image PRIVATE weft_builtin_library ${WEFT_CLANG_LIBRARIES})
+target_link_libraries(weft_frontend PUBLIC weft_common weft_image PRIVATE ${WEFT_CLANG_LIBRARIES})
 weft_embed_text(weft_frontend fpga/prelude.cl)
+add_dependencies(weft_frontend weft_builtins)

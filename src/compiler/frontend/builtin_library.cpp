@@ -1,7 +1,7 @@
 #include "compiler/frontend/builtin_library.h"
 
 #include "builtins/library_file.h"
-#include "compiler/frontend/opaque_types.h"
+#include "compiler/common/opaque_types.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -1,7 +1,7 @@
 #include "compiler/frontend/kernel_info.h"
 
-#include "compiler/address_space.h"
-#include "compiler/fpga_dialect.h"
+#include "compiler/common/address_space.h"
+#include "compiler/common/fpga_dialect.h"
 #include "image/abi.h"
 
 #include <llvm/ADT/StringExtras.h>

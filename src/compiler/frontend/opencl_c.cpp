@@ -1,11 +1,11 @@
 #include "compiler/frontend/opencl_c.h"
 
+#include "compiler/common/module_flags.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/fpga/attributes.h"
 #include "compiler/frontend/fpga/tokens.h"
 #include "compiler/frontend/recording_file_system.h"
 #include "compiler/frontend/source_limits.h"
-#include "compiler/module_flags.h"
 #include "image/features.h"
 #include "image/limits.h"
 

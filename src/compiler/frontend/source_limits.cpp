@@ -1,6 +1,6 @@
 #include "compiler/frontend/source_limits.h"
 
-#include "compiler/frontend/fpga/diagnose.h"
+#include "compiler/frontend/diagnose.h"
 #include "compiler/frontend/supervisor.h"
 #include "image/limits.h"
 
@@ -60,9 +60,9 @@ private:
     const auto* variable = dyn_cast<VarDecl>(&declaration);
     if (!variable || !variable->getInit() || !variable->getInit()->containsErrors()) return;
     bool isEvents = variable->getType()->getBaseElementTypeUnsafe()->isEventT();
-    fpga::diagnose(diagnostics, variable->getLocation(),
-                   isEvents ? "a list cannot initialise an event with 0; assign to each element instead"
-                            : "this variable's initialiser is not supported");
+    diagnose(diagnostics, variable->getLocation(),
+             isEvents ? "a list cannot initialise an event with 0; assign to each element instead"
+                      : "this variable's initialiser is not supported");
   }
 
   DiagnosticsEngine& diagnostics;

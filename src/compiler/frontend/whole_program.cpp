@@ -1,6 +1,6 @@
 #include "compiler/frontend/whole_program.h"
 
-#include "compiler/fpga_dialect.h"
+#include "compiler/common/fpga_dialect.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/lower_printf.h"
 #include "compiler/frontend/program_limits.h"

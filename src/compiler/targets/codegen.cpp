@@ -1,6 +1,6 @@
 #include "compiler/targets/codegen.h"
 
-#include "compiler/context_errors.h"
+#include "compiler/common/context_errors.h"
 #include "compiler/targets/cpu_pipeline.h"
 #include "image/abi.h"
 

@@ -2,16 +2,16 @@
 
 #include "compiler/analysis/item_function.h"
 #include "compiler/analysis/variants.h"
-#include "compiler/fpga_dialect.h"
-#include "compiler/frontend/retype.h"
-#include "compiler/transform/collectives.h"
+#include "compiler/common/fpga_dialect.h"
+#include "compiler/common/retype.h"
 #include "compiler/transform/gpu/approximate_maths.h"
 #include "compiler/transform/gpu/batch_loads.h"
 #include "compiler/transform/gpu/explain_warps.h"
 #include "compiler/transform/gpu/gpu_entry.h"
-#include "compiler/transform/inline_calls.h"
 #include "compiler/transform/normalise.h"
-#include "compiler/transform/private_layout.h"
+#include "compiler/transform/prepare/collectives.h"
+#include "compiler/transform/prepare/inline_calls.h"
+#include "compiler/transform/regions/private_layout.h"
 #include "image/gpu_abi.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,7 +1,7 @@
 #include "compiler/targets/shared_variables.h"
 
-#include "compiler/address_space.h"
-#include "compiler/fpga_dialect.h"
+#include "compiler/common/address_space.h"
+#include "compiler/common/fpga_dialect.h"
 #include "image/abi.h"
 
 #include <llvm/IR/IRBuilder.h>

@@ -1,6 +1,6 @@
 #include "compiler/targets/write_spirv.h"
 
-#include "compiler/fpga_dialect.h"
+#include "compiler/common/fpga_dialect.h"
 #include "compiler/transform/optimiser.h"
 
 #include <llvm/IR/DebugInfo.h>

@@ -1,43 +1,43 @@
 weft_add_compiler_library(weft_transform
-  barrier_values.cpp
+  explain_access.cpp
+  normalise.cpp
+  optimiser.cpp
   check/finish_checks.cpp
   check/insert_checks.cpp
   check/keep_faults.cpp
   check/provenance.cpp
-  choose_vectors.cpp
-  collectives.cpp
-  explain_access.cpp
-  explain_region.cpp
+  finish/import_functions.cpp
+  finish/local_atomics.cpp
+  finish/reciprocal_roots.cpp
+  finish/relax_alignment.cpp
+  finish/widen_masks.cpp
   gpu/approximate_maths.cpp
   gpu/batch_loads.cpp
   gpu/explain_warps.cpp
-  gpu/map_threads.cpp
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
-  guard_division.cpp
-  import_functions.cpp
-  inline_calls.cpp
-  local_atomics.cpp
-  lower_channels.cpp
-  make_item_function.cpp
-  merge_accesses.cpp
-  normalise.cpp
-  optimiser.cpp
-  private_layout.cpp
-  promote_half.cpp
-  rebuild_vectors.cpp
-  reciprocal_roots.cpp
-  relax_alignment.cpp
-  split_barriers.cpp
-  stream_stores.cpp
-  tile_row_walks.cpp
-  unroll_private.cpp
+  gpu/map_threads.cpp
+  prepare/collectives.cpp
+  prepare/guard_division.cpp
+  prepare/inline_calls.cpp
+  prepare/lower_channels.cpp
+  prepare/make_item_function.cpp
+  prepare/promote_half.cpp
+  prepare/rebuild_vectors.cpp
+  prepare/unroll_private.cpp
+  regions/barrier_values.cpp
+  regions/private_layout.cpp
+  regions/split_barriers.cpp
+  regions/work_item_loops.cpp
+  vectorise/choose_vectors.cpp
+  vectorise/explain_region.cpp
   vectorise/lane_builder.cpp
   vectorise/lane_checks.cpp
   vectorise/lane_memory.cpp
   vectorise/lane_values.cpp
+  vectorise/merge_accesses.cpp
+  vectorise/stream_stores.cpp
+  vectorise/tile_row_walks.cpp
   vectorise/vectorise.cpp
-  vectorise/widen_operation.cpp
-  widen_masks.cpp
-  work_item_loops.cpp)
+  vectorise/widen_operation.cpp)
 target_link_libraries(weft_transform PUBLIC weft_analysis weft_report)

@@ -1,6 +1,6 @@
 #include "compiler/frontend/fpga/attributes.h"
 
-#include "compiler/frontend/fpga/diagnose.h"
+#include "compiler/frontend/diagnose.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Sema/ParsedAttr.h>

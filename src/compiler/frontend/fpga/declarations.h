@@ -1,7 +1,7 @@
 // What a source says in Intel's FPGA dialect that Clang's own IR does not show.
 #pragma once
 
-#include "compiler/fpga_dialect.h"
+#include "compiler/common/fpga_dialect.h"
 
 #include <llvm/IR/Module.h>
 

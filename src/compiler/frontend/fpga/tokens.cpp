@@ -1,6 +1,6 @@
 #include "compiler/frontend/fpga/tokens.h"
 
-#include "compiler/frontend/fpga/diagnose.h"
+#include "compiler/frontend/diagnose.h"
 #include "compiler/frontend/source_limits.h"
 
 #include <clang/AST/Attr.h>

@@ -1,10 +1,10 @@
 #include "compiler/frontend/spirv/adapt_translation.h"
 
-#include "compiler/address_space.h"
-#include "compiler/frontend/opaque_types.h"
+#include "compiler/common/address_space.h"
+#include "compiler/common/module_flags.h"
+#include "compiler/common/opaque_types.h"
 #include "compiler/frontend/spirv/bind_builtins.h"
 #include "compiler/frontend/spirv/name_spaces.h"
-#include "compiler/module_flags.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>

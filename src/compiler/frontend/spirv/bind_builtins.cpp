@@ -1,7 +1,7 @@
 #include "compiler/frontend/spirv/bind_builtins.h"
 
 #include "builtins/library_file.h"
-#include "compiler/address_space.h"
+#include "compiler/common/address_space.h"
 #include "compiler/frontend/builtin_library.h"
 
 #include <llvm/IR/IRBuilder.h>

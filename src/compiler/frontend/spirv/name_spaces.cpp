@@ -1,6 +1,6 @@
 #include "compiler/frontend/spirv/name_spaces.h"
 
-#include "compiler/address_space.h"
+#include "compiler/common/address_space.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,7 +1,7 @@
 // The later steps of the checks that `insertChecks` makes.
 #pragma once
 
-#include "compiler/transform/make_item_function.h"
+#include "compiler/transform/prepare/make_item_function.h"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,6 +1,6 @@
 #include "compiler/transform/check/provenance.h"
 
-#include "compiler/address_space.h"
+#include "compiler/common/address_space.h"
 #include "compiler/transform/check/keep_faults.h"
 #include "image/check_abi.h"
 

@@ -1,8 +1,8 @@
 #include "compiler/transform/gpu/approximate_maths.h"
 
 #include "compiler/analysis/item_function.h"
-#include "compiler/module_flags.h"
-#include "compiler/transform/reciprocal_roots.h"
+#include "compiler/common/module_flags.h"
+#include "compiler/transform/finish/reciprocal_roots.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>

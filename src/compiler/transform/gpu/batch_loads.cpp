@@ -1,6 +1,6 @@
 #include "compiler/transform/gpu/batch_loads.h"
 
-#include "compiler/address_space.h"
+#include "compiler/common/address_space.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,8 +1,8 @@
 // How the work-items of a kernel that cannot tell how they are grouped become threads.
 #pragma once
 
-#include "compiler/transform/make_item_function.h"
 #include "compiler/transform/optimiser.h"
+#include "compiler/transform/prepare/make_item_function.h"
 
 namespace weft::compiler {
 

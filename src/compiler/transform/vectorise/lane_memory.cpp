@@ -1,6 +1,6 @@
 #include "compiler/transform/vectorise/lane_memory.h"
 
-#include "compiler/transform/stream_stores.h"
+#include "compiler/transform/vectorise/stream_stores.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Operator.h>

@@ -1,0 +1,80 @@
+#include "compiler/transform/prepare/unroll_private.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+constexpr uint64_t largestUnrolledLoop = 1500;
+constexpr unsigned longestUnrolledShift = 128;
+/// A larger array would be spilled anyway.
+constexpr uint64_t largestPromotedArray = 512;
+
+bool indexesPrivateArray(const Loop& loop) {
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& instruction : *block) {
+      const auto* address = dyn_cast<GetElementPtrInst>(&instruction);
+      const auto* array = address ? dyn_cast<AllocaInst>(getUnderlyingObject(address)) : nullptr;
+      if (array && !loop.hasLoopInvariantOperands(address) &&
+          array->getAllocationSize(block->getDataLayout()).value_or(TypeSize::getZero()) <=
+              largestPromotedArray)
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Marks the loop and those in it, and returns the size that it will have.
+uint64_t mark(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, bool& found) {
+  uint64_t size = 0;
+  for (Loop* inner : loop) size += mark(*inner, loops, evolution, found);
+  for (const BasicBlock* block : loop.blocks())
+    if (loops.getLoopFor(block) == &loop) size += block->size();
+  uint64_t trips = evolution.getSmallConstantTripCount(&loop);
+  if (!trips || trips * size > largestUnrolledLoop || hasUnrollTransformation(&loop) != TM_Unspecified ||
+      !indexesPrivateArray(loop))
+    return size;
+  LLVMContext& context = loop.getHeader()->getContext();
+  loop.setLoopID(makePostTransformationMetadata(
+      context, loop.getLoopID(), {},
+      {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
+  found = true;
+  return trips * size;
+}
+
+bool copiesWithinPrivateArray(const Instruction& instruction) {
+  const Value* from = nullptr;
+  if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) from = copy->getSource();
+  auto* store = dyn_cast<StoreInst>(&instruction);
+  if (store) from = getLoadStorePointerOperand(store->getValueOperand());
+  if (!from) return false;
+  const Value* array = getUnderlyingObject(store ? store->getPointerOperand() : instruction.getOperand(0));
+  return isa<AllocaInst>(array) && getUnderlyingObject(from) == array;
+}
+
+} // namespace
+
+void keepLongShiftsRolled(Function& function, FunctionAnalysisManager& analyses) {
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    if (hasUnrollTransformation(loop) == TM_ForcedByUser &&
+        any_of(loop->blocks(), [](BasicBlock* block) { return any_of(*block, copiesWithinPrivateArray); }) &&
+        analyses.getResult<ScalarEvolutionAnalysis>(function).getSmallConstantTripCount(loop) >
+            longestUnrolledShift)
+      loop->setLoopAlreadyUnrolled();
+}
+
+bool markPrivateArrayLoops(Function& function, FunctionAnalysisManager& analyses) {
+  if (none_of(function.getEntryBlock(), IsaPred<AllocaInst>)) return false;
+  LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  bool found = false;
+  for (Loop* loop : loops) mark(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function), found);
+  return found;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,176 @@
+#include "compiler/transform/regions/barrier_values.h"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/Utils/Local.h>
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+constexpr unsigned longestRecomputation = 24;
+
+bool isIndexArithmetic(const Instruction& instruction) {
+  if (!instruction.getType()->isIntOrPtrTy()) return false;
+  return isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, MinMaxIntrinsic>(instruction);
+}
+
+/// The amount that `next` adds to `counter`, if that is all it does and the group shares the amount.
+Value* sharedStep(PHINode& counter, Instruction& next, const ShapeAnalysis& group) {
+  auto others = make_filter_range(next.operand_values(), [&](Value* operand) { return operand != &counter; });
+  if (count(next.operand_values(), &counter) != 1 ||
+      !all_of(others, [&](Value* operand) { return group(operand).isUniform(); }))
+    return nullptr;
+  if (next.getOpcode() == Instruction::Add && next.getType()->isIntegerTy() &&
+      next.getType()->getIntegerBitWidth() <= 64)
+    return *others.begin();
+  if (!isa<GetElementPtrInst>(next) || next.getOperand(0) != &counter) return nullptr;
+  IRBuilder<> builder(&next);
+  return emitGEPOffset(&builder, next.getDataLayout(), &next, true);
+}
+
+void separate(PHINode& counter, Instruction& next, Value* step, const Loop& loop) {
+  IRBuilder<> builder(&counter);
+  Value* start = counter.getIncomingValueForBlock(loop.getLoopPreheader());
+  PHINode* total = builder.CreatePHI(builder.getInt64Ty(), 2, counter.getName() + ".shared");
+  builder.SetInsertPoint(&next);
+  total->addIncoming(builder.getInt64(0), loop.getLoopPreheader());
+  total->addIncoming(builder.CreateAdd(total, builder.CreateSExt(step, builder.getInt64Ty())),
+                     loop.getLoopLatch());
+  builder.SetInsertPoint(loop.getHeader(), loop.getHeader()->getFirstInsertionPt());
+  Value* sum =
+      start->getType()->isPointerTy()
+          ? builder.CreatePtrAdd(start, total)
+          : builder.CreateTrunc(builder.CreateAdd(builder.CreateSExt(start, builder.getInt64Ty()), total),
+                                start->getType(), "", false, next.hasNoSignedWrap());
+  counter.replaceAllUsesWith(sum);
+  counter.eraseFromParent();
+}
+
+} // namespace
+
+void separateCounters(const ShapeAnalysis& group) {
+  SmallVector<std::tuple<PHINode*, Instruction*, Value*, Loop*>> found;
+  for (Loop* loop : group.loops().getLoopsInPreorder()) {
+    if (none_of(loop->blocks(), [](BasicBlock* block) { return any_of(*block, isBarrier); })) continue;
+    for (PHINode& counter : loop->getHeader()->phis()) {
+      auto* next = dyn_cast<Instruction>(counter.getIncomingValueForBlock(loop->getLoopLatch()));
+      if (!next || group(&counter).isUniform()) continue;
+      if (Value* step = sharedStep(counter, *next, group)) found.emplace_back(&counter, next, step, loop);
+    }
+  }
+  for (auto [counter, next, step, loop] : found) separate(*counter, *next, step, *loop);
+}
+
+BarrierValues::BarrierValues(const ShapeAnalysis& group, ArrayRef<BasicBlock*> resumes,
+                             ContextLayout& context, uint64_t& stateBytes)
+    : group(group), crossings(resumes.size()) {
+  findLiveValues(resumes);
+  findRecomputable();
+  for (Crossing& crossing : crossings)
+    for (Instruction* value : crossing.live) keep(value, crossing);
+  assignSlots(context, stateBytes);
+}
+
+void BarrierValues::findLiveValues(ArrayRef<BasicBlock*> resumes) {
+  DenseMap<const BasicBlock*, Crossing*> crossingAt;
+  for (auto [resume, crossing] : zip(resumes, crossings)) crossingAt[resume] = &crossing;
+  for (Instruction& value : instructions(group.function())) {
+    SmallSetVector<BasicBlock*, 16> liveIn;
+    auto reach = [&](BasicBlock* block) {
+      if (block != value.getParent()) liveIn.insert(block);
+    };
+    for (Use& use : value.uses()) {
+      auto* phi = dyn_cast<PHINode>(use.getUser());
+      reach(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
+    }
+    // NOLINTNEXTLINE(modernize-loop-convert): the set grows.
+    for (size_t next = 0; next < liveIn.size(); ++next) {
+      if (Crossing* crossing = crossingAt.lookup(liveIn[next])) crossing->live.push_back(&value);
+      for_each(predecessors(liveIn[next]), reach);
+    }
+  }
+}
+
+void BarrierValues::findRecomputable() {
+  // Each region has its own stack and its own width, so what follows from those cannot be kept.
+  DenseSet<const Value*> regional{paramOf(group.function(), Param::Lane),
+                                  paramOf(group.function(), Param::LaneCount)};
+  for (const ControlPlan::Step& step : group.control().steps()) {
+    if (!step.block) continue;
+    for (Instruction& instruction : *step.block) {
+      auto isRegional = [&](const Value* operand) { return regional.contains(operand); };
+      if (isa<AllocaInst>(instruction) ||
+          (isIndexArithmetic(instruction) && any_of(instruction.operands(), isRegional))) {
+        regional.insert(&instruction);
+        recomputable[&instruction] = 0;
+        continue;
+      }
+      bool isShared = group(&instruction).isUniform();
+      if (!isIndexArithmetic(instruction) || (isShared && instruction.isIntDivRem())) continue;
+      unsigned length = 1;
+      for (Value* operand : instruction.operands()) {
+        auto* source = dyn_cast<Instruction>(operand);
+        if (auto found = recomputable.find(source); found != recomputable.end())
+          length += found->second;
+        else if (source && (isShared || !group(source).isUniform()))
+          length += longestRecomputation;
+      }
+      if (length <= longestRecomputation) recomputable[&instruction] = length;
+    }
+  }
+}
+
+void BarrierValues::keep(Instruction* value, Crossing& crossing) {
+  if (!recomputable.contains(value)) {
+    crossing.kept.insert(value);
+    return;
+  }
+  for (Value* operand : value->operands())
+    if (auto* source = dyn_cast<Instruction>(operand)) keep(source, crossing);
+}
+
+void BarrierValues::assignSlots(ContextLayout& context, uint64_t& stateBytes) {
+  MapVector<Instruction*, BitVector> barriersOf;
+  for (auto [index, crossing] : enumerate(crossings))
+    for (Instruction* value : crossing.kept)
+      barriersOf.try_emplace(value, crossings.size()).first->second.set(index);
+
+  const DataLayout& layout = group.function().getDataLayout();
+  std::vector<BitVector> busy;
+  for (auto& [value, barriers] : barriersOf) {
+    SmallVector<unsigned> candidates;
+    auto consider = [&](const Value* relative) {
+      if (auto found = slotIndices.find(dyn_cast<Instruction>(relative)); found != slotIndices.end())
+        candidates.push_back(found->second);
+    };
+    if (isa<PHINode>(value)) for_each(value->operand_values(), consider);
+    for (User* user : value->users())
+      if (isa<PHINode>(user)) consider(user);
+    append_range(candidates, seq<unsigned>(slots.size()));
+
+    Type* type = value->getType();
+    bool isShared = group(value).isUniform();
+    const auto* free = find_if(candidates, [&](unsigned index) {
+      return slots[index].type == type && slots[index].isShared == isShared &&
+             !busy[index].anyCommon(barriers);
+    });
+    unsigned index = free == candidates.end() ? slots.size() : *free;
+    if (index == slots.size()) {
+      uint64_t size = layout.getTypeAllocSize(type);
+      uint64_t offset = isShared ? alignTo(stateBytes, 8) : context.allocate(size, Align(1));
+      if (isShared) stateBytes = offset + size;
+      slots.push_back({type, offset, isShared});
+      busy.emplace_back(crossings.size());
+    }
+    busy[index] |= barriers;
+    slotIndices[value] = index;
+  }
+}
+
+} // namespace weft::compiler
