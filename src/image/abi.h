@@ -79,9 +79,8 @@ constexpr const char* constructorKernel = "weft.construct";
 /// the others fill a 128-, 256- or 512-bit register. All forms of a function agree bit for bit.
 ///
 /// An FPGA device also has `channel_read`, `channel_write`, `channel_try_read` and `channel_try_write`, which
-/// take
-/// `(uint64_t channel, void* packet, uint32_t site)`; `compute_id(uint32_t dimension)`; and `set_site` and
-/// `spin`, which take a site.
+/// take `(uint64_t channel, void* packet, uint32_t site)`; `compute_id(uint32_t dimension)`; and `set_site`
+/// and `spin`, which take a site.
 constexpr const char* importTable = "weft.imports";
 
 /// An array with the address of each program-scope variable. The general code owns the variables. A variant

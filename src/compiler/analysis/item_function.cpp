@@ -28,6 +28,14 @@ bool usesLocalMemory(const Function& function) {
   });
 }
 
+uint64_t privateMemorySize(const Function& function) {
+  uint64_t size = 0;
+  for (const Instruction& instruction : instructions(function))
+    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+      size += *variable->getAllocationSize(function.getDataLayout());
+  return size;
+}
+
 bool isBarrier(const Instruction& instruction) { return calleeName(instruction) == barrierName; }
 
 bool hasBarriers(const Function& function) { return any_of(instructions(function), isBarrier); }

@@ -55,6 +55,9 @@ bool usesGroups(const llvm::Function& function, unsigned dimension);
 
 bool usesLocalMemory(const llvm::Function& function);
 
+/// The bytes of all of a function's private variables that are still in memory.
+uint64_t privateMemorySize(const llvm::Function& function);
+
 /// Empty unless the instruction calls a function.
 llvm::StringRef calleeName(const llvm::Instruction& instruction);
 
@@ -71,6 +74,9 @@ bool isReciprocalRoot(const llvm::Instruction& instruction);
 /// The operations through which the work-items of a sub-group see each other.
 enum class CrossLane : uint8_t { None, Ballot, Shuffle, Barrier };
 CrossLane crossLaneKind(const llvm::Instruction& instruction);
+inline bool isSubGroupBarrier(const llvm::Instruction& call) {
+  return crossLaneKind(call) == CrossLane::Barrier;
+}
 
 /// Marks a branch that neighbouring work-items nearly always take together.
 constexpr llvm::StringLiteral coherentBranchTag = "weft.coherent";

@@ -13,7 +13,7 @@ namespace {
 bool defeatsNoAlias(const Instruction& instruction) {
   if (instruction.isAtomic() || instruction.isVolatile() || isa<IntToPtrInst>(instruction)) return true;
   if (isa<LoadInst>(instruction)) return instruction.getType()->isPointerTy();
-  return crossLaneKind(instruction) == CrossLane::Barrier;
+  return isSubGroupBarrier(instruction);
 }
 
 bool wouldKeepInRegister(const Loop& loop) {

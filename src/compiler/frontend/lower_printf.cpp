@@ -1,5 +1,6 @@
 #include "compiler/frontend/lower_printf.h"
 
+#include "compiler/common/components.h"
 #include "image/printf.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -15,8 +16,7 @@ using abi::PrintfArgument;
 PrintfArgument describe(const CallInst& call, unsigned index) {
   using enum PrintfArgument::Kind;
   Type* type = call.getArgOperand(index)->getType();
-  auto* vector = dyn_cast<FixedVectorType>(type);
-  unsigned count = vector ? vector->getNumElements() : 1;
+  unsigned count = componentCount(type);
   if (call.isByValArgument(index) || count > UINT8_MAX) return {Other, 0, 0};
   if (type->isPointerTy()) return {Pointer, 64, 1};
   auto bits = static_cast<uint8_t>(std::min(type->getScalarSizeInBits(), 64U));

@@ -74,8 +74,6 @@ Advice adviceFor(Cause cause) {
     return {"register spills",
             "Keep fewer values alive in the loop, or try a smaller --vectorize=N and measure."};
   case Cause::BankConflict: return {"bank conflict", "Pad each row of the local array by one element."};
-  case Cause::Alignment:
-    return {"unknown alignment", "Access the memory through a pointer to a vector type, such as float4."};
   case Cause::Gaps:
     return {"gaps between accesses",
             "Unroll the loop over the last index, or lay the data out so that what is "

@@ -28,7 +28,6 @@ enum class Cause : uint8_t {
   TurnedOff,
   Spills,
   BankConflict,
-  Alignment,
   Gaps,
   UnknownDistance,
   RequestedUnit,

@@ -1,7 +1,7 @@
 #include "compiler/targets/codegen.h"
 
 #include "compiler/common/context_errors.h"
-#include "compiler/targets/cpu_pipeline.h"
+#include "compiler/targets/pipeline.h"
 #include "image/abi.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>

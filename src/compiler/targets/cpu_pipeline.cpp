@@ -7,18 +7,19 @@
 #include "compiler/transform/check/insert_checks.h"
 #include "compiler/transform/check/keep_faults.h"
 #include "compiler/transform/finish/import_functions.h"
+#include "compiler/transform/finish/large_variables.h"
 #include "compiler/transform/finish/local_atomics.h"
 #include "compiler/transform/finish/reciprocal_roots.h"
 #include "compiler/transform/finish/relax_alignment.h"
 #include "compiler/transform/finish/widen_masks.h"
 #include "compiler/transform/normalise.h"
+#include "compiler/transform/prepare/choose_unrolling.h"
 #include "compiler/transform/prepare/collectives.h"
 #include "compiler/transform/prepare/guard_division.h"
 #include "compiler/transform/prepare/inline_calls.h"
 #include "compiler/transform/prepare/lower_channels.h"
 #include "compiler/transform/prepare/promote_half.h"
 #include "compiler/transform/prepare/rebuild_vectors.h"
-#include "compiler/transform/prepare/unroll_private.h"
 #include "compiler/transform/regions/private_layout.h"
 #include "compiler/transform/vectorise/choose_vectors.h"
 #include "compiler/transform/vectorise/stream_stores.h"
@@ -34,7 +35,6 @@ namespace weft::compiler {
 namespace {
 
 // Before vectorising there is no jump threading, unswitching or widening of indices: they spoil shapes.
-constexpr StringLiteral afterInlining = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg";
 constexpr StringLiteral simplifyKernel =
     "sroa<modify-cfg>,infer-named-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,instcombine<no-verify-fixpoint>";
@@ -235,11 +235,6 @@ private:
 };
 
 } // namespace
-
-void answerFmaQuery(Module& module, bool hasFma) {
-  if (Function* query = module.getFunction("__weft_has_fma"))
-    for (User* call : query->users()) call->replaceAllUsesWith(ConstantInt::getBool(call->getType(), hasFma));
-}
 
 Error lowerForCpu(Module& module, ArrayRef<image::KernelInfo> kernels, TargetMachine& machine,
                   const CodeOptions& options, image::NativeCode& code, Decisions& decisions) {

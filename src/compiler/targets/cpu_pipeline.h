@@ -2,26 +2,12 @@
 #pragma once
 
 #include "compiler/report/decisions.h"
-#include "image/image.h"
+#include "compiler/targets/pipeline.h"
 
-#include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace weft::compiler {
-
-struct CodeOptions {
-  /// The number of work-items in a vector: 0 lets the compiler choose, and 1 keeps all code scalar.
-  unsigned width = 0;
-  bool optimise = true;
-  image::Variant variant;
-};
-
-/// Replaces the primitive `__weft_has_fma`.
-void answerFmaQuery(llvm::Module& module, bool hasFma);
-
-/// Whether passes whose time grows faster than the code should leave an entry point alone.
-inline bool isHuge(const llvm::Function& entry) { return entry.getInstructionCount() > 8000; }
 
 /// Replaces the kernels of `module` by optimised `abi::KernelEntry` functions, ready for code generation, and
 /// fills in `code.kernels` and `code.imports`. Kernels that are not in `kernels` are dropped.

@@ -1,7 +1,6 @@
 // The CPUs that code can be generated for.
 #pragma once
 
-#include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -16,9 +15,5 @@ struct CpuTarget {
 /// `name` is `host`, an x86-64 level such as `x86-64-v3`, `aarch64`, `aarch64:CPU`, or a result of
 /// `image::exactTarget`. A target lasts as long as the process.
 llvm::Expected<CpuTarget&> findCpuTarget(llvm::StringRef name, bool optimise);
-
-/// Moves a `spir64` module to `machine`. Types keep their layout, pointers their address spaces, and kernels
-/// their calling convention.
-void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
 
 } // namespace weft::compiler

@@ -8,29 +8,26 @@
 #include "compiler/transform/gpu/batch_loads.h"
 #include "compiler/transform/gpu/explain_warps.h"
 #include "compiler/transform/gpu/gpu_entry.h"
+#include "compiler/transform/gpu/read_only_loads.h"
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/prepare/collectives.h"
 #include "compiler/transform/prepare/inline_calls.h"
-#include "compiler/transform/regions/private_layout.h"
 #include "image/gpu_abi.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
 namespace weft::compiler {
 namespace {
 
-constexpr StringLiteral afterInlining = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg";
 constexpr StringLiteral simplifyKernel =
     "sroa<modify-cfg>,infer-address-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm<allowspeculation>),loop(loop-unroll-full),sroa<modify-cfg>,infer-address-"
-    "spaces,"
-    "gvn<no-pre;no-load-pre>,instcombine<no-verify-fixpoint>,simplifycfg,infer-alignment,load-store-"
-    "vectorizer";
+    "loop-mssa(loop-rotate,licm<allowspeculation>),loop(loop-unroll-full),sroa<modify-cfg>,"
+    "infer-address-spaces,gvn<no-pre;no-load-pre>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "infer-alignment,load-store-vectorizer";
 
 /// Both back ends number global and local memory as SPIR does, and generic memory 0. Private pointers are
 /// generic until the back end finds out better, and constant memory is global.
@@ -77,12 +74,9 @@ void prepareFunction(Function& function, const TargetMachine& machine) {
 
 void explain(Function& item, unsigned dimension, const GpuOperations& operations, Optimiser& optimiser,
              Decisions& decisions) {
-  ValueToValueMapTy clones;
-  Function* copy = CloneFunction(&item, clones);
-  normalise(*copy, optimiser);
-  explainWarps(ShapeAnalysis(*copy, {.dimension = dimension, .isBeforeLayout = true}), operations.warpSize(),
-               dimension, decisions);
-  copy->eraseFromParent();
+  NormalCopy copy(item, optimiser);
+  explainWarps(ShapeAnalysis(*copy.function, {.dimension = dimension, .isBeforeLayout = true}),
+               operations.warpSize(), dimension, decisions);
 }
 
 /// Returns how many work-items a thread of the second entry point runs, or 1 if there is none.
@@ -111,8 +105,7 @@ Expected<image::KernelCode> lowerKernel(Function& source, const image::KernelInf
   source.eraseFromParent();
   Function& item = *kernel.function;
   // Other work-items write through the same pointers before a sub-group's barrier.
-  if (any_of(instructions(item),
-             [](const Instruction& call) { return crossLaneKind(call) == CrossLane::Barrier; }))
+  if (any_of(instructions(item), isSubGroupBarrier))
     for (unsigned parameter : kernel.restricted) item.removeParamAttr(parameter, Attribute::NoAlias);
   for (auto [index, argument] : enumerate(info.arguments))
     if (is_contained({image::ArgumentKind::Global, image::ArgumentKind::Constant}, argument.kind) &&

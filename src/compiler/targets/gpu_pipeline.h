@@ -1,7 +1,11 @@
 // The passes that turn kernels into a GPU's entry points.
 #pragma once
 
-#include "compiler/targets/cpu_pipeline.h"
+#include "compiler/report/decisions.h"
+#include "compiler/targets/pipeline.h"
+
+#include <llvm/Support/Error.h>
+#include <llvm/Target/TargetMachine.h>
 
 namespace weft::compiler {
 

@@ -1,5 +1,7 @@
 #include "compiler/targets/shared_object.h"
 
+#include "compiler/common/memory_file.h"
+
 #include <lld/Common/Driver.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Object/ObjectFile.h>
@@ -7,7 +9,6 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <list>
-#include <sys/mman.h>
 #include <unistd.h>
 
 LLD_HAS_DRIVER(elf)
@@ -16,19 +17,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-class MemoryFile {
-public:
-  explicit MemoryFile(StringRef content = {}) : descriptor(memfd_create("weft-link", MFD_CLOEXEC)) {
-    if (descriptor < 0) reportFatalUsageError("cannot make a file for the linker: " + Twine(sys::StrError()));
-    raw_fd_ostream(descriptor, /*shouldClose=*/false, /*unbuffered=*/true) << content;
-  }
-  MemoryFile(const MemoryFile&) = delete;
-  ~MemoryFile() { close(descriptor); }
-
-  const int descriptor;
-  const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
-};
 
 /// LLD writes a named file by way of another in the same directory, which a file in memory does not have.
 /// So it writes to standard output, which leads to `output` meanwhile.
@@ -50,7 +38,10 @@ Expected<std::string> runLinker(const char* emulation, ArrayRef<std::string> inp
   std::vector<const char*> arguments = {"ld.lld", "-shared", "-m", emulation, "--threads=1", "-o", "-"};
   append_range(arguments, options);
   std::list<MemoryFile> files;
-  for (const std::string& input : inputs) arguments.push_back(files.emplace_back(input).path.c_str());
+  for (const std::string& input : inputs) {
+    if (Error error = files.emplace_back().write(input)) return error;
+    arguments.push_back(files.back().path.c_str());
+  }
 
   MemoryFile output;
   std::string messages;
@@ -59,9 +50,7 @@ Expected<std::string> runLinker(const char* emulation, ArrayRef<std::string> inp
   if (!result.canRunAgain) reportFatalInternalError("the linker crashed: " + Twine(messages));
   if (result.retCode != 0) return createStringError("linking failed: " + messages);
 
-  auto library = MemoryBuffer::getFile(output.path);
-  if (!library) return createFileError(output.path, library.getError());
-  return (*library)->getBuffer().str();
+  return output.read();
 }
 
 /// An empty library called `name`. Linking to it makes the loader bring in the real one.

@@ -3,6 +3,8 @@
 #include "compiler/targets/cpu_target.h"
 #include "image/gpu_abi.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
@@ -73,6 +75,22 @@ Expected<Target> findTarget(StringRef name, bool optimise) {
   if (!machine)
     if (Error error = createGpuMachine(kind, model, optimise).moveInto(machine)) return error;
   return Target{kind, machine.get(), {}};
+}
+
+void retarget(Module& module, const TargetMachine& machine) {
+  // Like SPIR's, this layout aligns a vector to its size rounded up to a power of two.
+  module.setDataLayout(machine.createDataLayout());
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setPICLevel(PICLevel::BigPIC);
+  for (Function& function : module) {
+    for (StringRef attribute : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(attribute);
+    if (function.getCallingConv() == CallingConv::SPIR_FUNC) function.setCallingConv(CallingConv::C);
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallBase>(&instruction);
+          call && call->getCallingConv() == CallingConv::SPIR_FUNC)
+        call->setCallingConv(CallingConv::C);
+  }
 }
 
 } // namespace weft::compiler

@@ -1,6 +1,7 @@
 // Everything that code can be generated for.
 #pragma once
 
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -25,5 +26,9 @@ inline bool namesGpu(llvm::StringRef name) { return name.starts_with("nvptx") ||
 
 /// `name` is `fpga`, `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
 llvm::Expected<Target> findTarget(llvm::StringRef name, bool optimise);
+
+/// Moves a `spir64` module to `machine`. Types keep their layout, pointers their address spaces, and kernels
+/// their calling convention.
+void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
 
 } // namespace weft::compiler

@@ -7,6 +7,7 @@ weft_add_compiler_library(weft_transform
   check/keep_faults.cpp
   check/provenance.cpp
   finish/import_functions.cpp
+  finish/large_variables.cpp
   finish/local_atomics.cpp
   finish/reciprocal_roots.cpp
   finish/relax_alignment.cpp
@@ -17,6 +18,8 @@ weft_add_compiler_library(weft_transform
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
   gpu/map_threads.cpp
+  gpu/read_only_loads.cpp
+  prepare/choose_unrolling.cpp
   prepare/collectives.cpp
   prepare/guard_division.cpp
   prepare/inline_calls.cpp
@@ -24,9 +27,9 @@ weft_add_compiler_library(weft_transform
   prepare/make_item_function.cpp
   prepare/promote_half.cpp
   prepare/rebuild_vectors.cpp
-  prepare/unroll_private.cpp
   regions/barrier_values.cpp
   regions/private_layout.cpp
+  regions/separate_counters.cpp
   regions/split_barriers.cpp
   regions/work_item_loops.cpp
   vectorise/choose_vectors.cpp

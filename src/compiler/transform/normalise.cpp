@@ -7,6 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -40,6 +41,12 @@ void normalise(Function& function, Optimiser& optimiser) {
   }
   makeReducible(function, optimiser);
   optimiser.run(function, "loop-simplify,lcssa");
+}
+
+NormalCopy::NormalCopy(Function& original, Optimiser& optimiser) {
+  ValueToValueMapTy clones;
+  function = CloneFunction(&original, clones);
+  normalise(*function, optimiser);
 }
 
 } // namespace weft::compiler

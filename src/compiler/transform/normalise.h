@@ -9,6 +9,16 @@ namespace weft::compiler {
 /// remains, nor any hint that would be wrong or useless once work-items share a vector.
 void normalise(llvm::Function& function, Optimiser& optimiser);
 
+/// A normalised copy to analyse, for as long as this lives. The original keeps its form, and so its code.
+class NormalCopy {
+public:
+  NormalCopy(llvm::Function& original, Optimiser& optimiser);
+  NormalCopy(const NormalCopy&) = delete;
+  ~NormalCopy() { function->eraseFromParent(); }
+
+  llvm::Function* function;
+};
+
 /// Gives every loop a single way in.
 void makeReducible(llvm::Function& function, Optimiser& optimiser);
 

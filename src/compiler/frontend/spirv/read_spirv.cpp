@@ -1,5 +1,6 @@
 #include "compiler/frontend/spirv/read_spirv.h"
 
+#include "compiler/common/memory_file.h"
 #include "compiler/frontend/spirv/adapt_translation.h"
 #include "image/spirv.h"
 
@@ -8,8 +9,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Program.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <csignal>
 
@@ -18,39 +17,19 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-/// A file that a child inherits, and that needs no disk and no cleaning up.
-class MemoryFile {
-public:
-  MemoryFile() : descriptor(memfd_create("weft-spirv", 0)) {}
-  MemoryFile(const MemoryFile&) = delete;
-  ~MemoryFile() { close(descriptor); }
-
-  std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor); }
-  bool write(StringRef bytes) const {
-    return ::write(descriptor, bytes.data(), bytes.size()) == std::ssize(bytes);
-  }
-  std::string read() const {
-    auto file = MemoryBuffer::getFileAsStream(path());
-    return file ? (*file)->getBuffer().str() : "";
-  }
-
-private:
-  int descriptor;
-};
-
 Expected<std::string> translate(StringRef translator, StringRef spirv) {
   MemoryFile input;
   MemoryFile output;
   MemoryFile messages;
-  if (!input.write(spirv)) return createStringError("there is no room to pass the SPIR-V to its translator");
+  if (Error error = input.write(spirv)) return error;
   // A host that ignores this signal passes that on, and the translator's status would be lost.
   std::signal(SIGCHLD, SIG_DFL);
   std::string failure;
   int status = sys::ExecuteAndWait(
-      translator, {translator, "-r", "--spirv-target-env=CL2.0", input.path(), "-o", output.path()}, {},
-      {StringRef(), StringRef(), messages.path()}, 0, 0, &failure);
+      translator, {translator, "-r", "--spirv-target-env=CL2.0", input.path, "-o", output.path}, {},
+      {StringRef(), StringRef(), messages.path}, 0, 0, &failure);
   if (status == 0) return output.read();
-  std::string said = messages.read();
+  std::string said = expectedToOptional(messages.read()).value_or("");
   // What follows a crash is a request to report it to LLVM, and a list of addresses.
   said = StringRef(said).split("PLEASE submit").first.take_front(4096).trim().str();
   if (status > 0) return createStringError("the SPIR-V is not valid, says " + translator + ":\n" + said);

@@ -20,9 +20,7 @@ void dropPassedChecks(Function& function) {
 void identifyWorkItems(const ItemKernel& kernel) {
   Function& function = *kernel.function;
   // A sub-group's barrier orders its work-items, which therefore count as one.
-  bool countsSubGroups = any_of(instructions(function), [](const Instruction& call) {
-    return crossLaneKind(call) == CrossLane::Barrier;
-  });
+  bool countsSubGroups = any_of(instructions(function), isSubGroupBarrier);
   for (Instruction& check : instructions(function)) {
     if (!isCheck(check)) continue;
     for (unsigned dimension = 0; dimension < dimensionCount; ++dimension)

@@ -1,10 +1,11 @@
 #include "compiler/transform/finish/import_functions.h"
 
 #include "compiler/analysis/item_function.h"
-#include "compiler/transform/vectorise/lane_builder.h"
+#include "compiler/common/components.h"
 #include "image/abi.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 

@@ -1,6 +1,7 @@
 #include "compiler/transform/gpu/approximate_maths.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/components.h"
 #include "compiler/common/module_flags.h"
 #include "compiler/transform/finish/reciprocal_roots.h"
 
@@ -21,15 +22,15 @@ void replace(Instruction& instruction, Value* replacement) {
 /// Calls a scalar intrinsic for each element of the first `count` operands.
 void replaceByElements(Instruction& operation, Intrinsic::ID id, unsigned count) {
   IRBuilder<> builder(&operation);
-  auto* vector = dyn_cast<FixedVectorType>(operation.getType());
+  bool isVector = operation.getType()->isVectorTy();
   Value* result = PoisonValue::get(operation.getType());
-  for (unsigned element = 0; element < (vector ? vector->getNumElements() : 1); ++element) {
+  for (unsigned element = 0; element < componentCount(operation.getType()); ++element) {
     SmallVector<Value*, 2> operands;
     for (unsigned i = 0; i < count; ++i)
-      operands.push_back(vector ? builder.CreateExtractElement(operation.getOperand(i), element)
-                                : operation.getOperand(i));
+      operands.push_back(isVector ? builder.CreateExtractElement(operation.getOperand(i), element)
+                                  : operation.getOperand(i));
     Value* scalar = builder.CreateIntrinsic(operation.getType()->getScalarType(), id, operands);
-    result = vector ? builder.CreateInsertElement(result, scalar, element) : scalar;
+    result = isVector ? builder.CreateInsertElement(result, scalar, element) : scalar;
   }
   replace(operation, result);
 }

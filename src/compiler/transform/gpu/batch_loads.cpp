@@ -1,6 +1,7 @@
 #include "compiler/transform/gpu/batch_loads.h"
 
 #include "compiler/common/address_space.h"
+#include "compiler/common/components.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -55,8 +56,7 @@ uint64_t turnsInBatch(const Loop& loop) {
     for (const Instruction& instruction : *block) {
       bytes += bytesLoaded(instruction);
       if (isa<PHINode, ShuffleVectorInst, InsertElementInst, ExtractElementInst>(instruction)) continue;
-      const auto* vector = dyn_cast<FixedVectorType>(instruction.getType());
-      operations += vector ? vector->getNumElements() : 1;
+      operations += componentCount(instruction.getType());
     }
   return bytes ? bit_floor(std::min(batchBytes / bytes, batchOperations / operations)) : 0;
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/transform/gpu/gpu_operations.h"
 #include "compiler/transform/gpu/map_threads.h"
+#include "compiler/transform/prepare/make_item_function.h"
 
 namespace weft::compiler {
 

@@ -8,9 +8,7 @@
 #include "image/gpu_abi.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -19,20 +17,6 @@ namespace {
 
 constexpr unsigned longestStreamingKernel = 80;
 constexpr unsigned mostItemsPerThread = 8;
-
-/// A copy in the form that the analyses need, so that the original keeps the form that LLVM gave it.
-class NormalCopy {
-public:
-  NormalCopy(Function& item, Optimiser& optimiser) {
-    ValueToValueMapTy clones;
-    function = CloneFunction(&item, clones);
-    normalise(*function, optimiser);
-  }
-  NormalCopy(const NormalCopy&) = delete;
-  ~NormalCopy() { function->eraseFromParent(); }
-
-  Function* function;
-};
 
 bool isGlobalAccess(const Instruction& access) {
   return isa<LoadInst, StoreInst>(access) && getLoadStoreAddressSpace(&access) == GlobalSpace;
@@ -98,32 +82,6 @@ bool hasOnlyAlignedVectors(const Function& entry) {
            getLoadStoreAlignment(&access) >=
                entry.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)).getFixedValue();
   });
-}
-
-void markReadOnlyLoads(const ItemKernel& kernel) {
-  Function& item = *kernel.function;
-  SmallPtrSet<const Value*, 8> readOnly;
-  for (unsigned parameter : kernel.restricted) readOnly.insert(item.getArg(parameter));
-  for (const Instruction& write : instructions(item)) {
-    if (!write.mayWriteToMemory()) continue;
-    for (const Value* operand : write.operands()) {
-      if (!operand->getType()->isPointerTy() || isa<Function>(operand) ||
-          operand->getType()->getPointerAddressSpace() == LocalSpace)
-        continue;
-      SmallVector<const Value*> objects;
-      getUnderlyingObjects(operand, objects, nullptr, 0);
-      for (const Value* object : objects)
-        isa<Argument, AllocaInst, GlobalVariable>(object) ? void(readOnly.erase(object)) : readOnly.clear();
-    }
-  }
-  for (auto [index, argument] : enumerate(kernel.info->arguments))
-    if (argument.kind == image::ArgumentKind::Constant)
-      readOnly.insert(paramOf(item, Param::FirstArgument, index));
-  for (Instruction& access : instructions(item))
-    if (auto* load = dyn_cast<LoadInst>(&access);
-        load && load->isSimple() && isGlobalAccess(access) &&
-        readOnly.contains(getUnderlyingObject(load->getPointerOperand(), 0)))
-      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(item.getContext(), {}));
 }
 
 } // namespace weft::compiler

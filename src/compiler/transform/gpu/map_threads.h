@@ -2,7 +2,6 @@
 #pragma once
 
 #include "compiler/transform/optimiser.h"
-#include "compiler/transform/prepare/make_item_function.h"
 
 namespace weft::compiler {
 
@@ -24,8 +23,5 @@ CoarseBody makeCoarseBody(llvm::Function& item, Optimiser& optimiser);
 
 /// Whether every vector access of an entry point is aligned so that it can be one instruction.
 bool hasOnlyAlignedVectors(const llvm::Function& entry);
-
-/// Marks the loads that nothing can change during a launch, which then go through the read-only cache.
-void markReadOnlyLoads(const ItemKernel& kernel);
 
 } // namespace weft::compiler

@@ -13,7 +13,7 @@ namespace weft::compiler {
 namespace {
 
 bool waitsForOthers(const Instruction& instruction) {
-  return isBarrier(instruction) || crossLaneKind(instruction) == CrossLane::Barrier;
+  return isBarrier(instruction) || isSubGroupBarrier(instruction);
 }
 
 class Inliner {

@@ -5,13 +5,11 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <map>
 #include <set>
@@ -24,7 +22,6 @@ namespace {
 
 constexpr unsigned shortestVector = 4;
 constexpr unsigned longestVector = 16;
-constexpr unsigned largestElementLoop = 64;
 /// These bound the searches, which would otherwise be quadratic in long blocks.
 constexpr unsigned mostBundles = 256;
 constexpr unsigned farthestMove = 1024;
@@ -33,16 +30,6 @@ using Bundle = SmallVector<Value*, longestVector>;
 
 bool isElement(const Type* type) {
   return type->isFloatingPointTy() || (type->isIntegerTy() && isPowerOf2_32(type->getIntegerBitWidth()));
-}
-
-bool walksElements(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
-  if (isa<InsertElementInst, ExtractElementInst>(instruction))
-    return !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
-  auto* store = dyn_cast<StoreInst>(&instruction);
-  const auto* walk =
-      store ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(store->getPointerOperand())) : nullptr;
-  return walk && walk->getLoop() == &loop &&
-         walk->getStepRecurrence(evolution) == evolution.getElementSize(store);
 }
 
 void sinkToFirstUse(Value* value, Instruction& use) {
@@ -289,24 +276,6 @@ private:
 };
 
 } // namespace
-
-bool markElementLoops(Function& function, FunctionAnalysisManager& analyses) {
-  bool found = false;
-  for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
-    if (loop->getNumBlocks() != 1 || loop->getHeader()->size() > largestElementLoop) continue;
-    auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
-    unsigned trips = evolution.getSmallConstantTripCount(loop);
-    if (!isPowerOf2_32(trips) || trips > longestVector || hasUnrollTransformation(loop) != TM_Unspecified ||
-        none_of(*loop->getHeader(), [&](Instruction& step) { return walksElements(step, *loop, evolution); }))
-      continue;
-    LLVMContext& context = function.getContext();
-    loop->setLoopID(makePostTransformationMetadata(
-        context, loop->getLoopID(), {},
-        {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
-    found = true;
-  }
-  return found;
-}
 
 bool rebuildVectors(Function& function, Optimiser& optimiser) {
   auto isSeed = [](const Instruction& instruction) { return isa<StoreInst, InsertElementInst>(instruction); };

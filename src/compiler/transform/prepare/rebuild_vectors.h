@@ -5,9 +5,6 @@
 
 namespace weft::compiler {
 
-/// Asks for the complete unrolling of short loops over the elements of a vector, or over neighbouring stores.
-bool markElementLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-
 /// Starts from runs of neighbouring stores, and from vectors that are built element by element. Where all
 /// elements come by the same operations from neighbouring loads, other vectors, constants and shared values,
 /// those become operations on vectors. Returns whether any did.

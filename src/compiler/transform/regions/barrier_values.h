@@ -54,8 +54,4 @@ private:
   llvm::DenseMap<const llvm::Instruction*, unsigned> slotIndices;
 };
 
-/// Rewrites each counter that starts at a work-item's own value and steps by a shared amount, in a loop with
-/// a barrier, as that start plus a shared counter.
-void separateCounters(const ShapeAnalysis& group);
-
 } // namespace weft::compiler

@@ -13,9 +13,7 @@ class ContextLayout {
 public:
   explicit ContextLayout(uint32_t capacity) : items(capacity) {}
 
-  uint32_t capacity() const { return items; }
   uint64_t size() const { return bytes; }
-  uint64_t bytesPerItem() const { return itemBytes; }
 
   /// The distance between arrays of elements of this size. It leaves room for a whole vector after the last
   /// work-item, and an odd number of cache lines keeps the arrays out of each other's cache sets.
@@ -28,7 +26,6 @@ public:
   uint64_t allocate(uint64_t elementSize, llvm::Align alignment, uint64_t count = 1) {
     uint64_t offset = llvm::alignTo(bytes, std::max(alignment, llvm::Align(cacheLine)));
     bytes = offset + count * pitch(elementSize);
-    itemBytes += count * elementSize;
     return offset;
   }
 
@@ -38,7 +35,6 @@ private:
 
   uint32_t items;
   uint64_t bytes = 0;
-  uint64_t itemBytes = 0;
 };
 
 } // namespace weft::compiler

@@ -1,5 +1,7 @@
 #include "compiler/transform/regions/private_layout.h"
 
+#include "compiler/common/components.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
@@ -168,21 +170,21 @@ private:
 
   void rewriteAccess(Instruction& access, Value* first) {
     Type* type = getLoadStoreType(&access);
-    auto* vector = dyn_cast<FixedVectorType>(type);
+    bool isVector = type->isVectorTy();
     Align size(access.getDataLayout().getTypeStoreSize(type->getScalarType()));
     Value* loaded = PoisonValue::get(type);
-    for (unsigned index = 0; index < (vector ? vector->getNumElements() : 1); ++index) {
+    for (unsigned index = 0; index < componentCount(type); ++index) {
       Value* offset = builder.CreateAdd(first, builder.getInt64(index * size.value()));
       Value* row = builder.CreateLShr(offset, Log2_64(grain), "", size == grain);
       Value* address = builder.CreateInBoundsPtrAdd(start, builder.CreateNUWMul(row, pitch));
       if (size < grain) address = builder.CreateInBoundsPtrAdd(address, builder.CreateAnd(offset, grain - 1));
       if (isa<StoreInst>(access)) {
         Value* stored = access.getOperand(0);
-        builder.CreateAlignedStore(vector ? builder.CreateExtractElement(stored, index) : stored, address,
+        builder.CreateAlignedStore(isVector ? builder.CreateExtractElement(stored, index) : stored, address,
                                    size);
       } else {
         Value* element = builder.CreateAlignedLoad(type->getScalarType(), address, size);
-        loaded = vector ? builder.CreateInsertElement(loaded, element, index) : element;
+        loaded = isVector ? builder.CreateInsertElement(loaded, element, index) : element;
       }
     }
     if (isa<LoadInst>(access)) access.replaceAllUsesWith(loaded);
@@ -244,14 +246,6 @@ void layOut(AllocaInst& variable, ArrayRef<Instruction*> barriers, ContextLayout
 }
 
 } // namespace
-
-uint64_t privateMemorySize(const Function& function) {
-  uint64_t size = 0;
-  for (const Instruction& instruction : instructions(function))
-    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-      size += *variable->getAllocationSize(function.getDataLayout());
-  return size;
-}
 
 void layOutPrivateMemory(Function& function, ContextLayout& context, Decisions& decisions) {
   SmallVector<Instruction*> barriers;

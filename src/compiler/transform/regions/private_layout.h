@@ -5,9 +5,6 @@
 
 namespace weft::compiler {
 
-/// The bytes of all of a function's private variables that are still in memory.
-uint64_t privateMemorySize(const llvm::Function& function);
-
 /// Gives each work-item its part of every private variable that is still in memory. Those that last across a
 /// barrier move to the context. Where every access to an array is known, it is stored as
 /// `[element][work-item]`, so that a uniform index is one vector access. Ensures: each remaining `alloca`

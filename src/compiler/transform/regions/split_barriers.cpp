@@ -4,6 +4,7 @@
 #include "compiler/transform/check/finish_checks.h"
 #include "compiler/transform/check/insert_checks.h"
 #include "compiler/transform/normalise.h"
+#include "compiler/transform/regions/separate_counters.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

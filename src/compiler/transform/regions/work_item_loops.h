@@ -32,8 +32,6 @@ struct RowLayout {
 llvm::Function* buildEntryPoint(const ItemKernel& kernel, const Regions& regions,
                                 llvm::ArrayRef<RegionBodies> bodies, RowLayout rows);
 
-/// Moves the large variables of an entry point from the stack to the workspace, after its first `used` bytes.
-/// Returns the workspace's new size.
-uint64_t moveLargeVariables(llvm::Function& entry, uint64_t used);
+llvm::Argument& workspaceOf(const llvm::Function& entry);
 
 } // namespace weft::compiler

@@ -226,11 +226,8 @@ RegionBodies VectorChooser::explain(const Region& region, unsigned number, Regio
     explainWith(*shapes);
   } else {
     // Asking for a report must not change the code.
-    ValueToValueMapTy clones;
-    Function* copy = CloneFunction(region.function, clones);
-    normalise(*copy, optimiser);
-    explainWith(ShapeAnalysis(*copy, {rows.dimension, true}));
-    copy->eraseFromParent();
+    NormalCopy copy(*region.function, optimiser);
+    explainWith(ShapeAnalysis(*copy.function, {rows.dimension, true}));
   }
   return bodies;
 }

@@ -89,11 +89,6 @@ private:
 
 } // namespace
 
-unsigned componentCount(const Type* type) {
-  const auto* vector = dyn_cast<FixedVectorType>(type);
-  return vector ? vector->getNumElements() : 1;
-}
-
 Type* LaneBuilder::wideType(Type* type) const {
   if (type->isVoidTy()) return type;
   if (type->isArrayTy()) return ArrayType::get(wideType(type->getArrayElementType()), memberCount(type));

@@ -1,6 +1,8 @@
 // An IR builder for values that hold several work-items.
 #pragma once
 
+#include "compiler/common/components.h"
+
 #include <llvm/IR/IRBuilder.h>
 
 namespace weft::compiler {
@@ -58,7 +60,5 @@ public:
 private:
   unsigned lanes;
 };
-
-unsigned componentCount(const llvm::Type* type);
 
 } // namespace weft::compiler

@@ -1,7 +1,7 @@
-#include "compiler/transform/prepare/unroll_private.h"
+#include "compiler/transform/prepare/choose_unrolling.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -15,6 +15,26 @@ constexpr uint64_t largestUnrolledLoop = 1500;
 constexpr unsigned longestUnrolledShift = 128;
 /// A larger array would be spilled anyway.
 constexpr uint64_t largestPromotedArray = 512;
+/// In iterations and in instructions.
+constexpr unsigned longestElementLoop = 16;
+constexpr unsigned largestElementLoop = 64;
+
+void requestFullUnrolling(Loop& loop) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  loop.setLoopID(makePostTransformationMetadata(
+      context, loop.getLoopID(), {},
+      {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
+}
+
+bool walksElements(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
+  if (isa<InsertElementInst, ExtractElementInst>(instruction))
+    return !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
+  auto* store = dyn_cast<StoreInst>(&instruction);
+  const auto* walk =
+      store ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(store->getPointerOperand())) : nullptr;
+  return walk && walk->getLoop() == &loop &&
+         walk->getStepRecurrence(evolution) == evolution.getElementSize(store);
+}
 
 bool indexesPrivateArray(const Loop& loop) {
   for (const BasicBlock* block : loop.blocks()) {
@@ -40,10 +60,7 @@ uint64_t mark(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, boo
   if (!trips || trips * size > largestUnrolledLoop || hasUnrollTransformation(&loop) != TM_Unspecified ||
       !indexesPrivateArray(loop))
     return size;
-  LLVMContext& context = loop.getHeader()->getContext();
-  loop.setLoopID(makePostTransformationMetadata(
-      context, loop.getLoopID(), {},
-      {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
+  requestFullUnrolling(loop);
   found = true;
   return trips * size;
 }
@@ -74,6 +91,22 @@ bool markPrivateArrayLoops(Function& function, FunctionAnalysisManager& analyses
   LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
   bool found = false;
   for (Loop* loop : loops) mark(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function), found);
+  return found;
+}
+
+bool markElementLoops(Function& function, FunctionAnalysisManager& analyses) {
+  bool found = false;
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    if (loop->getNumBlocks() != 1 || loop->getHeader()->size() > largestElementLoop) continue;
+    auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    unsigned trips = evolution.getSmallConstantTripCount(loop);
+    if (!isPowerOf2_32(trips) || trips > longestElementLoop ||
+        hasUnrollTransformation(loop) != TM_Unspecified ||
+        none_of(*loop->getHeader(), [&](Instruction& step) { return walksElements(step, *loop, evolution); }))
+      continue;
+    requestFullUnrolling(*loop);
+    found = true;
+  }
   return found;
 }
 
