@@ -1,6 +1,6 @@
 add_executable(weftc
   compat/aoc.cpp compat/aocl.cpp compat/fpga_build.cpp compat/ioc.cpp
-  command.cpp command_line.cpp dump.cpp main.cpp no_polly.cpp worker.cpp)
+  command.cpp command_line.cpp dump.cpp main.cpp no_polly.cpp tool.cpp worker.cpp)
 target_link_libraries(weftc PRIVATE weft_compiler ${CMAKE_DL_LIBS})
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
 # directory.

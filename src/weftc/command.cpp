@@ -2,12 +2,11 @@
 
 #include "compiler/targets/target.h"
 #include "image/abi.h"
+#include "weftc/tool.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 
 using namespace llvm;
 
@@ -99,7 +98,7 @@ Expected<image::Variant> parseVariant(StringRef text) {
 class Parser {
 public:
   explicit Parser(ArrayRef<StringRef> arguments) : rest(arguments) {
-    command.settings.colouredLog = errs().has_colors() && !getenv("NO_COLOR");
+    command.settings.colouredLog = wantsColour();
   }
 
   Expected<Command> run() {
@@ -110,12 +109,6 @@ public:
   }
 
 private:
-  void addBuildOption(StringRef word) {
-    raw_string_ostream out(command.buildOptions);
-    sys::printArg(out, word, /*Quote=*/true);
-    out << ' ';
-  }
-
   Error parseWord(StringRef word) {
     if (word == "-" || !word.starts_with("-")) return command.inputs.push_back(word), Error::success();
     for (StringRef name : {"-o", "-D", "-U", "-I", "-MF", "-MT", "-MQ", "--target", "--variant", "--run"}) {
@@ -141,13 +134,11 @@ private:
       if (Error error = compiler::findTarget(value, /*optimise=*/true).takeError()) return error;
       if (!is_contained(settings.targets, value)) settings.targets.push_back(value.str());
     } else if (name == "--run") {
-      auto file = MemoryBuffer::getFile(value);
-      if (!file) return createFileError(value, file.getError());
-      settings.channelRun = (*file)->getBuffer();
+      return readFile(value).moveInto(settings.channelRun.emplace());
     } else if (name == "--variant") {
       return parseVariant(value).moveInto(settings.variants.emplace_back());
     } else {
-      addBuildOption((name + value).str());
+      appendOption(command.buildOptions, (name + value).str());
     }
     return Error::success();
   }
@@ -183,7 +174,7 @@ private:
     else if (word == "-fno-color-diagnostics" || word == "-fdiagnostics-color=never")
       command.settings.colouredLog = false;
     else
-      addBuildOption(word);
+      appendOption(command.buildOptions, word);
   }
 
   Error chooseOutput() {

@@ -5,13 +5,13 @@
 #include "image/serialise.h"
 #include "image/spirv.h"
 #include "weftc/command.h"
+#include "weftc/tool.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/WithColor.h>
 
 using namespace llvm;
 
@@ -20,14 +20,11 @@ namespace {
 
 using compiler::Output;
 
-enum ExitStatus : uint8_t { Succeeded, BuildFailed, BadUsage };
-
 Expected<image::Request> makeRequest(const Command& command) {
   if (command.inputs.empty()) return createStringError("no input file; see 'weftc --help'");
   image::Request request;
   request.options = command.buildOptions;
-  SmallString<128> directory;
-  if (!sys::fs::current_path(directory)) request.workingDirectory = directory.str();
+  request.workingDirectory = workingDirectory();
 
   for (StringRef path : command.inputs) {
     auto file = MemoryBuffer::getFileOrSTDIN(path);
@@ -106,15 +103,11 @@ std::string makeRule(const Command& command, StringRef outputPath, const image::
   return rule + '\n' + phonyRules;
 }
 
-Error writeFile(StringRef path, StringRef content) {
-  if (path.empty()) return Error::success();
-  return writeToOutput(path, [&](raw_ostream& out) { return out << content, Error::success(); });
+Error writeIfNamed(StringRef path, StringRef content) {
+  return path.empty() ? Error::success() : writeFile(path, content);
 }
 
-int fail(ExitStatus status, Error error) {
-  WithColor::error(errs(), "weftc") << toString(std::move(error)) << '\n';
-  return status;
-}
+int fail(ExitStatus status, Error error) { return failAs("weftc", status, std::move(error)); }
 
 int build(Command& command) {
   Expected<image::Request> request = makeRequest(command);
@@ -134,9 +127,9 @@ int build(Command& command) {
   if (result.response.status == image::Status::InvalidOptions) return BadUsage;
   if (result.response.status != image::Status::Success) return BuildFailed;
   if (command.settings.wantsRemarks) result.decisions.print(outs());
-  Error error =
-      writeFile(outputPath, command.settings.output == Output::Image ? result.response.image : result.text);
-  if (!error) error = writeFile(rulePath, makeRule(command, outputPath, result.response));
+  Error error = writeIfNamed(outputPath,
+                             command.settings.output == Output::Image ? result.response.image : result.text);
+  if (!error) error = writeIfNamed(rulePath, makeRule(command, outputPath, result.response));
   return error ? fail(BuildFailed, std::move(error)) : Succeeded;
 }
 

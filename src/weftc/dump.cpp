@@ -3,6 +3,7 @@
 #include "compiler/compile.h"
 #include "image/serialise.h"
 #include "image/variant.h"
+#include "weftc/tool.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -37,9 +38,7 @@ Error writeAll(const image::Request& request, const image::Response& response) {
   std::optional<image::Image> program = image::deserialise(response.image);
   std::string stem = (directory + "/" + stemOf(request, program)).str();
   auto write = [&](StringRef extension, StringRef content) {
-    if (content.empty()) return static_cast<Error>(Error::success());
-    return writeToOutput(stem + extension.str(),
-                         [&](raw_ostream& out) { return out << content, Error::success(); });
+    return content.empty() ? Error::success() : writeFile(stem + extension.str(), content);
   };
   if (Error error = joinErrors(write(".cl", request.source), write(".log", response.log))) return error;
   if (Error error = write(".options", request.options.empty() ? "" : request.options + '\n')) return error;

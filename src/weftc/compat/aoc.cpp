@@ -2,11 +2,11 @@
 
 #include "compiler/frontend/options.h"
 #include "weftc/compat/fpga_build.h"
+#include "weftc/tool.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/WithColor.h>
 
 using namespace llvm;
 
@@ -14,8 +14,6 @@ namespace weft {
 namespace {
 
 using compiler::Output;
-
-enum ExitStatus : uint8_t { Succeeded, BuildFailed, BadUsage };
 
 constexpr const char* helpText = R"(Usage: aoc -march=emulator [options] FILE...
        aoc -rtl [options] FILE...
@@ -211,8 +209,7 @@ Error build(Command& command) {
 }
 
 int fail(ExitStatus status, const Twine& message) {
-  WithColor::error(errs(), "aoc") << message << '\n';
-  return status;
+  return failAs("aoc", status, createStringError(message));
 }
 
 } // namespace

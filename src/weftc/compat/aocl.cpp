@@ -2,11 +2,11 @@
 
 #include "image/serialise.h"
 #include "weftc/compat/fpga_build.h"
+#include "weftc/tool.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
-#include <llvm/Support/WithColor.h>
 
 #include <dlfcn.h>
 
@@ -134,9 +134,7 @@ Error run(StringRef command, ArrayRef<StringRef> arguments) {
 int runAocl(ArrayRef<StringRef> arguments) {
   StringRef command = arguments.empty() ? "help" : arguments.consume_front().ltrim('-');
   Error error = run(command, arguments);
-  if (!error) return 0;
-  WithColor::error(errs(), "aocl") << toString(std::move(error)) << '\n';
-  return 1;
+  return error ? failAs("aocl", BuildFailed, std::move(error)) : Succeeded;
 }
 
 } // namespace weft

@@ -2,11 +2,10 @@
 
 #include "image/build_id.h"
 #include "image/serialise.h"
+#include "weftc/tool.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 
 using namespace llvm;
 
@@ -19,13 +18,8 @@ using image::Action;
 image::Request makeRequest(Action action, ArrayRef<std::string> options) {
   image::Request request;
   request.action = action;
-  raw_string_ostream out(request.options);
-  for (const std::string& option : options) {
-    sys::printArg(out, option, /*Quote=*/true);
-    out << ' ';
-  }
-  SmallString<128> directory;
-  if (!sys::fs::current_path(directory)) request.workingDirectory = directory.str();
+  for (const std::string& option : options) appendOption(request.options, option);
+  request.workingDirectory = workingDirectory();
   return request;
 }
 
@@ -34,7 +28,7 @@ Expected<std::string> run(const image::Request& request, StringRef name, Output 
   settings.sourceName = name;
   settings.targets = {"fpga"};
   settings.output = output;
-  settings.colouredLog = errs().has_colors() && !getenv("NO_COLOR");
+  settings.colouredLog = wantsColour();
   compiler::Compilation result = compiler::compile(request, settings);
   errs() << result.response.log;
   if (result.response.status != image::Status::Success) return createStringError("the build failed");
@@ -74,16 +68,10 @@ Expected<std::string> FpgaBuild::link(Output output) const {
   return run(request, inputs.front(), output);
 }
 
-Expected<std::string> readFile(StringRef path) {
-  auto file = MemoryBuffer::getFile(path);
-  if (!file) return createFileError(path, file.getError());
-  return (*file)->getBuffer().str();
-}
-
 Error writeNewFile(StringRef path, StringRef bytes) {
   if (StringRef folder = sys::path::parent_path(path); !folder.empty())
     if (std::error_code error = sys::fs::create_directories(folder)) return createFileError(folder, error);
-  return writeToOutput(path, [&](raw_ostream& out) { return out << bytes, Error::success(); });
+  return writeFile(path, bytes);
 }
 
 void printSdkVersion(StringRef tool) {

@@ -21,8 +21,6 @@ struct FpgaBuild {
   llvm::Expected<std::string> link(compiler::Output output) const;
 };
 
-llvm::Expected<std::string> readFile(llvm::StringRef path);
-
 /// Makes the file's folder too.
 llvm::Error writeNewFile(llvm::StringRef path, llvm::StringRef bytes);
 

@@ -3,14 +3,13 @@
 #include "compiler/compile.h"
 #include "image/build_id.h"
 #include "image/serialise.h"
+#include "weftc/tool.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/WithColor.h>
 
 #include <map>
 
@@ -21,8 +20,6 @@ namespace {
 
 using compiler::Output;
 using image::Action;
-
-enum ExitStatus : uint8_t { Succeeded, BuildFailed, BadUsage };
 
 constexpr const char* helpText = R"(Usage: ioc64 -input=FILE [options]
        ioc64 -cmd=link -binary=FILE,... [options]
@@ -136,30 +133,23 @@ Error parseFlag(StringRef word, Command& command) {
   return Error::success();
 }
 
-Expected<std::string> readInput(StringRef path) {
-  auto file = MemoryBuffer::getFile(path);
-  if (!file) return createFileError(path, file.getError());
-  return (*file)->getBuffer().str();
-}
-
 Expected<image::Request> makeRequest(const Command& command) {
   image::Request request;
   request.action = command.action;
   request.options = command.options;
-  SmallString<128> directory;
-  if (!sys::fs::current_path(directory)) request.workingDirectory = directory.str();
+  request.workingDirectory = workingDirectory();
 
   if (command.binaries.empty()) {
     if (command.action == Action::Link) return createStringError("'-cmd=link' needs '-binary='");
     if (command.source.empty()) return createStringError("no '-input=' file; see 'ioc64 -help'");
-    if (Error error = readInput(command.source).moveInto(request.source)) return error;
+    if (Error error = readFile(command.source).moveInto(request.source)) return error;
     return request;
   }
   if (!command.source.empty()) return createStringError("give either '-input=' or '-binary=', not both");
   if (command.action == Action::Compile) return createStringError("'-cmd=compile' needs '-input='");
   request.action = Action::Link;
   for (StringRef path : command.binaries) {
-    if (Error error = readInput(path.trim()).moveInto(request.images.emplace_back())) return error;
+    if (Error error = readFile(path.trim()).moveInto(request.images.emplace_back())) return error;
     if (!image::hasImageMagic(request.images.back()))
       return createStringError("'" + path + "' is not a binary of Weft's; make it again with '-ir='");
   }
@@ -202,17 +192,7 @@ Expected<std::string> make(Product product, const image::Request& request, compi
   return createStringError(StringRef(result.response.log).rtrim().rsplit("error: ").second);
 }
 
-Error write(StringRef path, StringRef bytes) {
-  return writeToOutput(path, [&](raw_ostream& out) {
-    out << bytes;
-    return Error::success();
-  });
-}
-
-int fail(ExitStatus status, Error error) {
-  WithColor::error(errs(), "ioc64") << toString(std::move(error)) << '\n';
-  return status;
-}
+int fail(ExitStatus status, Error error) { return failAs("ioc64", status, std::move(error)); }
 
 int build(Command& command) {
   Expected<image::Request> request = makeRequest(command);
@@ -229,11 +209,12 @@ int build(Command& command) {
   if (succeeded)
     for (const auto& [product, path] : command.paths) {
       Expected<std::string> bytes = make(product, *request, settings, built);
-      if (Error error = bytes ? write(path, *bytes) : bytes.takeError())
+      if (Error error = bytes ? writeFile(path, *bytes) : bytes.takeError())
         return fail(BuildFailed, std::move(error));
     }
   std::string log = built.log + (succeeded ? "Build succeeded!\n" : "Build failed!\n");
-  if (Error error = write(logPath ? logPath.mapped() : "-", log)) return fail(BuildFailed, std::move(error));
+  if (Error error = writeFile(logPath ? logPath.mapped() : "-", log))
+    return fail(BuildFailed, std::move(error));
   if (succeeded) return Succeeded;
   return built.status == image::Status::InvalidOptions ? BadUsage : BuildFailed;
 }
