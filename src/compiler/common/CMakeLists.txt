@@ -1,1 +1,1 @@
-weft_add_compiler_library(weft_common memory_file.cpp opaque_types.cpp retype.cpp)
+weft_add_compiler_library(weft_common memory_file.cpp opaque_types.cpp retype.cpp source_names.cpp)

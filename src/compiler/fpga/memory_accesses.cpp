@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/item_function.h"
 #include "compiler/common/fpga_dialect.h"
+#include "compiler/common/source_names.h"
 #include "compiler/fpga/unroll.h"
 #include "compiler/transform/explain_access.h"
 
@@ -55,7 +56,7 @@ bool hasRunTimeIndex(const Access& access, const LoopInfo& loops) {
 bool Access::isOnChip() const { return space == LocalSpace || space == PrivateSpace; }
 
 std::string Access::buffer() const {
-  return isa<AllocaInst>(object) ? object->getName().split('.').first.str() : bufferOf(object);
+  return isa<AllocaInst>(object) ? sourceNameOf(*object) : bufferOf(object);
 }
 
 void attachUnitRequests(Function& function) {

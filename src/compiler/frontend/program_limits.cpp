@@ -1,8 +1,8 @@
 #include "compiler/frontend/program_limits.h"
 
+#include "compiler/common/source_names.h"
 #include "image/limits.h"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -48,7 +48,7 @@ Error checkVariables(const Module& module) {
   for (const GlobalVariable& variable : module.globals()) {
     total = SaturatingAdd(total, sizeOf(variable.getValueType(), module.getDataLayout()));
     if (total > limits::variables.value())
-      return createStringError("with '" + demangle(variable.getName()) +
+      return createStringError("with '" + sourceNameOf(variable) +
                                "', the program's constant, global and local variables exceed " +
                                limits::variables.describe());
   }
@@ -59,12 +59,9 @@ Error checkVariables(const Module& module) {
 Error checkPrivateVariables(const Function& function, uint64_t most) {
   for (const Instruction& instruction : instructions(function))
     if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-      if (sizeOf(variable->getAllocatedType(), function.getDataLayout()) > most) {
-        StringRef name = function.getName();
-        name.consume_front("__clang_ocl_kern_imp_");
-        return createStringError("a private variable of '" + demangle(name) + "' exceeds " +
+      if (sizeOf(variable->getAllocatedType(), function.getDataLayout()) > most)
+        return createStringError("a private variable of '" + sourceNameOf(function) + "' exceeds " +
                                  limits::privateMemory.describe());
-      }
   return Error::success();
 }
 

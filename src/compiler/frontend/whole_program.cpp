@@ -1,13 +1,13 @@
 #include "compiler/frontend/whole_program.h"
 
 #include "compiler/common/fpga_dialect.h"
+#include "compiler/common/source_names.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/lower_printf.h"
 #include "compiler/frontend/program_limits.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -38,14 +38,7 @@ void renameLibraryNamesakes(Module& module) {
   LibFunc known{};
   for (GlobalValue& value : module.global_values())
     if (value.hasLocalLinkage() && library.getLibFunc(value.getName(), known))
-      value.setName(value.getName() + ".user");
-}
-
-std::string sourceName(const GlobalValue& value) {
-  StringRef name = value.getName();
-  // Clang gives a kernel this second name for calls from other kernels.
-  name.consume_front("__clang_ocl_kern_imp_");
-  return demangle(name);
+      value.setName(value.getName() + ".0");
 }
 
 std::string placeOfUse(const GlobalValue& value) {
@@ -64,7 +57,7 @@ Error checkDefined(const Module& module) {
     if (function && (function->getIntrinsicID() || function->getName().starts_with("__weft_"))) continue;
     errors = joinErrors(std::move(errors),
                         createStringError(Twine("undefined ") + (function ? "function" : "variable") + " '" +
-                                          sourceName(value) + "'" + placeOfUse(value)));
+                                          sourceNameOf(value) + "'" + placeOfUse(value)));
   }
   return errors;
 }

@@ -1,6 +1,7 @@
 #include "compiler/targets/write_spirv.h"
 
 #include "compiler/common/fpga_dialect.h"
+#include "compiler/common/source_names.h"
 #include "compiler/transform/optimiser.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -29,9 +30,8 @@ Expected<std::string> writeSpirv(Module& module) {
   module.setTargetTriple(triple);
   module.setDataLayout(machine->createDataLayout());
   StripDebugInfo(module);
-  // Clang gives each kernel a second body, for calls from other kernels.
   for (Function& function : module)
-    if (function.getName().starts_with("__clang_ocl_kern_imp_") && !function.isDeclaration()) {
+    if (function.getName().starts_with(kernelBodyPrefix) && !function.isDeclaration()) {
       function.removeFnAttr(Attribute::NoInline);
       function.addFnAttr(Attribute::AlwaysInline);
       function.setLinkage(GlobalValue::InternalLinkage);

@@ -1,6 +1,7 @@
 #include "compiler/transform/explain_access.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/source_names.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
@@ -86,10 +87,7 @@ std::string bufferOf(const Value* address) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(address, objects, nullptr, 0);
   if (objects.size() != 1 || !isa<Argument, GlobalVariable>(objects.front())) return {};
-  // Clang names a kernel's variable after the kernel too.
-  StringRef name = objects.front()->getName();
-  auto [owner, own] = name.split('.');
-  return (own.empty() || isDigit(own.front()) || own == "user" ? owner : own).str();
+  return sourceNameOf(*objects.front());
 }
 
 AccessReport explainAccess(const Instruction& access, const ShapeAnalysis& shapes) {

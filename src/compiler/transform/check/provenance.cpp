@@ -1,13 +1,12 @@
 #include "compiler/transform/check/provenance.h"
 
 #include "compiler/common/address_space.h"
+#include "compiler/common/source_names.h"
 #include "compiler/transform/check/keep_faults.h"
 #include "image/check_abi.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -28,14 +27,10 @@ StringRef spaceName(unsigned space) {
                                   : "private";
 }
 
-/// Inlining appends to a private variable's name, and Clang puts the function's before any other's.
 std::string describeVariable(const Value& variable) {
-  StringRef name = variable.getName();
-  if (isa<GlobalVariable>(variable) && name.contains('.') && !isDigit(name.split('.').second.front()))
-    name = name.split('.').second;
-  name = name.split('.').first;
+  std::string name = sourceNameOf(variable);
   std::string space = spaceName(variable.getType()->getPointerAddressSpace()).str();
-  return name.empty() ? "a " + space + " variable" : space + " variable '" + demangle(name) + "'";
+  return name.empty() ? "a " + space + " variable" : space + " variable '" + name + "'";
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 #include "compiler/transform/prepare/inline_calls.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/source_names.h"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -58,7 +58,7 @@ public:
 
 private:
   static Error failure(const Function& function, const Twine& problem) {
-    return createStringError("function '" + demangle(function.getName()) + "' " + problem);
+    return createStringError("function '" + sourceNameOf(function) + "' " + problem);
   }
 
   function_ref<void(Function&)> simplify;
