@@ -36,7 +36,9 @@ class Deb(PackageTest):
         self.assertEqual(depends, {"libc6", "libgcc-s1", "libopencl1"})
         self.assertEqual(self.licences(self.root / "usr/share/doc/weft-opencl"), LICENCES)
         self.assertTrue((self.root / "usr/lib/cmake/Weft/WeftConfig.cmake").exists())
-        self.assertIn("weftc", self.output(self.root / "usr/bin/weftc", "--version"))
+        self.assertIn(
+            "weftc", self.output(f"{self.root}{os.readlink(self.root / 'usr/bin/weftc')}", "--version")
+        )
 
         library = (self.root / "etc/OpenCL/vendors/weft.icd").read_text().strip()
         self.assertEqual(library, "/usr/lib/weft/lib/libweft.so")
