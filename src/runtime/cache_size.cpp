@@ -2,7 +2,7 @@
 
 #include "image/limits.h"
 #include "runtime/cache_folder.h"
-#include "runtime/kept_descriptor.h"
+#include "runtime/system.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
