@@ -33,7 +33,7 @@ int main(int argc, char** argv) try {
 
   int arrived = 0;
   for (int i = 1; i < count; ++i)
-    arrived += std::hypot(bodies[i].x + std::cos(i), bodies[i].y + std::sin(i)) < 0.01;
+    arrived += std::hypot(bodies[i].s[0] + std::cos(i), bodies[i].s[1] + std::sin(i)) < 0.01;
   std::cout << arrived << " of " << count - 1 << " grains are opposite where they started\n";
   return arrived == count - 1 ? 0 : 1;
 } catch (const std::exception& error) {
