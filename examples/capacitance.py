@@ -1,4 +1,4 @@
-"""Finds the capacitance of a sphere with Bempp-cl, whose kernels run on Weft. Needs `pip install bempp-cl`."""
+"""Finds the capacitance of a sphere with Bempp-cl (`pip install bempp-cl`), whose kernels run on Weft."""
 
 import bempp_cl.api as bempp
 import numpy as np

@@ -56,8 +56,8 @@ class Wheel(PackageTest):
         self.assertLess(wheel.stat().st_size, 60_000_000)
         self.output(sys.executable, "-m", "venv", "venv")
         python = self.root / "venv/bin/python"
-        clients = ["--requirement", Path(__file__).with_name("requirements.txt")]
-        subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, *clients], check=True)
+        clients = Path(__file__).with_name("requirements.txt")
+        subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, "-r", clients], check=True)
 
         prefix = Path(self.output(python, "-m", "weft_opencl").strip())
         self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES)

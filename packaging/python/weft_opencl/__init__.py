@@ -11,5 +11,5 @@ PREFIX = Path(__file__).resolve().parent
 
 def run_weftc() -> NoReturn:
     """Becomes the compiler, with this process's arguments."""
-    compiler = PREFIX / "bin/weftc"
+    compiler = str(PREFIX / "bin/weftc")
     os.execv(compiler, [compiler, *sys.argv[1:]])
