@@ -1,6 +1,7 @@
 #include "compiler/analysis/costs.h"
 
 #include "compiler/analysis/checks.h"
+#include "compiler/analysis/row_walks.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
@@ -27,6 +28,10 @@ constexpr double maskTestCost = 1.5;
 constexpr double stampCallCost = 15;
 constexpr double mispredictionCost = 15;
 constexpr double assumedTripCount = 32;
+/// What a loop gains from vectors along its row, and what their set-up and tail cost each time that it
+/// starts.
+constexpr double rowVectorGain = 4;
+constexpr double rowVectorEntryCost = 8;
 /// The share of a long path through one iteration that the core cannot overlap with the next iteration.
 constexpr double exposedLatency = 0.25;
 
@@ -102,9 +107,11 @@ CostModel::CostModel(const ShapeAnalysis& shapes, const VectorUnit& unit, Functi
   frequencies[0] = 1;
   for (auto [index, step] : enumerate(plan.steps())) {
     if (!step.block) continue;
-    const Loop* loop = loops.getLoopFor(step.block);
+    Loop* loop = loops.getLoopFor(step.block);
     if (loops.isLoopHeader(step.block)) {
       unsigned trips = evolution.getSmallConstantTripCount(loop);
+      if ((!trips || trips >= assumedTripCount) && vectorisesAlongRow(*loop, shapes, evolution))
+        rowVectorEntries[loop] = frequencies[index];
       frequencies[index] *= trips ? trips : assumedTripCount;
     }
     // No block runs more often than its anchor, whatever the exits of a loop between them add up to.
@@ -118,10 +125,12 @@ CostModel::CostModel(const ShapeAnalysis& shapes, const VectorUnit& unit, Functi
       frequencies[plan.indexOf(successor)] += frequencies[index] * (leavesLoop ? 1 : share);
     }
     if (!loop) continue;
-    for (Instruction& access : *step.block)
+    for (Instruction& access : *step.block) {
+      if (plan.diverges(loop) && rowStart(access, *loop, shapes, evolution)) raggedWalks.insert(&access);
       if (isa<LoadInst, StoreInst>(access) && shapes(getLoadStorePointerOperand(&access)).isAffine() &&
           walksColumn(access, *loop, evolution))
         columnWalks.insert(&access);
+    }
   }
 }
 
@@ -157,7 +166,8 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   default: break;
   }
   bool isMasked = !shapes.control().stepOf(access.getParent()).hasAllLanes;
-  return width * (single + (isMasked && !unit.hasMaskRegisters ? 2 : 0.6) + newLine);
+  bool isSlow = (isMasked && !unit.hasMaskRegisters) || raggedWalks.contains(&access);
+  return width * (single + (isSlow ? 2 : 0.6) + newLine);
 }
 
 double CostModel::instructionCost(const Instruction& instruction, unsigned width) const {
@@ -323,6 +333,8 @@ double CostModel::total(unsigned width) const {
     if (loop->isInnermost())
       cost = std::max(cost + iterations * (spillCost(*loop, width) + exposedLatency * pathLatency(loop)),
                       iterations * chainLatency(*loop, width));
+    if (auto found = rowVectorEntries.find(loop); width == 1 && found != rowVectorEntries.end())
+      cost = cost / rowVectorGain + found->second * rowVectorEntryCost;
     sum += cost;
   }
   return sum / width;

@@ -40,6 +40,8 @@ public:
   unsigned nativeWidth() const;
   /// Whether the access reaches a new cache line in each iteration of its loop.
   bool isColumnWalk(const llvm::Instruction& access) const { return columnWalks.contains(&access); }
+  /// Whether scalar code would fill vectors with the iterations of a loop.
+  bool hasRowVectors() const { return !rowVectorEntries.empty(); }
 
   /// For one vector, each time that it runs.
   double instructionCost(const llvm::Instruction& instruction, unsigned width) const;
@@ -59,6 +61,10 @@ private:
   /// How often one work-item runs each step of the control plan.
   std::vector<double> frequencies;
   llvm::DenseSet<const llvm::Instruction*> columnWalks;
+  /// Accesses along rows of different lengths, which scalar code reads as one stream.
+  llvm::DenseSet<const llvm::Instruction*> raggedWalks;
+  /// The loops that `vectorisesAlongRow`, and how often one work-item enters each.
+  llvm::DenseMap<const llvm::Loop*, double> rowVectorEntries;
 };
 
 } // namespace weft::compiler

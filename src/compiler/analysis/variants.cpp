@@ -32,9 +32,12 @@ bool wouldKeepInRegister(const Loop& loop) {
 
 } // namespace
 
-bool gainsFromDistinctBuffers(const Function& function, const LoopInfo& loops) {
-  return any_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return wouldKeepInRegister(*loop); }) &&
-         none_of(instructions(function), defeatsNoAlias);
+bool canUseDistinctBuffers(const Function& function) {
+  return none_of(instructions(function), defeatsNoAlias);
+}
+
+bool repeatsAccesses(const LoopInfo& loops) {
+  return any_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return wouldKeepInRegister(*loop); });
 }
 
 unsigned boundedLength(const Function& function, const LoopInfo& loops) {

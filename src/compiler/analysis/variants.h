@@ -5,10 +5,13 @@
 
 namespace weft::compiler {
 
+/// False where `noalias` would be wrong even for distinct buffers: with addresses from memory, or when
+/// work-items communicate through them.
+bool canUseDistinctBuffers(const llvm::Function& function);
+
 /// Whether a loop stores to one address in a buffer, or stores while it loads from one address. If buffers
-/// are distinct, such values can stay in registers. False where `noalias` would be wrong even for distinct
-/// buffers: with addresses from memory, or when work-items communicate through them.
-bool gainsFromDistinctBuffers(const llvm::Function& function, const llvm::LoopInfo& loops);
+/// are distinct, such values can stay in registers.
+bool repeatsAccesses(const llvm::LoopInfo& loops);
 
 /// As `image::KernelCode::boundedLength`.
 unsigned boundedLength(const llvm::Function& function, const llvm::LoopInfo& loops);

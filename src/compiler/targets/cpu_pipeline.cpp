@@ -105,10 +105,8 @@ public:
     code.usesChannels = isFibre;
     code.usesPipes = usesPipes(*kernel.function);
     code.hasRelaxedMaths = hasRelaxedMaths(*kernel.function);
-    code.gainsFromDistinctBuffers =
-        options.optimise && !isFibre &&
-        gainsFromDistinctBuffers(*kernel.function,
-                                 optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
+    bool mayBeDistinct = options.optimise && !isFibre && canUseDistinctBuffers(*kernel.function);
+    bool repeats = repeatsAccesses(optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
     code.boundedLength =
         boundedLength(*kernel.function, optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
     ContextLayout context(code.maxWorkGroupSize);
@@ -117,6 +115,8 @@ public:
 
     VectorChooser chooser(unit, options.optimise && !isFibre ? options.width : 1, optimiser, decisions);
     RowLayout rows = chooser.chooseRows(kernel);
+    code.gainsFromDistinctBuffers =
+        mayBeDistinct && (repeats || (chooser.missedMerges() && !hasBarriers(*kernel.function)));
     if (rows.fusesGroups && code.boundedLength && options.optimise)
       code.streamedBytes = markStreamingStores(*kernel.function, rows);
     if (isChecked) identifyWorkItems(kernel);

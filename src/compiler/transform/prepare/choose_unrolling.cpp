@@ -100,7 +100,7 @@ bool markElementLoops(Function& function, FunctionAnalysisManager& analyses) {
     if (loop->getNumBlocks() != 1 || loop->getHeader()->size() > largestElementLoop) continue;
     auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
     unsigned trips = evolution.getSmallConstantTripCount(loop);
-    if (!isPowerOf2_32(trips) || trips > longestElementLoop ||
+    if ((!isPowerOf2_32(trips) && trips != 3) || trips > longestElementLoop ||
         hasUnrollTransformation(loop) != TM_Unspecified ||
         none_of(*loop->getHeader(), [&](Instruction& step) { return walksElements(step, *loop, evolution); }))
       continue;

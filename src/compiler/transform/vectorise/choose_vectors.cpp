@@ -91,13 +91,14 @@ RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
   if (rows.prefersStrips)
     decisions.record("rows", {}, "run in strips one vector wide, since they walk down the same columns");
   if (hasShortVectors(function)) chooseShortVectorForm(kernel);
-  if (tileRowWalks(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses(),
+  if (!prefersRowVectors(*kernel.function) &&
+      tileRowWalks(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses(),
                    decisions)) {
     optimiser.run(*kernel.function, "loop-unroll<O1;no-partial;no-peeling;no-upperbound>,simplifycfg,early-"
                                     "cse,instcombine<no-verify-fixpoint>,adce");
     normalise(*kernel.function, optimiser);
   }
-  mergeAccesses(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses());
+  metAliasing = mergeAccesses(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses());
   return rows;
 }
 
@@ -131,6 +132,12 @@ bool VectorChooser::rowsShareColumns(Function& function) {
   return any_of(instructions(function), [&](const Instruction& access) {
     return costs.isColumnWalk(access) && across(getLoadStorePointerOperand(&access)).isUniform();
   });
+}
+
+bool VectorChooser::prefersRowVectors(Function& function) {
+  if (optimiser.analyses().getResult<LoopAnalysis>(function).empty()) return false;
+  ShapeAnalysis shapes(function, {rows.dimension, true});
+  return CostModel(shapes, unit, optimiser.analyses()).hasRowVectors() && chooseWidth(shapes).width == 1;
 }
 
 void VectorChooser::chooseShortVectorForm(ItemKernel& kernel) {

@@ -16,6 +16,8 @@ public:
   /// vectors apart if that is cheaper than keeping them whole. May replace `kernel.function`. Requires:
   /// private memory is laid out.
   RowLayout chooseRows(ItemKernel& kernel);
+  /// Whether possible aliasing kept `chooseRows` from merging accesses.
+  bool missedMerges() const { return metAliasing; }
 
   /// Chooses the region's widths and builds its bodies.
   RegionBodies buildBodies(const Region& region, unsigned number);
@@ -30,6 +32,7 @@ private:
 
   unsigned chooseDimension(const ItemKernel& kernel);
   bool rowsShareColumns(llvm::Function& function);
+  bool prefersRowVectors(llvm::Function& function);
   void chooseShortVectorForm(ItemKernel& kernel);
   Choice chooseWidth(const ShapeAnalysis& shapes);
   /// Reports the choice, and returns `bodies`. `shapes` is the analysis that it was made from, if any.
@@ -41,6 +44,7 @@ private:
   Optimiser& optimiser;
   Decisions& decisions;
   RowLayout rows;
+  bool metAliasing = false;
   unsigned subGroupWidth = 0;
   /// The widest vector that the kernel's rows are expected to fill.
   unsigned widestRow = maxLanes;

@@ -33,13 +33,13 @@ std::pair<const SCEV*, int64_t> splitOffset(const SCEV* address, ScalarEvolution
   return {evolution.getMinusSCEV(address, constant), constant->getAPInt().getSExtValue()};
 }
 
-/// Whether all of `run` can happen at its first load or last store. If not, each member is told why.
-bool canMeet(ArrayRef<Member> run, Instruction& first, Instruction& last, AAResults& aliases) {
+/// What keeps all of `run` from happening at its first load or last store. Each member is told of it.
+Cause findObstacle(ArrayRef<Member> run, Instruction& first, Instruction& last, AAResults& aliases) {
   auto refuse = [&](Cause cause, const Twine& why) {
     for (const Member& member : run)
       noteRefusedMerge(*member.access, cause,
                        Twine(run.size()) + " neighbouring accesses are not merged, " + why);
-    return false;
+    return cause;
   };
   if (static_cast<size_t>(std::distance(first.getIterator(), last.getIterator())) > farthestMove)
     return refuse(Cause::FarApart, "as too much code lies between them");
@@ -55,15 +55,17 @@ bool canMeet(ArrayRef<Member> run, Instruction& first, Instruction& last, AAResu
                                            " at line " + Twine(placeOf(other).line));
     }
   }
-  return true;
+  return Cause::None;
 }
 
-void merge(ArrayRef<Member> run, AAResults& aliases) {
+/// Returns what prevented it.
+Cause merge(ArrayRef<Member> run, AAResults& aliases) {
   auto [first, last] =
       std::minmax_element(run.begin(), run.end(), [](const Member& left, const Member& right) {
         return left.access->comesBefore(right.access);
       });
-  if (!canMeet(run, *first->access, *last->access, aliases)) return;
+  if (Cause obstacle = findObstacle(run, *first->access, *last->access, aliases); obstacle != Cause::None)
+    return obstacle;
   const Member& place = isa<LoadInst>(first->access) ? *first : *last;
   IRBuilder<> builder(place.access);
   Value* start = builder.CreatePtrAdd(getLoadStorePointerOperand(place.access),
@@ -84,11 +86,12 @@ void merge(ArrayRef<Member> run, AAResults& aliases) {
     builder.CreateAlignedStore(whole, start, alignment);
   }
   for (const Member& member : run) member.access->eraseFromParent();
+  return Cause::None;
 }
 
 } // namespace
 
-void mergeAccesses(const ShapeAnalysis& shapes, FunctionAnalysisManager& analyses) {
+bool mergeAccesses(const ShapeAnalysis& shapes, FunctionAnalysisManager& analyses) {
   Function& function = shapes.function();
   // Accesses that could merge: by block, opcode, element size and the symbolic part of the address.
   MapVector<std::tuple<BasicBlock*, unsigned, int64_t, const SCEV*>, SmallVector<Member>> families;
@@ -106,6 +109,7 @@ void mergeAccesses(const ShapeAnalysis& shapes, FunctionAnalysisManager& analyse
           {offset, &access});
     }
   }
+  bool metAliasing = false;
   for (auto& [family, members] : families) {
     sort(members, [](const Member& left, const Member& right) {
       return left.offset != right.offset ? left.offset < right.offset
@@ -116,10 +120,13 @@ void mergeAccesses(const ShapeAnalysis& shapes, FunctionAnalysisManager& analyse
       while (length < std::min(rest.size(), longestRun) &&
              rest[length].offset == rest[length - 1].offset + std::get<2>(family))
         ++length;
-      if (length > 1) merge(rest.take_front(length), analyses.getResult<AAManager>(function));
+      if (length > 1)
+        metAliasing |=
+            merge(rest.take_front(length), analyses.getResult<AAManager>(function)) == Cause::Aliasing;
       rest = rest.drop_front(length);
     }
   }
+  return metAliasing;
 }
 
 } // namespace weft::compiler

@@ -1,8 +1,7 @@
 #include "compiler/transform/vectorise/tile_row_walks.h"
 
-#include "compiler/analysis/accesses.h"
+#include "compiler/analysis/row_walks.h"
 
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
@@ -33,14 +32,8 @@ SmallVector<Walk> findWalks(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolu
   SmallVector<Walk> walks;
   for (Instruction& instruction : body) {
     auto* load = dyn_cast<LoadInst>(&instruction);
-    if (!load || load->getType()->isVectorTy() || sizeOf(*load) < 4 ||
-        !is_contained({AccessPattern::Strided, AccessPattern::Gather}, classifyAccess(*load, shapes).pattern))
-      continue;
-    const auto* address = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load->getPointerOperand()));
-    const auto* step = address && address->getLoop() == &loop
-                           ? dyn_cast<SCEVConstant>(address->getStepRecurrence(evolution))
-                           : nullptr;
-    if (step && step->getAPInt() == sizeOf(*load)) walks.push_back({load, address->getStart()});
+    if (!load || load->getType()->isVectorTy() || sizeOf(*load) < 4) continue;
+    if (const SCEV* start = rowStart(*load, loop, shapes, evolution)) walks.push_back({load, start});
   }
   return walks;
 }

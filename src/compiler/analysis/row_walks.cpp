@@ -1,0 +1,76 @@
+#include "compiler/analysis/row_walks.h"
+
+#include "compiler/analysis/accesses.h"
+
+#include <llvm/Analysis/IVDescriptors.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+constexpr size_t largestBody = 200;
+
+const SCEV* addressOf(Instruction& access, ScalarEvolution& evolution) {
+  return evolution.getSCEV(getLoadStorePointerOperand(&access));
+}
+
+/// The first address, if the access moves on by one element in each iteration.
+const SCEV* contiguousStart(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
+  const auto* address = dyn_cast<SCEVAddRecExpr>(addressOf(access, evolution));
+  return address && address->getLoop() == &loop &&
+                 address->getStepRecurrence(evolution) == evolution.getElementSize(&access)
+             ? address->getStart()
+             : nullptr;
+}
+
+/// Whether another iteration may touch what this one stores, through the same pointer.
+bool mayCarryThroughMemory(StoreInst& store, ScalarEvolution& evolution) {
+  const SCEV* address = addressOf(store, evolution);
+  return any_of(*store.getParent(), [&](Instruction& other) {
+    if (!isa<LoadInst, StoreInst>(other)) return false;
+    const SCEV* second = addressOf(other, evolution);
+    return second != address && evolution.getPointerBase(second) == evolution.getPointerBase(address);
+  });
+}
+
+bool isCounterOrReduction(PHINode& phi, Loop& loop, ScalarEvolution& evolution) {
+  if (evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi))) return true;
+  RecurrenceDescriptor reduction;
+  return RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) && !reduction.hasExactFPMath();
+}
+
+bool widensAcrossIterations(Instruction& instruction, Loop& loop, ScalarEvolution& evolution) {
+  if (instruction.getType()->isVectorTy() || instruction.isVolatile() || instruction.isAtomic()) return false;
+  if (auto* phi = dyn_cast<PHINode>(&instruction)) return isCounterOrReduction(*phi, loop, evolution);
+  if (auto* call = dyn_cast<CallInst>(&instruction)) return isTriviallyVectorizable(call->getIntrinsicID());
+  if (auto* store = dyn_cast<StoreInst>(&instruction))
+    return contiguousStart(*store, loop, evolution) && !mayCarryThroughMemory(*store, evolution);
+  if (isa<LoadInst>(instruction))
+    return contiguousStart(instruction, loop, evolution) ||
+           evolution.isLoopInvariant(addressOf(instruction, evolution), &loop);
+  return !instruction.isIntDivRem();
+}
+
+} // namespace
+
+const SCEV* rowStart(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
+                     ScalarEvolution& evolution) {
+  if (!isa<LoadInst, StoreInst>(access) ||
+      !is_contained({AccessPattern::Strided, AccessPattern::Gather}, classifyAccess(access, shapes).pattern))
+    return nullptr;
+  return contiguousStart(access, loop, evolution);
+}
+
+bool vectorisesAlongRow(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolution& evolution) {
+  BasicBlock& body = *loop.getHeader();
+  return loop.getNumBlocks() == 1 && body.size() <= largestBody &&
+         any_of(body, [&](Instruction& access) { return rowStart(access, loop, shapes, evolution); }) &&
+         !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)) &&
+         all_of(body, [&](Instruction& step) { return widensAcrossIterations(step, loop, evolution); });
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,19 @@
+// Loops in which each work-item moves along a row of its own, as in `a[i * n + k]`.
+#pragma once
+
+#include "compiler/analysis/shape_analysis.h"
+
+#include <llvm/Analysis/ScalarEvolution.h>
+
+namespace weft::compiler {
+
+/// Where the row starts, if this is a load or store whose lanes lie far apart and that moves on by one
+/// element in each iteration of `loop`. Otherwise null.
+const llvm::SCEV* rowStart(llvm::Instruction& access, const llvm::Loop& loop, const ShapeAnalysis& shapes,
+                           llvm::ScalarEvolution& evolution);
+
+/// Whether the loop walks a row, and is so plain that LLVM can fill vectors with its iterations once the
+/// work-items run one at a time.
+bool vectorisesAlongRow(llvm::Loop& loop, const ShapeAnalysis& shapes, llvm::ScalarEvolution& evolution);
+
+} // namespace weft::compiler
