@@ -61,8 +61,9 @@ private:
   /// How often one work-item runs each step of the control plan.
   std::vector<double> frequencies;
   llvm::DenseSet<const llvm::Instruction*> columnWalks;
-  /// Accesses along rows of different lengths, which scalar code reads as one stream.
-  llvm::DenseSet<const llvm::Instruction*> raggedWalks;
+  /// Loops along rows of different lengths. Scalar code reads these as one stream, while vectors wait on
+  /// gathers.
+  llvm::DenseSet<const llvm::Loop*> raggedLoops;
   /// The loops that `vectorisesAlongRow`, and how often one work-item enters each.
   llvm::DenseMap<const llvm::Loop*, double> rowVectorEntries;
 };
