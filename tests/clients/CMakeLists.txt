@@ -19,8 +19,10 @@ weft_add_client_test(clients.memory_setting clinfo --raw --prop CL_DEVICE_GLOBAL
 set_tests_properties(clients.memory_setting PROPERTIES
   ENVIRONMENT WEFT_MEMORY_MIB=300 PASS_REGULAR_EXPRESSION " 314572800")
 
-weft_add_client_test(clients.bench_idioms "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
-  "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/idioms" --rounds 1 --seed 1)
+foreach(suite idioms rows)
+  weft_add_client_test(clients.bench_${suite} "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
+    "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/${suite}" --rounds 1 --seed 1)
+endforeach()
 weft_add_client_test(clients.bench_checked "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/bench/compare"
   "weft=${PROJECT_BINARY_DIR}/vendors" --suite "${PROJECT_SOURCE_DIR}/bench/small" --kernels-only --rounds 1 --seed 1)
 set_tests_properties(clients.bench_checked PROPERTIES ENVIRONMENT WEFT_CHECK=1)

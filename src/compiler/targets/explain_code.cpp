@@ -29,10 +29,10 @@ std::vector<VariantReport> variantsOf(const image::KernelCode& code, const Targe
          formatv("for one local size: built at once for a large launch of groups under {0} wide{1}{2}",
                  abi::narrowGroup, code.hasRelaxedMaths ? "" : ", and otherwise ",
                  code.hasRelaxedMaths ? "" : hot)});
-  if (code.hasRelaxedMaths) return variants;
   if (code.gainsFromDistinctBuffers)
-    variants.push_back({"distinct", formatv("runs if no two buffers overlap, {0}", hot)});
-  if (code.streamedBytes)
+    variants.push_back({"distinct", formatv("runs if no two buffers overlap, {0}",
+                                            code.hasRelaxedMaths ? "from the first launch" : hot)});
+  if (code.streamedBytes && !code.hasRelaxedMaths)
     variants.push_back(
         {"stream",
          formatv("writes past the cache if the results outgrow it and no two buffers overlap, {0}", hot)});

@@ -96,9 +96,14 @@ const LoadedKernel& Variants::select(const Kernel& kernel, const NdRange& range,
   }
 
   uint64_t row = range.localSize[code.vectorDimension];
-  if (sized != needed && row < abi::narrowGroup && row < range.globalSize[code.vectorDimension] &&
-      itemCount(range.globalSize) >= largeLaunchItems)
-    if (const LoadedKernel* found = obtain(sized, true)) return *found;
+  bool leavesLanesIdle = sized != needed && row < abi::narrowGroup &&
+                         row < range.globalSize[code.vectorDimension] &&
+                         itemCount(range.globalSize) >= largeLaunchItems;
+  image::Variant awaited = leavesLanesIdle ? sized : needed;
+  // A variant of relaxed maths may round otherwise, so it has to run from the first launch or never.
+  if (code.hasRelaxedMaths && code.gainsFromDistinctBuffers && !needed.isChecked)
+    awaited.distinctBuffers = hasDistinctBuffers(kernel);
+  if (const LoadedKernel* found = awaited == needed ? nullptr : obtain(awaited, true)) return *found;
 
   std::string failure;
   const LoadedKernel* found = needed.wideIds ? obtain(needed, true, &failure) : &general_;

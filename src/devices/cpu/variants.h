@@ -9,8 +9,9 @@
 
 namespace weft::cpu {
 
-/// A launch waits for a variant only if it cannot run without one, or would leave most lanes idle. Others are
-/// built in the background once the kernel has run for about as long as a build takes.
+/// A launch waits for a variant only if it cannot run without one, would leave most lanes idle, or has
+/// relaxed maths. Others are built in the background once the kernel has run for about as long as a build
+/// takes.
 class Variants {
 public:
   /// `binary` and `library` must outlive this. Variants are built for `target`, which is that of `library`:
