@@ -1,11 +1,12 @@
-// Scales the four channels of each pixel. The remedy says that the buffers do not overlap.
+// Scales the channels of one frame into another, in the same buffer.
+kernel void gain(global float* frames, int from, int to, float factor) {
+  global const float* in = frames + from + 4 * get_global_id(0);
+  global float* out = frames + to + 4 * get_global_id(0);
 #ifdef REMEDY
-#define RESTRICT restrict
+  float pixel[4];
+  for (int c = 0; c < 4; ++c) pixel[c] = in[c];
+  for (int c = 0; c < 4; ++c) out[c] = factor * pixel[c];
 #else
-#define RESTRICT
+  for (int c = 0; c < 4; ++c) out[c] = factor * in[c];
 #endif
-kernel void gain(global float* RESTRICT out, global const float* RESTRICT in, float factor) {
-  int pixel = get_global_id(0);
-  for (int channel = 0; channel < 4; ++channel)
-    out[4 * pixel + channel] = factor * in[4 * pixel + channel];
 }

@@ -78,6 +78,23 @@ def work_and_die() -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def sum_with_relaxed_maths() -> None:
+    """Into another buffer, and then into the first of the terms."""
+    session = Session()
+    source = """kernel void total(global float* sum, global const float* terms, int n) {
+      for (int k = n - 1; k >= 0; --k) *sum += terms[k];
+    }"""
+    total = session.build(source, "-cl-fast-relaxed-math").total
+    terms = cl.Buffer(session.context, cl.mem_flags.READ_WRITE, 400)
+    for out, expected in ((session.buffer, 101), (terms, 200)):
+        values = np.ones(100, np.float32)
+        for buffer in (out, terms):
+            cl.enqueue_copy(session.queue, buffer, values)
+        total(session.queue, (1,), None, out, terms, np.int32(100))
+        cl.enqueue_copy(session.queue, values, out)
+        assert values[0] == expected, values[0]
+
+
 def launch_around_fork() -> None:
     session = Session()
     program = session.build()
@@ -130,6 +147,10 @@ class Tools(unittest.TestCase):
         events = json.loads((path or self.trace).read_text())["traceEvents"]
         tracks = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
         return [e | {"track": tracks[e["pid"], e["tid"]]} for e in events if e.get("cat") == category]
+
+    def test_relaxed_maths_runs_its_variant_from_the_first_launch(self) -> None:
+        self.play(sum_with_relaxed_maths, WEFT_TRACE=str(self.trace))
+        self.assertEqual([e["args"]["variant"] for e in self.slices("launch")], ["distinct", "general"])
 
     def test_a_killed_process_leaves_a_whole_trace(self) -> None:
         self.trace.write_text("an earlier run's trace\n" * 1000)

@@ -65,6 +65,12 @@ uint32_t groupCapacity(const ItemKernel& kernel) {
                               abi::maxWorkGroupSize);
 }
 
+size_t bufferCount(const image::KernelInfo& info) {
+  return count_if(info.arguments, [](const image::KernelArgument& argument) {
+    return argument.kind == image::ArgumentKind::Global || argument.kind == image::ArgumentKind::Constant;
+  });
+}
+
 class KernelPipeline {
 public:
   KernelPipeline(const VectorUnit& unit, const CodeOptions& options, Optimiser& optimiser,
@@ -115,8 +121,8 @@ public:
 
     VectorChooser chooser(unit, options.optimise && !isFibre ? options.width : 1, optimiser, decisions);
     RowLayout rows = chooser.chooseRows(kernel);
-    code.gainsFromDistinctBuffers =
-        mayBeDistinct && (repeats || (chooser.missedMerges() && !hasBarriers(*kernel.function)));
+    bool wouldMerge = chooser.missedMerges() && !hasBarriers(*kernel.function) && bufferCount(info) > 1;
+    code.gainsFromDistinctBuffers = mayBeDistinct && (repeats || wouldMerge);
     if (rows.fusesGroups && code.boundedLength && options.optimise)
       code.streamedBytes = markStreamingStores(*kernel.function, rows);
     if (isChecked) identifyWorkItems(kernel);
