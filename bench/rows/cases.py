@@ -38,7 +38,9 @@ def pagerank(n: int = 1 << 16) -> Case:
     starts, shares = segment_starts(n), uniform(n, dtype=float64)
     sources = uniform(starts[-1], 0, n, int32)
     args: list[Argument] = [output(n, float64), starts, sources, shares]
-    return Case("pagerank.cl", args, (n,), lambda: 0.15 + 0.85 * np.add.reduceat(shares[sources], starts[:-1]))
+    return Case(
+        "pagerank.cl", args, (n,), lambda: 0.15 + 0.85 * np.add.reduceat(shares[sources], starts[:-1])
+    )
 
 
 def segment_max(n: int = 1 << 16) -> Case:
@@ -51,7 +53,9 @@ def segment_max(n: int = 1 << 16) -> Case:
 def segment_exp(n: int = 1 << 16) -> Case:
     starts = segment_starts(n)
     x = uniform(starts[-1])
-    return Case("segment_exp.cl", [output(n), starts, x], (n,), lambda: np.add.reduceat(np.exp(x), starts[:-1]))
+    return Case(
+        "segment_exp.cl", [output(n), starts, x], (n,), lambda: np.add.reduceat(np.exp(x), starts[:-1])
+    )
 
 
 def brighten(n: int = 1920 * 1080) -> Case:

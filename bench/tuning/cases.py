@@ -41,7 +41,9 @@ def axpy(options: str) -> Case:
 def gain(options: str) -> Case:
     x = uniform(4 * ITEMS)
     frames = np.append(output(x.size), x)
-    return Case("gain.cl", [frames, int32(x.size), int32(0), float32(3)], (ITEMS,), lambda: 3 * x, options=options)
+    return Case(
+        "gain.cl", [frames, int32(x.size), int32(0), float32(3)], (ITEMS,), lambda: 3 * x, options=options
+    )
 
 
 def logistic(options: str, steps: int = 50) -> Case:
