@@ -126,7 +126,8 @@ CostModel::CostModel(const ShapeAnalysis& shapes, const VectorUnit& unit, Functi
     }
     if (!loop) continue;
     for (Instruction& access : *step.block) {
-      if (plan.diverges(loop) && rowStart(access, *loop, shapes, evolution)) raggedLoops.insert(loop);
+      if ((plan.diverges(loop) || isa<StoreInst>(access)) && rowStart(access, *loop, shapes, evolution))
+        streamLoops.insert(loop);
       if (isa<LoadInst, StoreInst>(access) && shapes(getLoadStorePointerOperand(&access)).isAffine() &&
           walksColumn(access, *loop, evolution))
         columnWalks.insert(&access);
@@ -169,7 +170,7 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   // Long rows often lie a power of two apart, where the lanes of a wide vector evict each other's lines.
   const Loop* loop = shapes.loops().getLoopFor(access.getParent());
   bool isSlow =
-      (isMasked && !unit.hasMaskRegisters) || raggedLoops.contains(loop) || rowVectorEntries.contains(loop);
+      (isMasked && !unit.hasMaskRegisters) || streamLoops.contains(loop) || rowVectorEntries.contains(loop);
   return width * (single + (isSlow ? 2 : 0.6) + newLine);
 }
 

@@ -61,9 +61,9 @@ private:
   /// How often one work-item runs each step of the control plan.
   std::vector<double> frequencies;
   llvm::DenseSet<const llvm::Instruction*> columnWalks;
-  /// Loops along rows of different lengths. Scalar code reads these as one stream, while vectors wait on
-  /// gathers.
-  llvm::DenseSet<const llvm::Loop*> raggedLoops;
+  /// Loops along rows that cannot be tiled, as they differ in length or are written. Scalar code takes each
+  /// as one stream.
+  llvm::DenseSet<const llvm::Loop*> streamLoops;
   /// The loops that `vectorisesAlongRow`, and how often one work-item enters each.
   llvm::DenseMap<const llvm::Loop*, double> rowVectorEntries;
 };

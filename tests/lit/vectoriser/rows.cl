@@ -37,6 +37,13 @@ kernel void fixed_order(global float* y, global const float* a, int n) {
   y[i] = sum;
 }
 
+// CHECK: written: region 0: scalar, by cost
+kernel void written(global float* y, global const float* a, int n) {
+  int i = get_global_id(0);
+  float sum = 0;
+  for (int k = 0; k < n; ++k) y[i * n + k] = sum += a[i * n + k];
+}
+
 // REPORT-LABEL: triples
 // REPORT: distinct: runs if no two buffers overlap
 kernel void triples(global uchar* out, global const uchar* in) {
