@@ -18,15 +18,6 @@ const SCEV* addressOf(Instruction& access, ScalarEvolution& evolution) {
   return evolution.getSCEV(getLoadStorePointerOperand(&access));
 }
 
-/// The first address, if the access moves on by one element in each iteration.
-const SCEV* contiguousStart(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
-  const auto* address = dyn_cast<SCEVAddRecExpr>(addressOf(access, evolution));
-  return address && address->getLoop() == &loop &&
-                 address->getStepRecurrence(evolution) == evolution.getElementSize(&access)
-             ? address->getStart()
-             : nullptr;
-}
-
 /// Whether another iteration may touch what this one stores, through the same pointer.
 bool mayCarryThroughMemory(StoreInst& store, ScalarEvolution& evolution) {
   const SCEV* address = addressOf(store, evolution);
@@ -56,6 +47,14 @@ bool widensAcrossIterations(Instruction& instruction, Loop& loop, ScalarEvolutio
 }
 
 } // namespace
+
+const SCEV* contiguousStart(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
+  const auto* address = dyn_cast<SCEVAddRecExpr>(addressOf(access, evolution));
+  return address && address->getLoop() == &loop &&
+                 address->getStepRecurrence(evolution) == evolution.getElementSize(&access)
+             ? address->getStart()
+             : nullptr;
+}
 
 const SCEV* rowStart(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
                      ScalarEvolution& evolution) {

@@ -7,6 +7,10 @@
 
 namespace weft::compiler {
 
+/// The first address of a load or store that moves on by one element in each iteration. Otherwise null.
+const llvm::SCEV* contiguousStart(llvm::Instruction& access, const llvm::Loop& loop,
+                                  llvm::ScalarEvolution& evolution);
+
 /// Where the row starts, if this is a load or store whose lanes lie far apart and that moves on by one
 /// element in each iteration of `loop`. Otherwise null.
 const llvm::SCEV* rowStart(llvm::Instruction& access, const llvm::Loop& loop, const ShapeAnalysis& shapes,

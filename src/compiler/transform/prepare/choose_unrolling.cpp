@@ -1,7 +1,8 @@
 #include "compiler/transform/prepare/choose_unrolling.h"
 
+#include "compiler/analysis/row_walks.h"
+
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -29,11 +30,7 @@ void requestFullUnrolling(Loop& loop) {
 bool walksElements(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
   if (isa<InsertElementInst, ExtractElementInst>(instruction))
     return !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
-  auto* store = dyn_cast<StoreInst>(&instruction);
-  const auto* walk =
-      store ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(store->getPointerOperand())) : nullptr;
-  return walk && walk->getLoop() == &loop &&
-         walk->getStepRecurrence(evolution) == evolution.getElementSize(store);
+  return isa<StoreInst>(instruction) && contiguousStart(instruction, loop, evolution);
 }
 
 bool indexesPrivateArray(const Loop& loop) {
@@ -100,8 +97,8 @@ bool markElementLoops(Function& function, FunctionAnalysisManager& analyses) {
     if (loop->getNumBlocks() != 1 || loop->getHeader()->size() > largestElementLoop) continue;
     auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
     unsigned trips = evolution.getSmallConstantTripCount(loop);
-    if ((!isPowerOf2_32(trips) && trips != 3) || trips > longestElementLoop ||
-        hasUnrollTransformation(loop) != TM_Unspecified ||
+    bool isVectorLength = (isPowerOf2_32(trips) || trips == 3) && trips <= longestElementLoop;
+    if (!isVectorLength || hasUnrollTransformation(loop) != TM_Unspecified ||
         none_of(*loop->getHeader(), [&](Instruction& step) { return walksElements(step, *loop, evolution); }))
       continue;
     requestFullUnrolling(*loop);

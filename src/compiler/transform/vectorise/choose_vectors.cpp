@@ -91,9 +91,7 @@ RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
   if (rows.prefersStrips)
     decisions.record("rows", {}, "run in strips one vector wide, since they walk down the same columns");
   if (hasShortVectors(function)) chooseShortVectorForm(kernel);
-  if (!prefersRowVectors(*kernel.function) &&
-      tileRowWalks(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses(),
-                   decisions)) {
+  if (chooseTiles(*kernel.function)) {
     optimiser.run(*kernel.function, "loop-unroll<O1;no-partial;no-peeling;no-upperbound>,simplifycfg,early-"
                                     "cse,instcombine<no-verify-fixpoint>,adce");
     normalise(*kernel.function, optimiser);
@@ -134,10 +132,12 @@ bool VectorChooser::rowsShareColumns(Function& function) {
   });
 }
 
-bool VectorChooser::prefersRowVectors(Function& function) {
+bool VectorChooser::chooseTiles(Function& function) {
   if (optimiser.analyses().getResult<LoopAnalysis>(function).empty()) return false;
   ShapeAnalysis shapes(function, {rows.dimension, true});
-  return CostModel(shapes, unit, optimiser.analyses()).hasRowVectors() && chooseWidth(shapes).width == 1;
+  if (CostModel(shapes, unit, optimiser.analyses()).hasRowVectors() && chooseWidth(shapes).width == 1)
+    return false;
+  return tileRowWalks(shapes, optimiser.analyses(), decisions);
 }
 
 void VectorChooser::chooseShortVectorForm(ItemKernel& kernel) {

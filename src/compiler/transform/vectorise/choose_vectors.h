@@ -32,7 +32,8 @@ private:
 
   unsigned chooseDimension(const ItemKernel& kernel);
   bool rowsShareColumns(llvm::Function& function);
-  bool prefersRowVectors(llvm::Function& function);
+  /// As `tileRowWalks`, unless scalar work-items with vectors along their rows are cheaper.
+  bool chooseTiles(llvm::Function& function);
   void chooseShortVectorForm(ItemKernel& kernel);
   Choice chooseWidth(const ShapeAnalysis& shapes);
   /// Reports the choice, and returns `bodies`. `shapes` is the analysis that it was made from, if any.
