@@ -5,21 +5,25 @@ It uses the first platform that the ICD loader lists: set OCL_ICD_VENDORS=build/
 
 import argparse
 import os
+import shutil
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from threading import Event, Lock
 
+from . import builds
 from . import model as m
 from .datatypes import size_of
 from .evaluation import evaluate
 from .generation import generate
+from .outcomes import Covered, Failure, SetupError
 from .printing import source
 from .reducing import reduce
-from .running import build_options
-from .worker import Failure, Settings, SetupError, Worker, variants
+from .settings import Settings
+from .worker import Worker
 
 MAX_DETAIL = 400
 
@@ -32,11 +36,25 @@ def seed_range(text: str) -> range:
     return seeds
 
 
-def listing(program: m.Program, settings: Settings) -> str:
+def build_names(text: str) -> tuple[str, ...]:
+    names = builds.NAMES if text == "all" else tuple(text.split(","))
+    for name in names:
+        if name not in builds.NAMES:
+            raise argparse.ArgumentTypeError(f"there is no build '{name}'")
+    return names
+
+
+def default_weftc() -> str:
+    """The compiler of the build tree that the loader is pointed at, or else the installed one."""
+    folder = Path(os.environ.get("OCL_ICD_VENDORS", os.devnull)).parent / "bin"
+    return shutil.which("weftc", path=folder) or "weftc"
+
+
+def listing(program: m.Program, names: list[str]) -> str:
     """The source, after comments that give the launch and the arguments."""
     launch, buffers = program.launch, evaluate(program)
     lines = [f"global {launch.global_size}, local {launch.local_size}, offset {launch.offset}"]
-    lines += [f"{name} build: {build_options(how)}" for name, how in variants(program, settings).items()]
+    lines += [f"{name} build: {' '.join(builds.describe(name, program).weftc_options)}" for name in names]
     lines.append(f"buffers {'start' if program.guard_before else 'end'} at a guard page")
     for item in program.parameters:
         if isinstance(item, m.Argument):
@@ -49,9 +67,17 @@ def listing(program: m.Program, settings: Settings) -> str:
     return "".join(f"// {line}\n" for line in lines) + source(program)
 
 
+def print_coverage(covered: Counter[Covered]) -> None:
+    for heading in ("features", "builds", "skipped"):
+        counts = sorted((item.name, count) for item, count in covered.items() if item.heading == heading)
+        if counts:
+            print(f"{heading}: {', '.join(f'{name} ({count})' for name, count in counts)}")
+
+
 def run_seeds(seeds: range, jobs: int, settings: Settings) -> int:
     pending, lock, cancelled = iter(seeds), Lock(), Event()
     outcomes: Counter[str] = Counter()
+    covered: Counter[Covered] = Counter()
     start = time.monotonic()
 
     def record(seed: int, failure: Failure | None) -> None:
@@ -74,6 +100,8 @@ def run_seeds(seeds: range, jobs: int, settings: Settings) -> int:
                     record(seed, failure)
         finally:
             worker.stop()
+            with lock:
+                covered.update(worker.covered)
 
     with ThreadPoolExecutor(jobs) as pool:
         try:
@@ -81,6 +109,7 @@ def run_seeds(seeds: range, jobs: int, settings: Settings) -> int:
                 thread.result()
         finally:
             cancelled.set()
+    print_coverage(covered)
     counts = ", ".join(f"{count} {kind}" for kind, count in outcomes.most_common())
     print(f"{len(seeds)} kernels in {time.monotonic() - start:.0f} s: {counts}")
     return 0 if outcomes["correct"] == len(seeds) else 1
@@ -89,14 +118,14 @@ def run_seeds(seeds: range, jobs: int, settings: Settings) -> int:
 def reduce_seed(seed: int, settings: Settings) -> int:
     program, worker = generate(seed, settings.half)[0], Worker(settings)
     try:
-        original = worker.check(program)
+        original = worker.check(seed)
         if not original:
             print(f"seed {seed} does not fail", file=sys.stderr)
             return 1
         failures = [original]
 
         def fails(candidate: m.Program) -> bool:
-            failure = worker.check(candidate, only=original.stage.variant)
+            failure = worker.check(candidate, only=original.stage.build)
             if not failure or (failure.stage, failure.kind) != (original.stage, original.kind):
                 return False
             failures.append(failure)
@@ -113,7 +142,8 @@ def reduce_seed(seed: int, settings: Settings) -> int:
     finally:
         worker.stop()
     print(
-        "".join(f"// {line}\n" for line in str(failures[-1]).splitlines()) + listing(program, settings),
+        "".join(f"// {line}\n" for line in str(failures[-1]).splitlines())
+        + listing(program, [original.stage.build]),
         end="",
     )
     return 0
@@ -131,6 +161,16 @@ def main() -> int:
     common.add_argument("--device", default="cpu", choices=["cpu", "gpu"])
     common.add_argument("--compiler", default="", help="make stored images with this weftc command")
     common.add_argument("--launcher", default="", help="run those with this launch_image command")
+    common.add_argument(
+        "--builds",
+        type=build_names,
+        default=(),
+        help=f"take each of these that applies: all, or some of {','.join(builds.NAMES)}",
+    )
+    common.add_argument("--weftc", default=default_weftc(), help="the compiler for SPIR-V and for variants")
+    common.add_argument(
+        "--max-build-seconds", type=float, help="fail a build that takes more CPU time than this"
+    )
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", parents=[common], help="check seeds; exit with 1 if any fails")
@@ -141,8 +181,18 @@ def main() -> int:
     args = parser.parse_args()
     if bool(args.compiler) != bool(args.launcher):
         parser.error("--compiler and --launcher go together")
+    if args.launcher and not {"scalar", "vector"}.issuperset(args.builds):
+        parser.error("--launcher runs only the builds scalar and vector")
     settings = Settings(
-        args.portable, not args.no_half, args.timeout, args.compiler, args.launcher, args.device
+        portable=args.portable,
+        half=not args.no_half,
+        timeout=args.timeout,
+        compiler=args.compiler,
+        launcher=args.launcher,
+        device=args.device,
+        weftc=args.weftc,
+        builds=args.builds,
+        max_build_seconds=args.max_build_seconds,
     )
     try:
         if args.command == "run":
@@ -152,5 +202,6 @@ def main() -> int:
     except SetupError as error:
         print(f"fuzz: {error}", file=sys.stderr)
         return 2
-    print(listing(generate(args.seed, settings.half)[0], settings), end="")
+    program = generate(args.seed, settings.half)[0]
+    print(listing(program, settings.builds_of(args.seed, program)), end="")
     return 0

@@ -10,10 +10,11 @@ import numpy as np
 import opencl
 
 from . import model as m
+from .builds import Build
 from .datatypes import size_of
 from .evaluation import Buffer
 from .printing import KERNEL_NAME
-from .running import GuardedArray, build_options
+from .running import GuardedArray
 
 
 def execute(command: list[str], text: str = "") -> None:
@@ -24,9 +25,9 @@ def execute(command: list[str], text: str = "") -> None:
         raise opencl.OpenCLError(f"exit status {result.returncode}: {result.stderr}")
 
 
-def build(compiler: str, folder: Path, source: str, vectorize: str | None) -> Path:
+def build(compiler: str, folder: Path, source: str, how: Build) -> Path:
     image = folder / "kernel.weft"
-    execute([*shlex.split(compiler), "-", *build_options(vectorize).split(), "-o", str(image)], source)
+    execute([*shlex.split(compiler), "-", *how.weftc_options, "-o", str(image)], source)
     return image
 
 

@@ -2,6 +2,9 @@
 
 import ctypes
 import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import byref, c_size_t
 
 import numpy as np
 
@@ -11,11 +14,11 @@ from . import model as m
 from .arithmetic import Array
 from .datatypes import round_up, size_of
 from .evaluation import Buffer
-from .printing import KERNEL_NAME
 
 CANARY = 0xA5
 GUARD_BYTES = 16 * mmap.PAGESIZE
 PROT_NONE = 0
+DEVICE_IL_VERSION = 0x105B
 libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -61,7 +64,7 @@ def difference(name: str, got: Array, buffer: Buffer) -> str | None:
 def run(
     device: opencl.Device, program: m.Program, buffers: dict[str, Buffer], kernel: ctypes.c_void_p
 ) -> str | None:
-    """Launches the kernel, then releases it; returns what is wrong with the result, if anything."""
+    """Launches the kernel; returns what is wrong with the result, if anything."""
     guarded = {name: GuardedArray(buffer.before, program.guard_before) for name, buffer in buffers.items()}
     parameters = program.parameters
     arguments: list[opencl.Argument] = []
@@ -83,14 +86,41 @@ def run(
                 return problem
         return None
     finally:
-        device.release(kernel, handles)
+        for handle in handles.values():
+            opencl.call("clReleaseMemObject", handle)
 
 
-def build(device: opencl.Device, source: str, vectorize: str | None) -> ctypes.c_void_p:
-    return device.kernel(source, KERNEL_NAME, build_options(vectorize))
+@contextmanager
+def kernel_of(program: ctypes.c_void_p, name: str) -> Iterator[ctypes.c_void_p]:
+    """Takes over the program, and releases it with the kernel."""
+    kernel = opencl.create("clCreateKernel", program, name.encode())
+    try:
+        yield kernel
+    finally:
+        opencl.call("clReleaseKernel", kernel)
+        opencl.call("clReleaseProgram", program)
 
 
-def build_options(vectorize: str | None) -> str:
-    """`auto` is the default, and None stands for a platform that has no such option."""
-    choice = "" if vectorize in (None, "auto") else f" --vectorize={vectorize}"
-    return f"-w -cl-fp32-correctly-rounded-divide-sqrt{choice}"
+def takes_spirv(device: opencl.Device) -> bool:
+    versions = ctypes.create_string_buffer(1024)
+    opencl.call("clGetDeviceInfo", device.id, DEVICE_IL_VERSION, c_size_t(len(versions)), versions, None)
+    return b"SPIR-V" in versions.value
+
+
+def built(device: opencl.Device, program: ctypes.c_void_p, options: str) -> ctypes.c_void_p:
+    try:
+        opencl.call("clBuildProgram", program, 0, None, options.encode(), None, None)
+    except opencl.OpenCLError as error:
+        raise opencl.OpenCLError(f"{error}: {device.build_log(program)}") from None
+    return program
+
+
+def build_spirv(device: opencl.Device, module: bytes, options: str) -> ctypes.c_void_p:
+    program = opencl.create("clCreateProgramWithIL", device.context, module, c_size_t(len(module)))
+    return built(device, program, options)
+
+
+def build_binary(device: opencl.Device, image: bytes) -> ctypes.c_void_p:
+    binary = (byref(c_size_t(len(image))), byref(ctypes.c_char_p(image)), None)
+    program = opencl.create("clCreateProgramWithBinary", device.context, 1, byref(device.id), *binary)
+    return built(device, program, "")

@@ -4,97 +4,37 @@ import multiprocessing
 import os
 import signal
 import tempfile
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-import opencl
-
-from . import offline, running
-from .evaluation import evaluate
-from .generation import generate
+from .checking import Checker
 from .model import Program
-from .printing import source
+from .outcomes import Covered, Failure, SetupError, Stage
+from .settings import Settings
 
 # A child is replaced after this many programs, which bounds its memory and its kernel cache.
 JOBS_PER_CHILD = 500
-
-
-@dataclass(frozen=True)
-class Settings:
-    portable: bool = False  # one build, without Weft's options
-    half: bool = True
-    timeout: float = 60
-    compiler: str = ""  # with `launcher`, the commands that make and run stored images
-    launcher: str = ""
-    device: str = "cpu"
-
-
-@dataclass(frozen=True)
-class Stage:
-    variant: str  # "scalar", "vector" or "portable"
-    step: str  # "build" or "run"
-
-
-@dataclass(frozen=True)
-class Failure:
-    stage: Stage
-    kind: str  # "mismatch", "error", "crash" or "hang"
-    detail: str
-
-    def __str__(self) -> str:
-        return f"{self.kind} in {self.stage.variant} {self.stage.step}: {self.detail}"
-
-
-class SetupError(Exception):
-    """The child failed outside any kernel: there is no device, or the generator is at fault."""
-
-
-def variants(program: Program, settings: Settings) -> dict[str, str | None]:
-    """The value of --vectorize for each build."""
-    return {"portable": None} if settings.portable else {"scalar": "off", "vector": program.vectorize}
-
-
-def check(
-    pipe: Connection, device: opencl.Device | Path, settings: Settings, job: int | Program, only: str | None
-) -> Failure | None:
-    """`device` is a folder for files if the program goes through a stored image."""
-    program, buffers = generate(job, settings.half) if isinstance(job, int) else (job, evaluate(job))
-    text = source(program)
-    for variant, vectorize in variants(program, settings).items():
-        if only not in (None, variant):
-            continue
-        try:
-            pipe.send(stage := Stage(variant, "build"))
-            if isinstance(device, Path):
-                image = offline.build(settings.compiler, device, text, vectorize)
-                pipe.send(stage := Stage(variant, "run"))
-                problem = offline.run(settings.launcher, program, buffers, image)
-            else:
-                kernel = running.build(device, text, vectorize)
-                pipe.send(stage := Stage(variant, "run"))
-                problem = running.run(device, program, buffers, kernel)
-            if problem:
-                return Failure(stage, "mismatch", problem)
-        except opencl.OpenCLError as error:
-            return Failure(stage, "error", str(error))
-    return None
+# Enough for groups to run at once. More would only spin, since each core has a child of its own.
+THREADS = "2"
 
 
 def serve(pipe: Connection, settings: Settings, cache: str) -> None:
     os.setpgid(0, 0)  # so that a hung compiler process ends with this one
     os.environ.update(XDG_CACHE_HOME=cache, WEFT_CACHE_DIR=cache)
-    device = Path(cache) if settings.launcher else opencl.Device(settings.device)
+    os.environ.setdefault("WEFT_THREADS", THREADS)
+    checker = Checker(settings, Path(cache), pipe.send)
     with suppress(EOFError):
         while True:
-            pipe.send(check(pipe, device, settings, *pipe.recv()))
+            pipe.send(checker.check(*pipe.recv()))
 
 
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.covered: Counter[Covered] = Counter()
         self.process: BaseProcess | None = None
 
     def start(self) -> None:
@@ -120,14 +60,14 @@ class Worker:
         self.process = None
 
     def check(self, job: int | Program, only: str | None = None) -> Failure | None:
-        """Runs a seed or a program in every variant, or in `only` one; returns the first failure."""
+        """Runs a seed in each of its builds, or a program in `only` one; returns the first failure."""
         if not self.process:
             self.start()
         failure = self.exchange(job, only)
         self.jobs += 1
         # Wrong code may have damaged the child, which must not count against the next program.
         if self.jobs == JOBS_PER_CHILD or (
-            failure and (failure.kind != "error" or failure.stage.step == "run")
+            failure and (failure.kind in ("crash", "hang") or failure.stage.step == "run")
         ):
             self.stop()
         return failure
@@ -138,10 +78,13 @@ class Worker:
         try:
             self.pipe.send((job, only))
             while self.pipe.poll(self.settings.timeout):
-                message: Stage | Failure | None = self.pipe.recv()
-                if not isinstance(message, Stage):
+                message: Stage | Covered | Failure | None = self.pipe.recv()
+                if isinstance(message, Stage):
+                    stage = message
+                elif isinstance(message, Covered):
+                    self.covered[message] += 1
+                else:
                     return message
-                stage = message
             kind, detail = "hang", f"no answer in {self.settings.timeout:g} s"
         except (EOFError, ConnectionError):
             self.process.join(self.settings.timeout)

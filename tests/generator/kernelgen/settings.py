@@ -1,0 +1,26 @@
+"""What the command line decides."""
+
+from dataclasses import dataclass
+
+from . import builds
+from . import model as m
+
+
+@dataclass(frozen=True)
+class Settings:
+    portable: bool = False  # one build, without Weft's options
+    half: bool = True
+    timeout: float = 60
+    compiler: str = ""  # with `launcher`, the commands that make and run stored images
+    launcher: str = ""
+    device: str = "cpu"
+    weftc: str = "weftc"
+    builds: tuple[str, ...] = ()  # if none, each seed chooses
+    max_build_seconds: float | None = None
+
+    def builds_of(self, seed: int, program: m.Program) -> list[str]:
+        if self.builds:
+            return [name for name in self.builds if builds.applies(name, program)]
+        if self.portable:
+            return ["portable"]
+        return ["scalar", "vector"] if self.launcher else builds.choose(seed, program)
