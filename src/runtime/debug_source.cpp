@@ -18,7 +18,7 @@ bool asksForDebugInfo(const std::string& options) {
 }
 
 bool staysInFolder(const std::string& name) {
-  return !name.empty() && !name.starts_with('/') && ('/' + name + '/').find("/../") == std::string::npos;
+  return !name.empty() && !name.starts_with('/') && !name.ends_with('/') && ('/' + name + '/').find("/../") == std::string::npos;
 }
 
 } // namespace
@@ -29,7 +29,7 @@ void keepSourceForDebuggers(image::Request& request) {
   for (const image::Header& header : request.headers)
     key = image::hashOfParts({key, header.name, header.source}).hex();
   std::string folder = cacheSubfolder("source/" + key);
-  if (folder.empty() || !publishFile(folder + "/<source>", request.source)) return;
+  if (folder.empty()) return;
   // Of two headers with one name, the compiler reads the first.
   for (const image::Header& header : std::views::reverse(request.headers)) {
     if (!staysInFolder(header.name)) continue;
@@ -37,6 +37,8 @@ void keepSourceForDebuggers(image::Request& request) {
     makeFolders(path.substr(0, path.rfind('/')));
     publishFile(path, header.source);
   }
+  // Last, since a header may have this name too.
+  if (!publishFile(folder + "/<source>", request.source)) return;
   // In front, where it cannot pass for another option's value, and the user's own overrides it.
   std::string option = "-fdebug-compilation-dir=";
   for (char letter : folder) {

@@ -32,6 +32,7 @@ Output:
   --diff                  Compare two JSON reports; fail if a vectorisation or a merge was lost
   -M, -MD                 Write a make rule for the headers, instead of or besides the output
   -MF FILE, -MT NAME, -MP Where the rule goes, what it is for, and empty rules for the headers
+  -MQ FILE                As -MT, with the name quoted for make
 
 Code:
   --target=TARGET         host (default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64[:CPU],
@@ -129,7 +130,7 @@ private:
     } else if (name == "-MF") {
       command.dependencies.path = value;
     } else if (name == "-MT" || name == "-MQ") {
-      command.dependencies.targets.push_back(value.str());
+      command.dependencies.targets.push_back({value.str(), /*isVerbatim=*/name == "-MT"});
     } else if (name == "--target") {
       if (Error error = compiler::findTarget(value, /*optimise=*/true).takeError()) return error;
       if (!is_contained(settings.targets, value)) settings.targets.push_back(value.str());

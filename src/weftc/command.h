@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/compile.h"
+#include "weftc/make_rule.h"
 
 #include <llvm/Support/Error.h>
 
@@ -15,7 +16,7 @@ struct Dependencies {
   /// Each header gets an empty rule too, so that deleting one is no error.
   bool hasPhonyRules = false;
   std::string path;
-  std::vector<std::string> targets;
+  std::vector<RuleTarget> targets;
 };
 
 struct Command {

@@ -78,33 +78,19 @@ std::string chooseRulePath(const Command& command) {
   return path.str().str();
 }
 
-std::string quotedForMake(StringRef path) {
-  std::string text;
-  for (char character : sys::path::remove_leading_dotslash(path)) {
-    if (character == ' ' || character == '#') text += '\\';
-    if (character == '$') text += '$';
-    text += character;
-  }
-  return text;
-}
-
-std::string makeRule(const Command& command, StringRef outputPath, const image::Response& response) {
-  std::vector<std::string> targets = command.dependencies.targets;
+Error writeRule(const Command& command, StringRef path, StringRef outputPath,
+                const image::Response& response) {
+  std::vector<RuleTarget> targets = command.dependencies.targets;
   if (targets.empty())
-    targets = {outputPath.empty() || outputPath == "-" ? defaultImagePath(command) : outputPath.str()};
-  std::string rule = join(map_range(targets, quotedForMake), " ") + ':';
+    targets.push_back(
+        {outputPath.empty() || outputPath == "-" ? defaultImagePath(command) : outputPath.str()});
+  std::vector<std::string> inputs;
   for (StringRef input : command.inputs)
-    if (input != "-") rule += ' ' + quotedForMake(input);
-  std::string phonyRules;
-  for (const image::FileRead& header : response.filesRead) {
-    rule += " \\\n  " + quotedForMake(header.path);
-    if (command.dependencies.hasPhonyRules) phonyRules += quotedForMake(header.path) + ":\n";
-  }
-  return rule + '\n' + phonyRules;
-}
-
-Error writeIfNamed(StringRef path, StringRef content) {
-  return path.empty() ? Error::success() : writeFile(path, content);
+    if (input != "-") inputs.push_back(input.str());
+  auto headers =
+      to_vector(map_range(response.filesRead, [](const image::FileRead& file) { return file.path; }));
+  Expected<std::string> rule = makeRule(targets, inputs, headers, command.dependencies.hasPhonyRules);
+  return rule ? writeFile(path, *rule) : rule.takeError();
 }
 
 int fail(ExitStatus status, Error error) { return failAs("weftc", status, std::move(error)); }
@@ -127,9 +113,13 @@ int build(Command& command) {
   if (result.response.status == image::Status::InvalidOptions) return BadUsage;
   if (result.response.status != image::Status::Success) return BuildFailed;
   if (command.settings.wantsRemarks) result.decisions.print(outs());
-  Error error = writeIfNamed(outputPath,
-                             command.settings.output == Output::Image ? result.response.image : result.text);
-  if (!error) error = writeIfNamed(rulePath, makeRule(command, outputPath, result.response));
+  // The rule comes first, so that make never takes an output without one to be up to date.
+  if (!rulePath.empty())
+    if (Error error = writeRule(command, rulePath, outputPath, result.response))
+      return fail(BuildFailed, std::move(error));
+  if (outputPath.empty()) return Succeeded;
+  Error error =
+      writeFile(outputPath, command.settings.output == Output::Image ? result.response.image : result.text);
   return error ? fail(BuildFailed, std::move(error)) : Succeeded;
 }
 

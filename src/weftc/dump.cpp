@@ -5,6 +5,7 @@
 #include "image/variant.h"
 #include "weftc/tool.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
@@ -23,6 +24,8 @@ constexpr size_t longestName = 64;
 std::string stemOf(image::Request request, const std::optional<image::Image>& program) {
   std::string name = request.kernel;
   if (name.empty()) name = program && !program->kernels.empty() ? program->kernels.front().name : "program";
+  // SPIR-V and `asm` labels allow any name.
+  std::ranges::replace_if(name, [](char character) { return !isAlnum(character); }, '_');
   std::string variant = request.variant == image::Variant() ? "" : '.' + image::describe(request.variant);
   request.variant = {};
   request.workingDirectory = request.dumpDirectory = {};

@@ -45,6 +45,11 @@ int main(int argc, char** argv) {
   llvm::setBugReportMsg("This is a fault in Weft. Please report it with the program's source and options.\n");
   llvm::install_out_of_memory_new_handler();
   std::vector<llvm::StringRef> arguments(argv + 1, argv + argc);
+  // The compiler finds its own files, gives the linker its input and measures its memory through /proc.
+  if (access("/proc/self/exe", F_OK) != 0) {
+    std::fputs("weftc: error: the compiler needs /proc, which is not mounted\n", stderr);
+    return EXIT_FAILURE;
+  }
   if (arguments.size() == 1 && arguments.front() == "--worker") return weft::runWorker();
   return weft::compiler::supervise(
       reportFaultsToUser, [&] { return runTool(llvm::sys::path::filename(argv[0]), arguments); }, refuse);

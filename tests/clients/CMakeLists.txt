@@ -37,3 +37,5 @@ if(TARGET bem_mpi)
   weft_add_client_test(clients.cluster "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/cluster_test.py"
     "${PROJECT_BINARY_DIR}")
 endif()
+weft_add_client_test(clients.file_names "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/file_names_test.py"
+  "$<TARGET_FILE:weftc>")

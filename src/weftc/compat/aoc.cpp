@@ -186,6 +186,9 @@ Error build(Command& command) {
     if (Error error = findLibrary(library, command.libraryFolders).moveInto(whole.inputs.emplace_back()))
       return error;
   std::string name = outputName(command, whole.inputs.front());
+  // The name is also that of the report's folder.
+  if (StringRef last = sys::path::filename(name); last.empty() || last == "." || last == "..")
+    return createStringError("'" + name + "' is no name for the output; give one with '-o'");
   bool wantsBitstream = !command.isForEmulator && !command.stopsAtObject && !command.stopsAtRtl;
 
   if (command.stopsAtObject) {
@@ -226,7 +229,7 @@ int runAoc(ArrayRef<StringRef> arguments) {
   else if (command.version)
     printSdkVersion("aoc");
   else if (command.listsBoards)
-    outs() << "Board list:\n  emulator (default)\n     Weft's emulator, which stands in for any board\n";
+    outs() << "Board list:\n  emulator\n     Weft's emulator, which stands in for any board\n";
   else if (command.build.inputs.empty())
     return fail(BadUsage, "no input file; see 'aoc -help'");
   else if (command.stopsAtObject && command.build.inputs.size() > 1 && !command.output.empty())

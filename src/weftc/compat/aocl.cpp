@@ -8,8 +8,6 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
-#include <dlfcn.h>
-
 using namespace llvm;
 
 namespace weft {
@@ -27,18 +25,14 @@ The utility of Intel's FPGA SDK, for Weft's emulator.
   version, help
 )";
 
-std::string includeFolder() {
-  std::string weftc = sys::fs::getMainExecutable("aocl", reinterpret_cast<void*>(&includeFolder));
-  return (sys::path::parent_path(sys::path::parent_path(weftc)) + "/compat/include").str();
+std::string sdkFolder() {
+  std::string weftc = sys::fs::getMainExecutable("aocl", reinterpret_cast<void*>(&sdkFolder));
+  return (sys::path::parent_path(sys::path::parent_path(weftc)) + "/compat").str();
 }
 
-/// Names the folder of the system's ICD loader, since some build files search no other.
-std::string libraryFolderFlag() {
-  Dl_info found{};
-  void* loader = dlopen("libOpenCL.so", RTLD_LAZY | RTLD_LOCAL);
-  if (!loader || !dladdr(dlsym(loader, "clGetPlatformIDs"), &found)) return "";
-  return ("-L" + sys::path::parent_path(found.dli_fname) + " ").str();
-}
+/// Some build files search no other folder. It cannot be the system's, since they also take the `-linux-gnu`
+/// in that one's name for a library.
+std::string libraryFolderFlag() { return "-L" + sdkFolder() + "/host/linux64/lib "; }
 
 Error checkProgram(ArrayRef<StringRef> arguments) {
   if (arguments.empty()) return createStringError("'program' needs an .aocx file");
@@ -112,7 +106,7 @@ Error run(StringRef command, ArrayRef<StringRef> arguments) {
   if (command == "library") return makeLibrary(arguments);
   // Some build files end a flag only at a space.
   if (command == "compile-config" || command == "cflags")
-    outs() << "-I" << includeFolder() << " \n";
+    outs() << "-I" << sdkFolder() << "/include \n";
   else if (command == "link-config" || command == "linkflags")
     outs() << libraryFolderFlag() << "-lOpenCL\n";
   else if (command == "ldflags")

@@ -1,0 +1,2 @@
+/* Stands for the system's ICD loader when a host program is linked. */
+INPUT(libOpenCL.so.1)
