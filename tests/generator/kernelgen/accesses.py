@@ -6,7 +6,7 @@ from math import gcd
 from . import indices as ix
 from . import model as m
 from .context import Bounded, Context, Output, View
-from .datatypes import INT, Number, Pointer, Record, element_of, size_of
+from .datatypes import INT, UCHAR, UINT, ULONG, USHORT, Number, Pointer, Record, element_of, size_of
 
 MAX_INPUT_LENGTH = 4096
 MAX_CONSTANT_BUFFERS = 3
@@ -22,14 +22,23 @@ def input_buffer(c: Context, element: Number | Record, length: int) -> m.Object:
     return c.buffer(element, length, "constant" if is_constant else "const global")
 
 
+def word_kind(c: Context, type_: Number | None = None) -> tuple[Number, str]:
+    """The `type` and `how` of a Word."""
+    type_ = type_ or c.pick(USHORT, UINT, UINT, INT, ULONG, UINT.of_width(c.pick(2, 4)))
+    return type_, "cast" if c.wants("casts", 0.5) else c.pick("packed", "packed", "unaligned")
+
+
 def input_element(c: Context, type_: Number, length: int, index: m.Expr) -> m.Expr:
-    """An element of a new array: of values, of scalars read with vloadN, or of structs."""
+    """An element of a new array: of values, of scalars read with vloadN, of structs, or of bytes."""
+    if type_.bits > 8 and type_.width != 3 and c.wants("unaligned", 0.04):
+        array = input_buffer(c, UCHAR, length - 1 + size_of(type_))
+        return m.Word(type_, array, index, array.space, word_kind(c, type_)[1])
     if type_.width > 1 and c.chance(0.5):
         return m.Packed(type_, input_buffer(c, type_.of_width(1), length * type_.width), index)
     if c.chance(0.1):
         fields = [type_, *(c.pick(*c.types).of_width(c.pick(1, 1, 2)) for _ in range(c.between(1, 2)))]
         c.random.shuffle(fields)
-        records = input_buffer(c, Record(c.name("Struct"), tuple(fields)), length)
+        records = input_buffer(c, Record(c.name("Struct"), tuple(fields), packed=c.packs()), length)
         return m.Member(type_, m.at(records, index), fields.index(type_))
     return m.at(input_buffer(c, type_, length), index)
 
@@ -54,6 +63,11 @@ def global_load(c: Context, type_: Number, uniform: bool = False) -> m.Expr:
 
 
 def view_element(c: Context, view: View, uniform: bool = False) -> m.Expr:
+    if view.word and c.chance(0.75):
+        type_, how = view.word
+        return m.Word(
+            type_, view.base, ix.index_below(c, view.length - size_of(type_) + 1, uniform), view.space, how
+        )
     element = element_of(view.base.type)
     assert isinstance(element, Number)
     widths = [type_.width for type_ in c.types if 1 < type_.width <= view.length]
@@ -117,6 +131,7 @@ def slots(c: Context, place: Bounded) -> tuple[Callable[[], m.Expr], int]:
 
 def new_output(c: Context, type_: Number, everyone: bool = False) -> Output:
     guard: m.Expr | None = None
+    slot: Callable[[], m.Expr]
     owner = ix.linear_id(c, "global")
     roll = 1 if everyone else c.random.random()
     if roll < 0.15 and c.uses_groups:
@@ -128,7 +143,11 @@ def new_output(c: Context, type_: Number, everyone: bool = False) -> Output:
         back = c.between(0, min(9, owner.high))
         guard = m.op(">=", owner.expr, c.known(owner.expr.number, back))
         owner = Bounded(m.op("-", owner.expr, back), 0, owner.high - back)
-    slot, length = slots(c, permutation(c, owner))
+    if c.is_flat and c.chance(0.7):
+        # Only consecutive stores can stream.
+        slot, length = lambda: owner.expr, owner.high + 1
+    else:
+        slot, length = slots(c, permutation(c, owner))
     # Storing a 3-vector through its own pointer type may also write the padding.
     packed = type_.width == 3 or (type_.width > 1 and c.chance(0.5))
     element = type_.of_width(1) if packed else type_

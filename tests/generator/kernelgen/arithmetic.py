@@ -44,7 +44,7 @@ def saturated(exact: Array, like: Array) -> Array:
     return result
 
 
-# mul_hi and the saturating functions are exact up to 32 bits, and rotate for unsigned types.
+# mul_hi and the saturating functions are exact up to 32 bits, and rotate and shuffle for unsigned types.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": lambda a, b=None: -a if b is None else a - b,
@@ -77,6 +77,18 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ceil": np.ceil,
     "trunc": np.trunc,
     "rint": np.rint,
+    "shuffle": lambda a, b: np.take_along_axis(a, (b % a.shape[1]).astype(np.int64), 1),
+}
+# Updates of an integer that give one result in any order.
+COMBINERS: dict[str, np.ufunc] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "min": np.minimum,
+    "max": np.maximum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
 }
 
 

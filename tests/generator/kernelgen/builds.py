@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 from . import model as m
+from .datatypes import Pointer
 
 # What each level adds to the one before, by the names in /proc/cpuinfo.
 LEVELS = {
@@ -30,6 +31,11 @@ class Build:
         return ",".join(self.facts) or "general"
 
     @property
+    def is_strict(self) -> bool:
+        """Checking mode is right to object to an unaligned word behind a plain cast."""
+        return self.name == "checked"
+
+    @property
     def weftc_options(self) -> list[str]:
         return [*self.options, f"--variant={self.variant}"]
 
@@ -46,9 +52,20 @@ def host_levels() -> list[str]:
     return levels
 
 
-def communicates(node: m.Node) -> bool:
-    """Whether the node keeps Weft from using distinct buffers or streaming stores."""
-    return isinstance(node, m.Atomic | m.Ticket)
+def defeats_distinct(node: m.Node) -> bool:
+    """Whether work-items communicate through the node, or it loads an address."""
+    match node:
+        case (
+            m.Atomic()
+            | m.Ticket()
+            | m.Locked()
+            | m.Collective(scope="work_group")
+            | m.Barrier(scope="sub_group")
+        ):
+            return True
+        case m.Index(type=Pointer()):
+            return True
+    return False
 
 
 def applies(name: str, program: m.Program) -> bool:
@@ -56,15 +73,19 @@ def applies(name: str, program: m.Program) -> bool:
     facts, launch = name.split("+"), program.launch
     if name in LEVELS:
         return name in host_levels()
-    if "local" in facts and not (launch.local_size and not launch.required):
+    if name in VARIANTS and launch.is_wide:
         return False
-    if name == "stream" and any(isinstance(n, m.Loop | m.Irreducible | m.Barrier) for n in program.nodes):
+    if "local" in facts and not (launch.local_size and launch.is_uniform and not launch.required):
         return False
-    return not ("distinct" in facts or name == "stream") or not any(map(communicates, program.nodes))
+    if name == "stream" and any(isinstance(n, m.Loop | m.Irreducible | m.Barrier) for n in program.all_nodes):
+        return False
+    return not ("distinct" in facts or name == "stream") or not any(map(defeats_distinct, program.all_nodes))
 
 
 def describe(name: str, program: m.Program) -> Build:
     options = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
+    if program.standard != "CL1.2":
+        options.append(f"-cl-std={program.standard}")
     vectorize = {"scalar": "off", "portable": "auto"}.get(name, program.vectorize)
     if vectorize != "auto":
         options.append(f"--vectorize={vectorize}")
@@ -72,6 +93,8 @@ def describe(name: str, program: m.Program) -> Build:
         options.append(f"--target={name}")
     local = "local=" + "x".join(map(str, (*(program.launch.local_size or ()), 1, 1, 1)[:3]))
     facts = name.split("+") if name in (*VARIANTS, "checked") else []
+    if program.launch.is_wide:
+        facts.append("wide")
     return Build(name, tuple(options), tuple(local if fact == "local" else fact for fact in facts))
 
 
@@ -82,7 +105,9 @@ def choose(seed: int, program: m.Program) -> list[str]:
         [name for name in kind if applies(name, program)]
         for kind in (["checked"], ["spirv"], LEVELS, VARIANTS)
     ]
-    # Few programs can stream, so most of those do.
+    # Few programs can stream, or must be kept from distinct buffers, so those get more turns.
     if applies("stream", program) and random.random() < 0.6:
         return ["scalar", "vector", "stream"]
+    if program.has_aliases and applies("distinct", program) and random.random() < 0.3:
+        return ["scalar", "vector", "distinct"]
     return ["scalar", "vector", random.choice(random.choice([kind for kind in kinds if kind]))]

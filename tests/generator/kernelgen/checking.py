@@ -17,8 +17,10 @@ import opencl
 
 from . import builds, offline, running
 from . import model as m
+from .arithmetic import UndefinedError
 from .builds import VARIANTS, Build
-from .evaluation import evaluate
+from .evaluation import USUAL_SUB_GROUP_SIZE, Buffer, evaluate
+from .features import features_of, uses_sub_groups
 from .generation import generate
 from .images import Image
 from .outcomes import CheckError, Covered, Failure, SkipError, Stage
@@ -72,7 +74,10 @@ class Checker:
     def check(self, job: int | m.Program, only: str | None) -> Failure | None:
         """Takes a seed through its builds, or a program through `only` one; returns the first failure."""
         seed = job if isinstance(job, int) else 0
-        program = job if isinstance(job, m.Program) else generate(seed, self.settings.half)[0]
+        program = job if isinstance(job, m.Program) else generate(seed, self.settings.avoided)[0]
+        self.results: dict[int, dict[str, Buffer]] = {}  # by the size of sub-groups
+        for feature in features_of(program):
+            self.tell(Covered("features", feature))
         for name in [only] if only else self.settings.builds_of(seed, program):
             try:
                 self.check_build(program, builds.describe(name, program))
@@ -81,7 +86,8 @@ class Checker:
             except CheckError as error:
                 return Failure(self.stage, error.kind, str(error))
             else:
-                self.tell(Covered("builds", name))
+                is_refused = name in VARIANTS and name != "local" and program.has_aliases
+                self.tell(Covered("builds", "variant refused for aliases" if is_refused else name))
         return None
 
     def enter(self, build: Build, step: str) -> None:
@@ -100,13 +106,23 @@ class Checker:
         if problem:
             raise CheckError("mismatch", problem)
 
+    def expected(self, program: m.Program, sub_group_size: Callable[[], int]) -> dict[str, Buffer]:
+        size = sub_group_size() if uses_sub_groups(program) else USUAL_SUB_GROUP_SIZE
+        if size not in self.results:
+            try:
+                self.results[size] = evaluate(program, size)
+            except UndefinedError as reason:
+                raise SkipError(f"{reason}, with its sub-groups") from None
+        return self.results[size]
+
     def run_offline(self, program: m.Program, build: Build) -> str | None:
         image = offline.build(self.settings.compiler, self.folder, source(program), build)
         self.enter(build, "run")
-        return offline.run(self.settings.launcher, program, evaluate(program), image)
+        buffers = self.expected(program, lambda: Image(image.read_bytes()).codes[0].sub_group_size)
+        return offline.run(self.settings.launcher, program, buffers, image)
 
     def run(self, program: m.Program, build: Build) -> str | None:
-        text, start = source(program), time.monotonic()
+        text, start = source(program, build.is_strict), time.monotonic()
         if build.name == "spirv":
             handle, label = self.through_spirv(text, build), build.variant
         elif build.name in VARIANTS:
@@ -116,7 +132,10 @@ class Checker:
         with running.kernel_of(handle, KERNEL_NAME) as kernel:
             self.check_build_time(text, build, time.monotonic() - start)
             self.enter(build, "run")
-            problem = running.run(self.device, program, evaluate(program), kernel)
+            buffers = self.expected(
+                program, lambda: running.sub_group_size(self.device, kernel, program.launch)
+            )
+            problem = running.run(self.device, program, buffers, kernel)
         if not self.settings.portable and (launched := self.last_variant()) != label:
             raise CheckError("wrong variant", f"the code labelled {launched} ran, not {label}")
         return problem
@@ -143,12 +162,14 @@ class Checker:
         general, variant = image.codes
         if build.name == "stream" and not (general.can_stream and variant.can_stream):
             raise SkipError("no store can stream")
+        if variant.sub_group_size != general.sub_group_size:
+            raise CheckError("mismatch", "the variant's sub-groups are not those of the general code")
         if build.name == "local":
             image.keep_only_variant()
             label = "general"
         else:
             image.prefer_variant()
-            label = "distinct"
+            label = "general" if program.has_aliases else "distinct"
         return running.build_binary(self.device, image.encode()), label
 
     def check_build_time(self, text: str, build: Build, elapsed: float) -> None:

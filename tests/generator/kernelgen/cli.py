@@ -9,6 +9,7 @@ import shutil
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from . import builds
 from . import model as m
 from .datatypes import size_of
 from .evaluation import evaluate
+from .features import AVOIDABLE, AVOIDED_ON_GPUS
 from .generation import generate
 from .outcomes import Covered, Failure, SetupError
 from .printing import source
@@ -36,12 +38,15 @@ def seed_range(text: str) -> range:
     return seeds
 
 
-def build_names(text: str) -> tuple[str, ...]:
-    names = builds.NAMES if text == "all" else tuple(text.split(","))
-    for name in names:
-        if name not in builds.NAMES:
-            raise argparse.ArgumentTypeError(f"there is no build '{name}'")
-    return names
+def names_from(choices: tuple[str, ...]) -> Callable[[str], tuple[str, ...]]:
+    def parse(text: str) -> tuple[str, ...]:
+        names = choices if text == "all" else tuple(text.split(","))
+        for name in names:
+            if name not in choices:
+                raise argparse.ArgumentTypeError(f"'{name}' is none of {', '.join(choices)}")
+        return names
+
+    return parse
 
 
 def default_weftc() -> str:
@@ -60,11 +65,17 @@ def listing(program: m.Program, names: list[str]) -> str:
         if isinstance(item, m.Argument):
             lines.append(f"{item.name} = {item.value}")
         elif item.is_buffer:
-            data = buffers[item.name].before
+            data = buffers[item.storage.name].before
             lines.append(f"{item.name}: {data.size} of {data.dtype}, from {', '.join(map(str, data[:4]))}")
+            if item.window:
+                lines[-1] += (
+                    f"; of which it is {size_of(item.type)} bytes at {item.origin} in {item.storage.name}"
+                )
         else:
             lines.append(f"{item.name}: {size_of(item.type)} bytes")
-    return "".join(f"// {line}\n" for line in lines) + source(program)
+    return "".join(f"// {line}\n" for line in lines) + source(
+        program, all(builds.describe(name, program).is_strict for name in names)
+    )
 
 
 def print_coverage(covered: Counter[Covered]) -> None:
@@ -116,7 +127,7 @@ def run_seeds(seeds: range, jobs: int, settings: Settings) -> int:
 
 
 def reduce_seed(seed: int, settings: Settings) -> int:
-    program, worker = generate(seed, settings.half)[0], Worker(settings)
+    program, worker = generate(seed, settings.avoided)[0], Worker(settings)
     try:
         original = worker.check(seed)
         if not original:
@@ -154,7 +165,13 @@ def main() -> int:
     common.add_argument(
         "--portable", action="store_true", help="build once, without Weft's --vectorize option"
     )
-    common.add_argument("--no-half", action="store_true", help="avoid half; a seed then means another kernel")
+    common.add_argument(
+        "--without",
+        type=names_from(AVOIDABLE),
+        default=(),
+        help=f"leave out some of {','.join(AVOIDABLE)}; a seed then means another kernel",
+    )
+    common.add_argument("--no-half", action="store_true", help="the same as --without half")
     common.add_argument(
         "--timeout", type=float, default=Settings.timeout, help="seconds before a step is a hang"
     )
@@ -163,7 +180,7 @@ def main() -> int:
     common.add_argument("--launcher", default="", help="run those with this launch_image command")
     common.add_argument(
         "--builds",
-        type=build_names,
+        type=names_from(builds.NAMES),
         default=(),
         help=f"take each of these that applies: all, or some of {','.join(builds.NAMES)}",
     )
@@ -183,9 +200,10 @@ def main() -> int:
         parser.error("--compiler and --launcher go together")
     if args.launcher and not {"scalar", "vector"}.issuperset(args.builds):
         parser.error("--launcher runs only the builds scalar and vector")
+    avoided = [*args.without, *["half"] * args.no_half, *AVOIDED_ON_GPUS * (args.device == "gpu")]
     settings = Settings(
         portable=args.portable,
-        half=not args.no_half,
+        avoided=frozenset(avoided),
         timeout=args.timeout,
         compiler=args.compiler,
         launcher=args.launcher,
@@ -202,6 +220,6 @@ def main() -> int:
     except SetupError as error:
         print(f"fuzz: {error}", file=sys.stderr)
         return 2
-    program = generate(args.seed, settings.half)[0]
+    program = generate(args.seed, settings.avoided)[0]
     print(listing(program, settings.builds_of(args.seed, program)), end="")
     return 0

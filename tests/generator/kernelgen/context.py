@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from . import model as m
 from .datatypes import ArrayOf, Number, Type
+from .spellings import is_c11
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class View:
     space: str
     writable: bool = False
     addressable: bool = True  # a union's members are not, because of C's aliasing rules
+    word: tuple[Number, str] | None = None  # in bytes, the `type` and `how` of the words at any offset
 
 
 @dataclass(frozen=True)
@@ -67,17 +69,35 @@ class Scope:
     result: Number | None = None  # the return type, inside a helper function
 
 
+@dataclass(frozen=True)
+class Plan:
+    """What is settled before a program's first statement."""
+
+    avoided: frozenset[str]  # some of features.AVOIDABLE
+    standard: str
+    uses_groups: bool
+    is_flat: bool  # it has no loops, so that its stores may stream
+
+
 class Context:
-    def __init__(self, random: Random, launch: m.Launch, types: Sequence[Number], uses_groups: bool) -> None:
+    def __init__(self, random: Random, launch: m.Launch, types: Sequence[Number], plan: Plan) -> None:
         self.random = random
         self.launch = launch
         self.types = types
-        self.uses_groups = uses_groups
-        self.uses_barriers = uses_groups and self.chance(0.7)
-        self.guard_before = self.chance(0.3)
+        self.plan = plan
+        self.is_flat, self.uses_groups = plan.is_flat, plan.uses_groups
+        self.uses_barriers = self.uses_groups and self.chance(0.7)
+        self.uses_sub_groups = self.uses_groups and plan.standard == "CL3.0" and self.wants("sub-groups", 0.8)
+        self.uses_collectives = (
+            self.uses_groups and plan.standard != "CL1.2" and self.wants("collectives", 0.5)
+        )
+        self.has_aliases = self.chance(0.5)
+        self.has_chain = False
+        # Only an aligned vector streams, and buffers that start at a page are aligned.
+        self.guard_before = self.chance(0.7 if self.is_flat else 0.3)
         self.scope = Scope()
         self.budget = random.randint(4, 13)  # statements still to write
-        self.weights: dict[str, float] = {"cooperate": 1.5}
+        self.weights: dict[str, float] = {"cooperate": 1.5, "of_work_group": 1, "of_sub_groups": 1}
         self.objects: list[m.Object] = []
         self.outputs: list[Output] = []
         self.functions: list[m.Function] = []
@@ -88,6 +108,24 @@ class Context:
     @property
     def in_helper(self) -> bool:
         return self.scope.result is not None
+
+    @property
+    def cooperates(self) -> bool:
+        return self.uses_barriers or self.uses_sub_groups or self.uses_collectives
+
+    def avoids(self, feature: str) -> bool:
+        return feature in self.plan.avoided
+
+    def wants(self, feature: str, probability: float) -> bool:
+        return not self.avoids(feature) and self.chance(probability)
+
+    def packs(self) -> bool:
+        """Whether a new struct is to be packed."""
+        return self.wants("unaligned", 0.35)
+
+    def spelling(self, *forms: str) -> str:
+        """One of the forms of an atomic operation that the language has."""
+        return self.pick(*(form for form in forms if self.plan.standard != "CL1.2" or not is_c11(form)))
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability

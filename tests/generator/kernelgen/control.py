@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import accesses, cooperation, effects
+from . import accesses, chains, collectives, cooperation, effects, layouts, locks, pointers
 from . import expressions as ex
 from . import indices as ix
 from . import model as m
@@ -25,6 +25,8 @@ def block(c: Context, count: int) -> m.Block:
 def statement(c: Context) -> m.Block:
     c.budget -= 1
     makers = SIMPLE | (NESTED if c.scope.depth < MAX_DEPTH and c.budget > 0 else {})
+    if c.is_flat:
+        makers = {make: weight for make, weight in makers.items() if make not in NOT_FLAT}
     weights = [weight * c.weight(make.__name__) for make, weight in makers.items()]
     while not (body := c.random.choices(list(makers), weights)[0](c)):
         pass  # that construct is not possible here
@@ -40,7 +42,7 @@ def nested(c: Context, uniform: bool, *targets: Target, count: int = 0) -> m.Blo
 
 
 def wants_uniform(c: Context) -> bool:
-    return c.chance(0.55 if c.uses_barriers and c.scope.converged else 0.35)
+    return c.chance(0.55 if c.cooperates and c.scope.converged else 0.35)
 
 
 def branch(c: Context) -> m.Block:
@@ -163,20 +165,24 @@ def new_helper(c: Context) -> m.Function:
     for view in c.random.sample(accesses.pointees(c), min(2, len(accesses.pointees(c)))):
         pointer = m.Variable(accesses.pointer_type(view), c.name("p"))
         views.append(View(pointer, accesses.POINTER_REACH, view.space, view.writable))
-    converged = c.scope.converged and c.uses_barriers and c.chance(0.4)
+    converged = c.scope.converged and c.cooperates and c.chance(0.4)
     scope = Scope(numbers, views=tuple(views), targets=(Target("return", converged),), converged=converged)
     with c.within(**vars(scope) | {"depth": MAX_DEPTH - 2, "loops": max(1, c.scope.loops), "result": result}):
         body = effects.assign_private(c) + block(c, 3)
         value = ex.value(c, result, 1)
-    pointers = tuple(view.base for view in views if isinstance(view.base, m.Variable))
-    c.functions.append(m.Function(c.name("helper"), numbers + pointers, body, value, c.chance(0.25)))
+    bases = tuple(view.base for view in views if isinstance(view.base, m.Variable))
+    c.functions.append(m.Function(c.name("helper"), numbers + bases, body, value, c.chance(0.25)))
     return c.functions[-1]
 
 
 def call(c: Context) -> m.Block:
     if c.in_helper:
         return ()
-    reusable = [f for f in c.functions if not any(isinstance(node, m.Barrier) for node in m.walk(f.body))]
+    reusable = [
+        f
+        for f in c.functions
+        if not any(isinstance(node, m.Barrier | m.Collective) for node in m.walk(f.body))
+    ]
     function = c.pick(*reusable) if reusable and c.chance(0.5) else new_helper(c)
     arguments = tuple(
         accesses.pointer_into(c, c.pick(*accesses.pointees(c, parameter.type)))
@@ -188,12 +194,36 @@ def call(c: Context) -> m.Block:
     return (m.Call(result, function.name, arguments), effects.observe(c, result))
 
 
+def filler(c: Context) -> m.Block:
+    return nested(c, True, count=1) if c.budget > 0 and c.chance(0.6) else ()
+
+
 def cooperate(c: Context) -> m.Block:
-    return cooperation.cooperate(
-        c, lambda c: nested(c, True, count=1) if c.budget > 0 and c.chance(0.6) else ()
-    )
+    if not c.uses_barriers or not c.scope.converged:
+        return ()
+    if c.in_helper or c.chance(0.2):
+        return (m.Barrier(c.chance(0.3)),)
+    c.budget -= 1
+    return c.random.choices(list(COOPERATIVE), list(COOPERATIVE.values()))[0](c, filler)
 
 
+def of_sub_groups(c: Context) -> m.Block:
+    if not c.uses_sub_groups or not c.scope.converged:
+        return ()
+    return collectives.together(c) if c.chance(0.5) else collectives.by_sub_group(c, filler)
+
+
+COOPERATIVE = {
+    cooperation.exchange: 3,
+    cooperation.global_exchange: 1,
+    cooperation.broadcast: 1,
+    cooperation.tree: 1,
+    cooperation.histogram: 1.3,
+    layouts.word_exchange: 1.2,
+    layouts.component_exchange: 0.8,
+    layouts.struct_exchange: 0.8,
+    locks.local_lock: 1.2,
+}
 Makers = dict[Callable[[Context], m.Block], float]
 SIMPLE: Makers = {
     effects.assign_variable: 5,
@@ -202,10 +232,20 @@ SIMPLE: Makers = {
     effects.assign_pointer: 1.5,
     effects.copy_struct: 1,
     effects.store_global: 2.5,
-    effects.atomic_global: 0.7,
+    effects.atomic_global: 1,
     effects.guarded_load: 0.8,
     jump: 4,
     cooperate: 5,
+    collectives.of_work_group: 7,
+    of_sub_groups: 9,
+    layouts.store_word: 0.4,
+    layouts.store_components: 0.6,
+    layouts.private_component: 1,
+    layouts.store_members: 0.3,
+    pointers.two_buffers: 1,
+    pointers.end_pointers: 0.6,
+    locks.global_lock: 0.6,
+    chains.chain: 0.6,
 }
 NESTED: Makers = {
     branch: 6,
@@ -216,3 +256,4 @@ NESTED: Makers = {
     irreducible: 0.4,
     call: 1.3,
 }
+NOT_FLAT = (loop, strided_loop, labelled, irreducible, effects.atomic_global, locks.global_lock, chains.chain)

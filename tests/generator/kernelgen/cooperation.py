@@ -7,8 +7,7 @@ from . import expressions as ex
 from . import indices as ix
 from . import model as m
 from .context import Context, View
-from .datatypes import INT, UINT, ArrayOf, Number, size_of
-from .memory import ATOMICS
+from .datatypes import INT, UINT, ArrayOf, Number, Record, size_of
 
 MAX_TILE_BYTES = 4096
 
@@ -16,13 +15,28 @@ MAX_TILE_BYTES = 4096
 Filler = Callable[[Context], m.Block]
 
 
-def local_array(c: Context, element: Number, length: int) -> m.Object:
+def local_array(c: Context, element: Number | Record, length: int) -> m.Object:
     return m.Object(ArrayOf(element, length), c.name("tile"), "local", is_argument=c.chance(0.4))
 
 
 def tile_type(c: Context) -> Number:
     type_ = c.pick(*c.types)
     return type_ if size_of(type_) * ix.group_size(c) <= MAX_TILE_BYTES else type_.of_width(1)
+
+
+def clearing(c: Context, cells: m.Object, zero: bool = False) -> m.Loop:
+    """The group fills a local array together."""
+    assert isinstance(cells.type, ArrayOf)
+    lid = ix.linear_id(c, "local").expr
+    i = m.Variable(lid.type, c.name("i"))
+    cell, step = m.at(cells, i), m.Assign(i, m.op("+", i, ix.own_group_size(c, lid.number)))
+    fill = m.Assign(cell, m.Const(cell.type, 0) if zero else ex.literal(c, cell.number))
+    return m.Loop("for", m.op("<", i, cells.type.length), (fill,), m.Assign(i, lid), step)
+
+
+def opening(c: Context, tile: m.Object) -> m.Block:
+    """A small group has too few work-items to write all that it will read."""
+    return () if c.launch.is_uniform else (clearing(c, tile), m.Barrier())
 
 
 def closing(c: Context, barrier: m.Barrier) -> m.Block:
@@ -41,7 +55,7 @@ def exchange(c: Context, filler: Filler) -> m.Block:
     lid, size, barrier = ix.linear_id(c, "local"), ix.group_size(c), m.Barrier()
     tile = local_array(c, tile_type(c), size)
     own = m.at(tile, c.pick(lid.expr, lid.expr, ix.combine("-", ix.exactly(c, INT, size - 1), lid).expr))
-    body: m.Block = (m.Assign(own, ex.value(c, own.number, 1)), barrier)
+    body: m.Block = (*opening(c, tile), m.Assign(own, ex.value(c, own.number, 1)), barrier)
     body += reading(c, View(tile, size, "local"), filler)
     if c.chance(0.4):
         # What was loaded must not be loaded again after it has been overwritten.
@@ -74,11 +88,12 @@ def global_exchange(c: Context, filler: Filler) -> m.Block:
 def broadcast(c: Context, filler: Filler) -> m.Block:
     """One work-item's value becomes a uniform one."""
     lid, barrier = ix.linear_id(c, "local"), m.Barrier()
-    cell = m.at(local_array(c, c.pick(*c.types), 1), m.Const(INT, 0))
+    tile = local_array(c, c.pick(*c.types), 1)
+    cell = m.at(tile, m.Const(INT, 0))
     leader = m.op("==", lid.expr, c.pick(0, 0, c.between(0, lid.high)))
     write = m.If(leader, (m.Assign(cell, ex.value(c, cell.number, 1)),))
     read = effects.accumulate(c, c.pick(*c.scope.uniforms), cell)
-    return (write, barrier, read, *filler(c), *closing(c, barrier))
+    return (*opening(c, tile), write, barrier, read, *filler(c), *closing(c, barrier))
 
 
 def tree(c: Context, filler: Filler) -> m.Block:
@@ -105,29 +120,22 @@ def tree(c: Context, filler: Filler) -> m.Block:
         start = m.Assign(stride, m.Const(lid.type, 1))
         loop = m.Loop("for", m.op("<", stride, count), body, start, m.Assign(stride, m.op("*", stride, 2)))
     fill = m.Assign(own, ex.value(c, own.number, 1))
-    return (fill, barrier, loop, *reading(c, View(tile, size, "local"), filler), *closing(c, barrier))
+    return (
+        *opening(c, tile),
+        fill,
+        barrier,
+        loop,
+        *reading(c, View(tile, size, "local"), filler),
+        *closing(c, barrier),
+    )
 
 
 def histogram(c: Context, filler: Filler) -> m.Block:
     """The group clears local cells together, updates them atomically and reads them."""
-    lid, length, barrier = ix.linear_id(c, "local").expr, c.pick(1, 3, 8), m.Barrier()
-    cells, i = local_array(c, c.pick(INT, UINT), length), m.Variable(lid.type, c.name("i"))
-    cell = m.at(cells, i)
-    step = m.Assign(i, m.op("+", i, c.known(lid.number, ix.group_size(c))))
-    clear = m.Loop(
-        "for", m.op("<", i, length), (m.Assign(cell, ex.literal(c, cell.number)),), m.Assign(i, lid), step
-    )
-    update = effects.atomic_update(c, c.pick("add", *ATOMICS), cells, length)
+    length, barrier = c.pick(1, 3, 8), m.Barrier()
+    cells = local_array(c, effects.atomic_type(c), length)
+    update = effects.atomic_update(c, cells, length)
     if c.chance(0.5):
         update = m.If(ex.condition(c), (update,))
     reads = reading(c, View(cells, length, "local"), filler)
-    return (clear, barrier, update, barrier, *reads, *closing(c, barrier))
-
-
-def cooperate(c: Context, filler: Filler) -> m.Block:
-    if not c.uses_barriers or not c.scope.converged:
-        return ()
-    if c.in_helper or c.chance(0.25):
-        return (m.Barrier(c.chance(0.3)),)
-    c.budget -= 1
-    return c.pick(exchange, exchange, exchange, global_exchange, broadcast, tree, histogram)(c, filler)
+    return (clearing(c, cells), barrier, update, barrier, *reads, *closing(c, barrier))

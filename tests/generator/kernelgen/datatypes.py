@@ -94,6 +94,7 @@ class Record:
     name: str
     fields: tuple[Type, ...]
     union: bool = False
+    packed: bool = False
 
 
 Type = Number | Pointer | ArrayOf | Record
@@ -110,7 +111,7 @@ def alignment_of(type_: Type) -> int:
     if isinstance(type_, ArrayOf):
         return alignment_of(type_.element)
     if isinstance(type_, Record):
-        return max(map(alignment_of, type_.fields))
+        return 1 if type_.packed else max(map(alignment_of, type_.fields))
     return size_of(type_)
 
 
@@ -118,7 +119,7 @@ def alignment_of(type_: Type) -> int:
 def offsets_of(record: Record) -> tuple[int, ...]:
     offsets, end = [], 0
     for field in record.fields:
-        offsets.append(0 if record.union else round_up(end, alignment_of(field)))
+        offsets.append(0 if record.union else round_up(end, 1 if record.packed else alignment_of(field)))
         end = offsets[-1] + size_of(field)
     return tuple(offsets)
 
@@ -141,7 +142,9 @@ def element_of(type_: Type) -> Type:
 
 
 def first_scalar(type_: Type) -> Number:
-    """The type of the scalar at the start of an object."""
+    """The type of the scalar at the start of an object. A packed struct is seen as bytes."""
+    if isinstance(type_, Record) and type_.packed:
+        return UCHAR
     if isinstance(type_, Number):
         return type_.of_width(1)
     return first_scalar(type_.fields[0] if isinstance(type_, Record) else element_of(type_))

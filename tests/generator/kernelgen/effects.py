@@ -6,9 +6,10 @@ from . import accesses
 from . import expressions as ex
 from . import indices as ix
 from . import model as m
+from .arithmetic import COMBINERS
 from .context import Context
-from .datatypes import INT, UCHAR, UINT, WIDTHS, Pointer
-from .memory import ATOMICS
+from .datatypes import INT, LONG, UCHAR, UINT, ULONG, WIDTHS, Number, Pointer
+from .spellings import UPDATES
 
 
 def update(c: Context, place: m.Expr, uniform: bool = False) -> m.Assign:
@@ -23,8 +24,8 @@ def accumulate(c: Context, place: m.Expr, value: m.Expr) -> m.Assign:
     if place.number.is_float:
         return m.Assign(place, m.op(c.pick("+", "-"), place, value))
     if c.chance(0.3):
-        return m.Assign(place, m.op("^", ex.modular("*", place, m.Const(place.type, 5)), value))
-    return m.Assign(place, ex.modular(c.pick("+", "-"), place, value))
+        return m.Assign(place, m.op("^", m.modular("*", place, m.Const(place.type, 5)), value))
+    return m.Assign(place, m.modular(c.pick("+", "-"), place, value))
 
 
 def observe(c: Context, value: m.Expr) -> m.Assign:
@@ -95,11 +96,17 @@ def store_global(c: Context) -> m.Block:
     return (accesses.store(output, ex.value(c, output.type, 1, c.chance(0.1))),)
 
 
-def atomic_update(c: Context, name: str, cells: m.Object, length: int) -> m.Statement:
+def atomic_type(c: Context) -> Number:
+    return c.pick(INT, UINT) if c.chance(0.8) else c.pick(LONG, ULONG)
+
+
+def atomic_update(c: Context, cells: m.Object, length: int) -> m.Statement:
     """One array gets one kind of update, so that the order of work-items does not matter."""
     place = m.at(cells, ix.index_below(c, length, c.chance(0.4)))
     operand = m.Const(place.type, 1) if c.chance(0.2) else ex.value(c, place.number, 1, c.chance(0.2))
-    return m.Atomic(name, place, operand)
+    form = "call" if c.chance(0.5) else c.spelling(*UPDATES)
+    names = (name for name in COMBINERS if name != "mul" or form not in ("call", "c11 fetch"))
+    return m.Atomic(c.pick("add", "add", *names), place, operand, form)
 
 
 def atomic_global(c: Context) -> m.Block:
@@ -110,8 +117,8 @@ def atomic_global(c: Context) -> m.Block:
         capacity = prod(c.launch.global_size) * 8**c.scope.loops
         return (m.Ticket(counter, c.buffer(UCHAR, capacity, "global", zeroed=True)),)
     length = c.pick(1, 4, 19)
-    cells = c.buffer(c.pick(INT, UINT), length, "global")
-    return (atomic_update(c, c.pick("add", "add", *ATOMICS), cells, length),)
+    cells = c.buffer(atomic_type(c), length, "global")
+    return (atomic_update(c, cells, length),)
 
 
 def guarded_load(c: Context) -> m.Block:

@@ -75,14 +75,6 @@ def leaf(c: Context, type_: Number, uniform: bool) -> m.Expr:
     return coerce(c, c.pick(*(alike if alike and c.chance(0.7) else variables)), type_)
 
 
-def modular(name: str, a: m.Expr, b: m.Expr) -> m.Expr:
-    """An operation that would overflow a signed type, done in the unsigned one."""
-    type_ = a.number
-    if not type_.is_signed or (type_.is_promoted and name in ("+", "-", "*")):
-        return m.op(name, a, b)
-    return m.cast(m.op(name, m.cast(a, type_.unsigned), m.cast(b, type_.unsigned)), type_)
-
-
 def division(c: Context, a: m.Expr, b: m.Expr, uniform: bool) -> m.Expr:
     type_, name = a.number, c.pick("/", "%")
     roll = c.random.random()
@@ -103,15 +95,17 @@ def integer_operation(c: Context, a: m.Expr, b: m.Expr, uniform: bool) -> m.Expr
     type_ = a.number
     match c.pick("modular", "modular", "modular", "bitwise", "bitwise", "shift", "division", "function"):
         case "modular":
-            return modular(c.pick("+", "+", "-", "*"), a, b)
+            return m.modular(c.pick("+", "+", "-", "*"), a, b)
         case "bitwise":
             return m.op(c.pick("^", "^", "&", "|"), m.op("~", a) if c.chance(0.15) else a, b)
         case "shift":
             count = c.pick(b, m.Const(type_, c.between(1, type_.bits - 1)))
             count = m.op("&", count, 7) if type_.is_promoted else count
-            return m.op(">>", a, count) if c.chance(0.5) else modular(c.pick("<<", "rotate"), a, count)
+            return m.op(">>", a, count) if c.chance(0.5) else m.modular(c.pick("<<", "rotate"), a, count)
         case "division":
             return division(c, a, b, uniform)
+    if type_.width not in (1, 3) and not type_.is_signed and c.chance(0.3):
+        return m.op("shuffle", a, b)
     if c.chance(0.2):
         return m.op("^", m.op(c.pick("popcount", "clz"), a), b)
     return m.op(c.pick("min", "max", *(("mul_hi", "add_sat", "sub_sat") if type_.bits < 64 else ())), a, b)

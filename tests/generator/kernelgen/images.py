@@ -10,7 +10,7 @@ from collections.abc import Iterator
 CHECKSUM_OFFSET, VERSION_OFFSET, BODY_OFFSET = 8, 24, 28
 IMAGE_NATIVES = 5
 NATIVE_VARIANT, NATIVE_KERNELS = 4, 5
-VARIANT_WIDE, VARIANT_DISTINCT = 1, 3
+VARIANT_DISTINCT = 3
 KERNEL_SUB_GROUP_SIZE, KERNEL_GAINS_FROM_DISTINCT, KERNEL_RELAXED_MATHS, KERNEL_STREAMED_BYTES = (
     20,
     21,
@@ -106,7 +106,7 @@ class Image:
         general, variant = self.codes
         true = encode_number(1)
         general.kernel |= {KERNEL_GAINS_FROM_DISTINCT: true, KERNEL_RELAXED_MATHS: true}
-        variant.variant = {VARIANT_DISTINCT: true, VARIANT_WIDE: variant.variant[VARIANT_WIDE]}
+        variant.variant = {VARIANT_DISTINCT: true}
 
     def keep_only_variant(self) -> None:
         """Puts the variant in the place of the general code."""

@@ -7,6 +7,10 @@ from . import model as m
 from .context import Bounded, Context
 from .datatypes import CHAR, INT, LONG, SHORT, UCHAR, UINT, ULONG, USHORT, Number
 
+# A larger offset is subtracted from the ids, so that they can serve as indices.
+FAR_OFFSET = 1 << 30
+MOST_LANES = 64
+
 
 def fit(expr: m.Expr, low: int, high: int) -> Bounded:
     """The range of an exact result, or of the whole type if the result may wrap."""
@@ -37,16 +41,22 @@ def query(c: Context, name: str, dimension: int) -> Bounded:
     size = (*launch.global_size, 1, 1)[dimension]
     local = (*(launch.local_size or ()), 1, 1, 1)[dimension]
     offset = (*(launch.offset or ()), 0, 0, 0)[dimension]
+    groups, far = -(-size // local), offset if offset > FAR_OFFSET else 0
+    offset -= far
     low, high = {
         "global_id": (offset, offset + size - 1),
         "local_id": (0, local - 1),
-        "group_id": (0, size // local - 1),
+        "group_id": (0, groups - 1),
         "global_size": (size, size),
-        "local_size": (local, local),
-        "num_groups": (size // local, size // local),
+        "local_size": (size % local or local, local),
+        "enqueued_local_size": (local, local),
+        "num_groups": (groups, groups),
         "global_offset": (offset, offset),
     }[name]
-    return Bounded(m.WorkItem(ULONG, name, dimension), low, high)
+    value: m.Expr = m.WorkItem(ULONG, name, dimension)
+    if far and name in ("global_id", "global_offset"):
+        value = m.op("-", value, c.known(ULONG, far))
+    return Bounded(value, low, high)
 
 
 def index_type(c: Context) -> Number:
@@ -71,6 +81,9 @@ def linear_id(c: Context, kind: str) -> Bounded:
             return combine("+", combine("*", outer, size), along(dimension))
 
         value = reduce(extend, dimensions[1:], along(dimensions[0]))
+        if kind != "group" and c.plan.standard != "CL1.2" and c.chance(0.25):
+            count = prod(c.launch.global_size) if kind == "global" else group_size(c)
+            value = convert(Bounded(m.WorkItem(ULONG, f"{kind}_linear_id"), 0, count - 1), type_)
         variable = m.Variable(type_, {"global": "gid", "local": "lid", "group": "group"}[kind])
         c.prologue.append(m.Assign(variable, value.expr))
         c.ids[kind] = Bounded(variable, value.low, value.high)
@@ -79,6 +92,37 @@ def linear_id(c: Context, kind: str) -> Bounded:
 
 def group_size(c: Context) -> int:
     return prod(c.launch.local_size or ())
+
+
+def own_group_size(c: Context, type_: Number) -> m.Expr:
+    """Less than `group_size` in the last groups of a non-uniform launch."""
+    if c.launch.is_uniform:
+        return c.known(type_, group_size(c))
+    sizes = (query(c, "local_size", d).expr for d in range(len(c.launch.global_size)))
+    return m.cast(reduce(lambda a, b: m.op("*", a, b), sizes), type_)
+
+
+def member_of_group(c: Context) -> m.Expr:
+    """The linear local id of any work-item that exists."""
+    if c.launch.is_uniform:
+        return m.cast(index_below(c, group_size(c)), UINT)
+    return m.op("%", m.cast(raw_index(c).expr, UINT), own_group_size(c, UINT))
+
+
+def counting(i: m.Variable, limit: m.Expr, body: m.Block = ()) -> m.Loop:
+    """`for (i = 0; i < limit; ++i)`."""
+    return m.Loop(
+        "for", m.op("<", i, limit), body, m.Assign(i, m.Const(i.type, 0)), m.Assign(i, m.op("+", i, 1))
+    )
+
+
+def sub_group_term(c: Context, type_: Number, *names: str) -> Bounded:
+    """The range covers sub-groups of any size."""
+    name = c.pick(*names)
+    counts_lanes = name.endswith(("size", "local_id"))
+    most = min(group_size(c), MOST_LANES) if counts_lanes else group_size(c)
+    low, high = (0, most - 1) if name.endswith("id") else (1, most)
+    return convert(Bounded(m.WorkItem(UINT, name), low, high), type_)
 
 
 def any_dimension(c: Context) -> int:
@@ -97,19 +141,27 @@ def integer_in(c: Context, variables: tuple[m.Variable, ...]) -> m.Expr | None:
 
 def uniform_term(c: Context, type_: Number) -> Bounded:
     """A small value that a whole group shares."""
+    if c.uses_sub_groups and c.chance(0.08):
+        return sub_group_term(c, type_, "max_sub_group_size", "num_sub_groups", "enqueued_num_sub_groups")
     roll = c.random.random()
     if roll < 0.45 and c.scope.uniform_terms:
         return convert(c.pick(*c.scope.uniform_terms), type_)
     if roll < 0.55 and (integer := integer_in(c, c.scope.uniforms)):
         return Bounded(m.op("&", m.cast(integer, type_), 7), 0, 7)
     if roll < 0.7:
-        names = ("group_id", "group_id", "num_groups", "local_size") if c.uses_groups else ()
+        names: tuple[str, ...] = ("group_id", "group_id", "num_groups", "local_size") if c.uses_groups else ()
+        if c.uses_groups and c.plan.standard != "CL1.2":
+            names += ("local_size", "enqueued_local_size")
         return convert(query(c, c.pick("global_size", "global_offset", *names), any_dimension(c)), type_)
     return exactly(c, type_, c.between(0, 9))
 
 
 def lane_term(c: Context, type_: Number) -> Bounded:
     """An id, or a variable derived from one."""
+    if c.uses_sub_groups and c.chance(0.2):
+        return sub_group_term(
+            c, type_, "sub_group_local_id", "sub_group_local_id", "sub_group_id", "sub_group_size"
+        )
     kind = "local" if c.uses_groups and c.chance(0.5) else "global"
     if c.scope.lane_terms and c.chance(0.35):
         return convert(c.pick(*c.scope.lane_terms), type_)

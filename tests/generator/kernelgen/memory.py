@@ -1,51 +1,20 @@
 """The evaluator's memory, which rejects out-of-bounds accesses, reads of undefined bytes and data races."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Hashable
 from functools import cache
-from math import prod
 
 import numpy as np
 
-from .arithmetic import Array, UndefinedError
+from .arithmetic import COMBINERS, Array, UndefinedError
 from .datatypes import Number, element_of, first_scalar, round_up, size_of
-from .model import Launch, Object
+from .grid import Grid
+from .model import Barrier, Object, named
+from .races import NOBODY, Access, check_races
 
 # A pointer is an object's number, shifted by this much, plus a byte offset. Number 0 is the null pointer's.
 OBJECT_SHIFT = 40
-# Stands for the work-item in an atomic access, so that atomics never race with each other.
-ATOMIC = -2
-ATOMICS: dict[str, np.ufunc] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "min": np.minimum,
-    "max": np.maximum,
-    "and": np.bitwise_and,
-    "or": np.bitwise_or,
-    "xor": np.bitwise_xor,
-}
-
-
-class Grid:
-    """The ids of every work-item of a launch. Without a local size, each is a group of its own."""
-
-    def __init__(self, launch: Launch) -> None:
-        size = np.array((*launch.global_size, 1, 1)[:3])[:, None]
-        local = np.array((*(launch.local_size or ()), 1, 1, 1)[:3])[:, None]
-        offset = np.array((*(launch.offset or ()), 0, 0, 0)[:3])[:, None]
-        self.count = prod(launch.global_size)
-        self.group_size = prod(launch.local_size or ())
-        ids = np.indices(size[::-1, 0].tolist()).reshape(3, -1)[::-1]
-        groups = size // local
-        self.group: Array = np.ravel_multi_index(tuple(ids // local), groups[:, 0].tolist())
-        self.queries: dict[str, Array] = {
-            "global_id": ids + offset,
-            "local_id": ids % local,
-            "group_id": ids // local,
-            "global_size": size,
-            "local_size": local,
-            "num_groups": groups,
-            "global_offset": offset,
-        }
+SHARED_SPACES = ("local", "global")
 
 
 @cache
@@ -75,40 +44,37 @@ def initial_contents(item: Object) -> Array:
     return values
 
 
-@dataclass
-class Access:
-    addresses: Array
-    items: Array
-    phases: Array
-    is_write: bool
-    is_atomic: bool
-
-
 class Memory:
     """One heap, with a copy of each private object per work-item and of each local object per group."""
 
     def __init__(self, objects: list[Object], grid: Grid) -> None:
         self.grid = grid
-        self.numbers = {item.name: number for number, item in enumerate(objects, 1)}
+        objects = named([*(item.storage for item in objects), *objects], Object)
+        self.objects = dict(enumerate(objects, 1))
+        self.numbers = {item.name: number for number, item in self.objects.items()}
         self.sizes = np.array([0, *(size_of(item.type) for item in objects)])
-        self.spaces = ["private", *(item.space for item in objects)]
         self.extents = np.zeros_like(self.sizes)
         self.starts = np.zeros((len(self.sizes), grid.count), np.int64)
-        owners = {"private": np.arange(grid.count), "local": grid.group}
-        ends = [0]
-        for number, item in enumerate(objects, 1):
-            self.starts[number] = ends[-1] + self.sizes[number] * owners.get(item.space, 0)
-            ends.append(round_up(int(self.starts[number].max() + self.sizes[number]), 8))
-        self.heap = np.zeros(ends[-1], np.uint8)
-        self.defined = np.zeros(ends[-1], np.uint8)
-        for item, start in zip(objects, ends, strict=False):
-            if item.is_buffer or item.initial:
+        owners = {"private": np.arange(grid.count), "local": grid.groups.ids}
+        end = 0
+        for number, item in self.objects.items():
+            if item.window:
+                whole = self.numbers[item.storage.name]
+                self.starts[number], self.extents[whole] = self.starts[whole] + item.origin, self.sizes[whole]
+            else:
+                self.starts[number] = end + self.sizes[number] * owners.get(item.space, 0)
+                end = round_up(int(self.starts[number].max() + self.sizes[number]), 8)
+        self.heap = np.zeros(end, np.uint8)
+        self.defined = np.zeros(end, bool)
+        for number, item in self.objects.items():
+            if (item.is_buffer or item.initial) and not item.window:
                 data = np.tile(initial_contents(item).view(np.uint8), 1 if item.is_buffer else grid.count)
+                start = self.starts[number, 0]
                 self.heap[start : start + data.size] = data
-                self.defined[start : start + data.size] = 0xFF
-        # How many barriers each work-item has passed that order each kind of shared memory.
-        self.phases = {space: np.zeros(grid.count, np.int64) for space in ("local", "global")}
-        self.accesses: dict[str, list[Access]] = {"local": [], "global": []}
+                self.defined[start : start + data.size] = True
+        self.phases = {space: np.zeros((grid.count, 2), np.int64) for space in SHARED_SPACES}
+        self.accesses: dict[str, list[Access]] = defaultdict(list)
+        self.protocols: dict[Hashable, int] = {}
 
     def pointer_to(self, item: Object) -> Array:
         return np.array([[self.numbers[item.name] << OBJECT_SHIFT]])
@@ -120,82 +86,84 @@ class Memory:
         data = self.heap[start : start + round_up(used, size_of(element_of(buffer.type)))]
         return data.view(first_scalar(buffer.type).dtype)
 
-    def locate(self, pointer: Array, size: int, mask: Array) -> tuple[Array, Array, str]:
-        """The active work-items, the place in the heap that each points to, and its address space."""
+    def locate(self, pointers: Array, size: int, mask: Array) -> tuple[Array, Array, Array]:
+        """The active work-items, the places in the heap that each points to, and the object they lie in."""
         items = mask[:, 0].nonzero()[0]
-        pointers = pointer[:, 0].take(items, mode="clip")
-        numbers, offsets = pointers >> OBJECT_SHIFT, pointers & (1 << OBJECT_SHIFT) - 1
-        if np.count_nonzero(offsets + size > self.sizes[numbers]):
+        pointers = pointers.take(items, axis=0, mode="clip")
+        numbers, offsets = pointers[:, 0] >> OBJECT_SHIFT, pointers & (1 << OBJECT_SHIFT) - 1
+        ends = offsets.max(1) + size
+        if np.count_nonzero((ends > self.sizes[numbers]) | (numbers == 0)):
             raise UndefinedError("access out of bounds")
-        one_object = not np.count_nonzero(numbers != numbers[0])
-        for number in numbers[:1] if one_object else np.unique(numbers):
-            self.extents[number] = max(self.extents[number], offsets[numbers == number].max() + size)
-        return items, self.starts[numbers, items] + offsets, self.spaces[numbers[0]]
+        for number in distinct(numbers):
+            self.extents[number] = max(self.extents[number], ends[numbers == number].max())
+        return items, self.starts[numbers, items][:, None] + offsets, numbers
 
     def access(
-        self, pointer: Array, type_: Number, mask: Array, is_write: bool, is_atomic: bool = False
+        self, pointers: Array, size: int, mask: Array, is_write: bool, protocol: Hashable = None
     ) -> tuple[Array, Array]:
-        """The active work-items, and where their components lie in the heap seen as scalars."""
-        step = type_.dtype.itemsize
-        items, starts, space = self.locate(pointer, step * type_.width, mask)
-        cells = (starts // step)[:, None] + np.arange(type_.width)
-        if space in self.accesses:
-            phases = self.phases[space][items]
-            self.accesses[space].append(Access(cells * step, items, phases, is_write, is_atomic))
-        defined = self.defined.view(f"i{step}")
-        if is_write and not is_atomic:
-            defined[cells] = -1
-        elif np.count_nonzero(defined[cells] != -1):
-            raise UndefinedError("read of undefined memory")
-        return items, cells
+        """The active work-items, and for each a row with the place of every byte in the heap.
 
-    def load(self, pointer: Array, type_: Number, mask: Array) -> Array:
-        items, cells = self.access(pointer, type_, mask, is_write=False)
+        A work-item uses `size` bytes at each of its pointers. Accesses with one `protocol` do not race.
+        """
+        items, starts, numbers = self.locate(pointers, size, mask)
+        user = self.protocols.setdefault(protocol, NOBODY - 1 - len(self.protocols)) if protocol else None
+        for number in distinct(numbers):
+            storage, rows = self.objects[number].storage, numbers == number
+            if storage.space in SHARED_SPACES:
+                phases = self.phases[storage.space][items[rows]]
+                self.accesses[storage.name].append(
+                    Access(starts[rows], size, items[rows], phases, is_write, user)
+                )
+        return items, (starts[..., None] + np.arange(size)).reshape(len(items), -1)
+
+    def require_defined(self, places: Array) -> None:
+        if not self.defined[places].all():
+            raise UndefinedError("read of undefined memory")
+
+    def load(self, pointers: Array, type_: Number, mask: Array, protocol: Hashable = None) -> Array:
+        """There is one pointer to the whole value, or one for each component."""
+        items, places = self.access(pointers, piece_size(pointers, type_), mask, False, protocol)
+        self.require_defined(places)
         value = np.zeros((self.grid.count, type_.width), type_.dtype)
-        value[items] = self.heap.view(type_.dtype)[cells]
+        value[items] = self.heap[places].view(type_.dtype)
         return value
 
-    def store(self, pointer: Array, type_: Number, value: Array, mask: Array) -> None:
-        items, cells = self.access(pointer, type_, mask, is_write=True)
-        self.heap.view(type_.dtype)[cells] = value.take(items, axis=0, mode="clip")
+    def store(
+        self, pointers: Array, type_: Number, value: Array, mask: Array, protocol: Hashable = None
+    ) -> None:
+        items, places = self.access(pointers, piece_size(pointers, type_), mask, True, protocol)
+        self.heap[places] = value.take(items, axis=0, mode="clip").view(np.uint8)
+        self.defined[places] = True
 
-    def atomic(self, name: str, pointer: Array, type_: Number, value: Array, mask: Array) -> None:
-        items, cells = self.access(pointer, type_, mask, is_write=True, is_atomic=True)
-        ATOMICS[name].at(self.heap.view(type_.dtype), cells, value.take(items, axis=0, mode="clip"))
+    def combine(
+        self, name: str, pointer: Array, type_: Number, value: Array, mask: Array, lock: str = ""
+    ) -> None:
+        """Each work-item in turn updates an aligned integer, atomically or under a lock."""
+        items, places = self.access(pointer, piece_size(pointer, type_), mask, True, (name, lock))
+        self.require_defined(places)
+        step = type_.dtype.itemsize
+        operands = value.take(items, axis=0, mode="clip")
+        COMBINERS[name].at(self.heap.view(type_.dtype), places[:, ::step] // step, operands)
 
     def copy(self, target: Array, source: Array, size: int, mask: Array) -> None:
-        """Copies a record, padding included, between objects that no other work-item writes."""
-        into, out_of = (
-            self.locate(end, size, mask)[1][:, None] + np.arange(size) for end in (target, source)
-        )
+        """Copies a record, padding included, whether or not its bytes are defined."""
+        out_of, into = self.access(source, size, mask, False)[1], self.access(target, size, mask, True)[1]
         self.heap[into], self.defined[into] = self.heap[out_of], self.defined[out_of]
 
-    def barrier(self, orders_global: bool, mask: Array) -> None:
-        if (np.bincount(self.grid.group[mask[:, 0]]) % self.grid.group_size).any():
-            raise UndefinedError("only part of a group reaches a barrier")
-        self.phases["local"] += mask[:, 0]
-        if orders_global:
-            self.phases["global"] += mask[:, 0]
+    def barrier(self, node: Barrier, mask: Array) -> None:
+        is_whole = node.scope == "work_group"
+        (self.grid.groups if is_whole else self.grid.sub_groups).require_whole(mask, "a barrier")
+        for space in SHARED_SPACES if node.orders_global else ("local",):
+            self.phases[space][mask[:, 0]] += (is_whole, 1)
 
     def check_races(self) -> None:
-        """A written cell belongs to one group throughout, and to one work-item between two barriers."""
-        for accesses in filter(None, self.accesses.values()):
-            widths = np.concatenate([np.full(len(a.items), a.addresses.shape[1]) for a in accesses])
-            sizes = [a.addresses.size for a in accesses]
-            addresses = np.concatenate([a.addresses.ravel() for a in accesses])
-            items = np.concatenate([a.items for a in accesses]).repeat(widths)
-            phases = np.concatenate([a.phases for a in accesses]).repeat(widths)
-            writes = np.repeat([a.is_write for a in accesses], sizes)
-            atomics = np.repeat([a.is_atomic for a in accesses], sizes)
-            check_owners(addresses, np.where(atomics, ATOMIC, items), writes, phases)
-            if accesses is self.accesses["global"]:
-                check_owners(addresses, np.where(atomics, ATOMIC, self.grid.group[items]), writes, 0 * phases)
+        for name, accesses in self.accesses.items():
+            check_races(accesses, self.grid, self.objects[self.numbers[name]].is_buffer)
 
 
-def check_owners(addresses: Array, users: Array, writes: Array, phases: Array) -> None:
-    """Rejects a cell that one user writes and another accesses in the same phase."""
-    keys = np.unique(phases << OBJECT_SHIFT | addresses, return_inverse=True)[1]
-    owners = np.full(len(keys), -1)
-    owners[keys[writes]] = users[writes]
-    if ((owners[keys] != -1) & (owners[keys] != users)).any():
-        raise UndefinedError("data race")
+def distinct(numbers: Array) -> Array:
+    return np.unique(numbers) if np.count_nonzero(numbers != numbers[0]) else numbers[:1]
+
+
+def piece_size(pointers: Array, type_: Number) -> int:
+    return int(type_.dtype.itemsize * type_.width // pointers.shape[1])

@@ -9,6 +9,9 @@ from typing import TypeVar
 
 from .datatypes import Number, Type, element_of
 
+# From here on, Weft needs its variant with 64-bit ids.
+WIDE_ID = 1 << 31
+
 
 @dataclass(frozen=True)
 class Node:
@@ -48,6 +51,14 @@ class Variable(Expr):
 
 
 @dataclass(frozen=True)
+class Window:
+    """The place of an argument in a buffer that several arguments share."""
+
+    whole: Object
+    origin: int  # in bytes
+
+
+@dataclass(frozen=True)
 class Object(Expr):
     """A named piece of memory.
 
@@ -60,6 +71,15 @@ class Object(Expr):
     is_argument: bool = False
     fill: int | None = None
     initial: tuple[float, ...] = ()
+    window: Window | None = None
+
+    @property
+    def storage(self) -> Object:
+        return self.window.whole if self.window else self
+
+    @property
+    def origin(self) -> int:
+        return self.window.origin if self.window else 0
 
     @property
     def is_buffer(self) -> bool:
@@ -69,7 +89,7 @@ class Object(Expr):
 @dataclass(frozen=True)
 class WorkItem(Expr):
     query: str  # the function's name without "get_"
-    dimension: int
+    dimension: int | None = None
 
 
 @dataclass(frozen=True)
@@ -102,6 +122,14 @@ class Swizzle(Expr):
 
 
 @dataclass(frozen=True)
+class Component(Expr):
+    """`vector[index]`."""
+
+    vector: Expr
+    index: Expr
+
+
+@dataclass(frozen=True)
 class Compose(Expr):
     """A vector literal."""
 
@@ -123,6 +151,16 @@ class Packed(Expr):
 
 
 @dataclass(frozen=True)
+class Word(Expr):
+    """A number at any offset in an array of bytes."""
+
+    base: Expr
+    index: Expr
+    space: str
+    how: str  # through a "packed" struct, an "unaligned" typedef, or a "cast", which only CPUs tolerate
+
+
+@dataclass(frozen=True)
 class Member(Expr):
     base: Expr
     field: int
@@ -130,7 +168,7 @@ class Member(Expr):
 
 @dataclass(frozen=True)
 class AddressOf(Expr):
-    """The address of a place, cast if the pointer's target is another type."""
+    """The address of a place or of an array's end, cast if the pointer's target is another type."""
 
     place: Expr
 
@@ -163,6 +201,7 @@ class Loop(Statement):
     body: Block
     start: Assign | None = None
     step: Assign | None = None
+    unrolled: bool = False
 
 
 @dataclass(frozen=True)
@@ -205,6 +244,17 @@ class Jump(Statement):
 @dataclass(frozen=True)
 class Barrier(Statement):
     orders_global: bool = False
+    scope: str = "work_group"  # or "sub_group"
+
+
+@dataclass(frozen=True)
+class Collective(Statement):
+    """A call of `work_group_NAME` or `sub_group_NAME`. Functions of a ballot get that of their operand."""
+
+    result: Variable
+    scope: str
+    name: str
+    operands: tuple[Expr, ...]
 
 
 @dataclass(frozen=True)
@@ -212,8 +262,30 @@ class Atomic(Statement):
     """An atomic update whose result is dropped."""
 
     name: str
-    place: Expr
+    place: Index
     value: Expr
+    form: str = "call"  # or one of spellings.UPDATES
+
+
+@dataclass(frozen=True)
+class Locked(Statement):
+    """Under the lock of a slot, updates the slot's total with plain accesses, and may draw a ticket."""
+
+    form: str  # one of spellings.LOCKS
+    locks: Object
+    slot: Expr
+    name: str
+    totals: Object
+    value: Expr
+    counter: Object | None = None  # for each slot, how many tickets have been drawn
+
+
+@dataclass(frozen=True)
+class Redeem(Statement):
+    """`marks[ticket] = 1`. No expression sees a ticket, since its value depends on the order."""
+
+    counter: Object
+    marks: Object
 
 
 @dataclass(frozen=True)
@@ -247,6 +319,18 @@ class Launch:
     offset: tuple[int, ...] | None
     required: bool = False  # whether the kernel has reqd_work_group_size
 
+    @property
+    def is_uniform(self) -> bool:
+        return all(
+            size % local == 0 for size, local in zip(self.global_size, self.local_size or (), strict=False)
+        )
+
+    @property
+    def is_wide(self) -> bool:
+        return any(
+            size + offset > WIDE_ID for size, offset in zip(self.global_size, self.offset or (), strict=False)
+        )
+
 
 @dataclass(frozen=True)
 class Program(Node):
@@ -256,14 +340,29 @@ class Program(Node):
     vectorize: str = "auto"
     guard_before: bool = False  # whether buffers start at a guard page, rather than end at one
     restrict: bool = False
+    standard: str = "CL1.2"
 
     @cached_property
     def nodes(self) -> list[Node]:
         return walk(self.body)
 
+    @cached_property
+    def all_nodes(self) -> list[Node]:
+        """Those of the helper functions too."""
+        return self.nodes + walk(self.functions)
+
     @property
     def objects(self) -> list[Object]:
         return named(self.nodes, Object)
+
+    @property
+    def buffers(self) -> list[Object]:
+        return named((item.storage for item in self.objects if item.is_buffer), Object)
+
+    @property
+    def has_aliases(self) -> bool:
+        windows = [item.window for item in self.objects if item.window]
+        return len(set(windows)) < len(windows)
 
     @property
     def parameters(self) -> list[Object | Argument]:
@@ -304,6 +403,19 @@ def op(name: str, first: Expr, *others: Expr | float) -> Expr:
 
 def cast(value: Expr, type_: Number) -> Expr:
     return value if value.type == type_ else Convert(type_, value)
+
+
+def modular(name: str, a: Expr, b: Expr) -> Expr:
+    """An operation that would overflow a signed type, done in the unsigned one."""
+    type_ = a.number
+    if not type_.is_signed or (type_.is_promoted and name in ("+", "-", "*")):
+        return op(name, a, b)
+    return cast(op(name, cast(a, type_.unsigned), cast(b, type_.unsigned)), type_)
+
+
+def vector_of(node: Expr) -> Expr:
+    """What is left when the choices of components are taken off."""
+    return vector_of(node.vector) if isinstance(node, Swizzle | Component) else node
 
 
 def at(base: Expr, index: Expr) -> Index:

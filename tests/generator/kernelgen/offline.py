@@ -37,17 +37,18 @@ def run(launcher: str, program: m.Program, buffers: dict[str, Buffer], image: Pa
     launch = program.launch
     words: list[object] = [*shlex.split(launcher), image, KERNEL_NAME]
     words += [" ".join(map(str, s or ())) for s in (launch.global_size, launch.local_size, launch.offset)]
-    files = {}
+    files = {name: image.with_name(name) for name in buffers}
+    for name, file in files.items():
+        guarded[name].pages.tofile(file)
     for item in program.parameters:
-        file = image.with_name(item.name)
         if isinstance(item, m.Argument):
+            file = image.with_name(item.name)
             file.write_bytes(item.number.dtype.type(item.value).tobytes())
             words += ["value", file]
         elif item.is_buffer:
-            pages, array = guarded[item.name].pages, guarded[item.name].array
-            pages.tofile(file)
-            files[item.name] = file
-            words += ["buffer", file, array.ctypes.data - pages.ctypes.data, array.nbytes]
+            pages, array = guarded[item.storage.name].pages, guarded[item.storage.name].array
+            first = array.ctypes.data - pages.ctypes.data + item.origin
+            words += ["buffer", files[item.storage.name], first, min(array.nbytes, size_of(item.type))]
         else:
             words += ["local", size_of(item.type)]
     execute([str(word) for word in words])

@@ -63,7 +63,7 @@ def simpler(expr: m.Expr) -> Iterator[m.Expr]:
 
 def simplify(node: m.Node, name: str, value: Any) -> Iterator[Any]:
     """Replaces an expression by a literal or by a part of itself."""
-    if name in PLACES or (isinstance(node, m.Call) and name == "result"):
+    if name in PLACES or (isinstance(node, m.Statement) and name == "result"):
         return
     if isinstance(value, m.Expr):
         yield from simpler(value)
@@ -87,11 +87,25 @@ def shrink_launch(node: m.Node, name: str, value: Any) -> Iterator[Any]:
         def along(sizes: tuple[int, ...], new: int, d: int = d) -> tuple[int, ...]:
             return (*sizes[:d], new, *sizes[d + 1 :])
 
-        if size > local[d]:
-            yield replace(value, global_size=along(value.global_size, size // local[d] // 2 * local[d]))
+        groups, rest = divmod(size, local[d])
+        if groups > 1:
+            yield replace(value, global_size=along(value.global_size, groups // 2 * local[d] + rest))
         elif size > 1:
-            half = size // 2
-            yield replace(value, global_size=along(value.global_size, half), local_size=along(local, half))
+            if groups and rest:
+                yield from (replace(value, global_size=along(value.global_size, n)) for n in (local[d], rest))
+            smaller = along(local, max(local[d] // 2, 1))
+            yield replace(value, global_size=along(value.global_size, size // 2), local_size=smaller)
+
+
+def is_place(node: m.Expr) -> bool:
+    if not isinstance(node, m.Swizzle | m.Component):
+        return True
+    repeats = isinstance(node, m.Swizzle) and len(set(node.components)) < len(node.components)
+    return (
+        not repeats
+        and isinstance(m.vector_of(node), m.Variable | m.Index | m.Member)
+        and is_place(node.vector)
+    )
 
 
 def well_formed(body: m.Block, targets: frozenset[str]) -> bool:
@@ -99,8 +113,7 @@ def well_formed(body: m.Block, targets: frozenset[str]) -> bool:
     for node in body:
         if isinstance(node, m.Jump) and node.target not in targets:
             return False
-        place = node.place if isinstance(node, m.Assign) else None
-        if isinstance(place, m.Swizzle) and not isinstance(place.vector, m.Variable):
+        if isinstance(node, m.Assign) and not is_place(node.place):
             return False
         inner = targets
         if isinstance(node, m.Loop | m.Switch):

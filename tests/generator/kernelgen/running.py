@@ -3,8 +3,8 @@
 import ctypes
 import mmap
 from collections.abc import Iterator
-from contextlib import contextmanager
-from ctypes import byref, c_size_t
+from contextlib import ExitStack, contextmanager
+from ctypes import byref, c_size_t, c_uint64
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from .evaluation import Buffer
 CANARY = 0xA5
 GUARD_BYTES = 16 * mmap.PAGESIZE
 PROT_NONE = 0
-DEVICE_IL_VERSION = 0x105B
+DEVICE_IL_VERSION, BUFFER_CREATE_TYPE_REGION, KERNEL_MAX_SUB_GROUP_SIZE = 0x105B, 0x1220, 0x2033
 libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -61,33 +61,63 @@ def difference(name: str, got: Array, buffer: Buffer) -> str | None:
     return f"{name}: {wrong.sum()} of {wrong.size} scalars differ: {'; '.join(samples)}"
 
 
+def argument_buffer(item: m.Object, whole: ctypes.c_void_p, stack: ExitStack) -> ctypes.c_void_p:
+    if item.type == item.storage.type:
+        return whole
+    region = (c_size_t * 2)(item.origin, size_of(item.type))
+    return owned(
+        opencl.create("clCreateSubBuffer", whole, c_uint64(0), BUFFER_CREATE_TYPE_REGION, region), stack
+    )
+
+
+def owned(buffer: ctypes.c_void_p, stack: ExitStack) -> ctypes.c_void_p:
+    stack.callback(opencl.call, "clReleaseMemObject", buffer)
+    return buffer
+
+
 def run(
     device: opencl.Device, program: m.Program, buffers: dict[str, Buffer], kernel: ctypes.c_void_p
 ) -> str | None:
     """Launches the kernel; returns what is wrong with the result, if anything."""
     guarded = {name: GuardedArray(buffer.before, program.guard_before) for name, buffer in buffers.items()}
-    parameters = program.parameters
-    arguments: list[opencl.Argument] = []
-    for item in parameters:
-        if isinstance(item, m.Argument):
-            arguments.append(item.number.dtype.type(item.value))
-        else:
-            arguments.append(guarded[item.name].array if item.is_buffer else opencl.Local(size_of(item.type)))
-    handles = device.bind(kernel, arguments, in_place=True)
-    try:
-        device.launcher(
-            kernel, program.launch.global_size, program.launch.local_size, program.launch.offset
-        )()
+    flags, launch = c_uint64(opencl.MEM_READ_WRITE | opencl.MEM_USE_HOST_PTR), program.launch
+    with ExitStack() as stack:
+        handles = {}
+        for name, memory in guarded.items():
+            span = c_size_t(memory.array.nbytes), ctypes.c_void_p(memory.array.ctypes.data)
+            handles[name] = owned(opencl.create("clCreateBuffer", device.context, flags, *span), stack)
+        for position, item in enumerate(program.parameters):
+            value = None
+            if isinstance(item, m.Argument):
+                value = item.number.dtype.type(item.value).tobytes()
+            elif item.is_buffer:
+                value = bytes(argument_buffer(item, handles[item.storage.name], stack))
+            opencl.call(
+                "clSetKernelArg",
+                kernel,
+                position,
+                c_size_t(len(value) if value else size_of(item.type)),
+                value,
+            )
+        device.launcher(kernel, launch.global_size, launch.local_size, launch.offset)()
         device.finish()
-        for position, handle in handles.items():
-            name = parameters[position].name
-            got = device.read(handle, buffers[name].after)
-            if problem := guarded[name].problem(name, got, buffers[name]):
+        for name, handle in handles.items():
+            if problem := guarded[name].problem(
+                name, device.read(handle, buffers[name].after), buffers[name]
+            ):
                 return problem
-        return None
-    finally:
-        for handle in handles.values():
-            opencl.call("clReleaseMemObject", handle)
+    return None
+
+
+def sub_group_size(device: opencl.Device, kernel: ctypes.c_void_p, launch: m.Launch) -> int:
+    local, size = opencl.sizes(launch.local_size), c_size_t()
+    assert local
+    given, wanted = (
+        (c_size_t(ctypes.sizeof(local)), local),
+        (c_size_t(ctypes.sizeof(size)), byref(size), None),
+    )
+    opencl.call("clGetKernelSubGroupInfo", kernel, device.id, KERNEL_MAX_SUB_GROUP_SIZE, *given, *wanted)
+    return size.value
 
 
 @contextmanager

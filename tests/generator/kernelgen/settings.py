@@ -9,7 +9,7 @@ from . import model as m
 @dataclass(frozen=True)
 class Settings:
     portable: bool = False  # one build, without Weft's options
-    half: bool = True
+    avoided: frozenset[str] = frozenset()
     timeout: float = 60
     compiler: str = ""  # with `launcher`, the commands that make and run stored images
     launcher: str = ""
