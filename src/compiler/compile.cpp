@@ -2,6 +2,7 @@
 
 #include "compiler/common/context_errors.h"
 #include "compiler/fpga/explain_design.h"
+#include "compiler/frontend/component_stores.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
@@ -119,6 +120,7 @@ private:
   }
 
   Error makeOutput() {
+    narrowComponentStores(*module);
     if (settings.output == Output::Spirv) {
       Error error = writeSpirv(*module).moveInto(result.text);
       return joinErrors(std::move(error), contextErrors.take());

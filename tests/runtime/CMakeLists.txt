@@ -1,8 +1,8 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts buffer check collective compiler device event fpga gpu grids image kernel language launch migration
-  partition platform printf program replay sharing spirv topology usm)
+set(parts access buffer check collective compiler device event fpga gpu grids image kernel language launch
+  lock migration partition platform printf program replay sharing spirv topology usm)
 if(CMAKE_CROSSCOMPILING)
   # Those that run kernels, for tests/aarch64.
   set(parts collective image kernel language launch printf)

@@ -147,6 +147,24 @@ TEST_F(GpuTest, AReplayFetchesItsBuffersEachTime) {
   EXPECT_EQ(download<int>(copy), from(14, count));
 }
 
+TEST_F(GpuTest, ASubGroupMeetsAgainAfterItsWorkItemsPart) {
+  Owned kernel = makeKernel(R"(kernel void k(global int* x, volatile global int* turns) {
+    int i = get_global_id(0), lane = get_sub_group_local_id(), sum = 0;
+    for (int round = 0; round < 4; ++round) {
+      for (int turn = 0; turn < (lane * 7 + round) % 5 * 40; ++turn) ++turns[i];
+      sum += sub_group_reduce_add(1);
+      if (lane % 2) continue;
+      while (turns[i] % 64 != lane) ++turns[i];
+      sum += 1000 * sub_group_non_uniform_reduce_add(1);
+    }
+    x[i] = sum;
+  })",
+                            "-cl-std=CL3.0");
+  std::vector<int> expected(256, 4 * 32);
+  for (size_t item = 0; item < expected.size(); item += 2) expected[item] += 4 * 16'000;
+  EXPECT_EQ(run<int>(kernel, {{256}, {128}}, 256, upload(std::vector(256, 0))), expected);
+}
+
 TEST_F(GpuTest, PrintfCopiesItsStrings) {
   Owned kernel = makeKernel(
       R"(kernel void k(global int* x) { printf("plain\n"); printf("%*d%% %s %v2hlf\n", 3, 7, *x ? "no" : "yes", (float2)0.5f); })");

@@ -4,6 +4,7 @@ weft_add_compiler_library(weft_analysis
   control_plan.cpp
   costs.cpp
   item_function.cpp
+  loop_progress.cpp
   row_walks.cpp
   shape.cpp
   shape_analysis.cpp

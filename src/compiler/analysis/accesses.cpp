@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/item_function.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
@@ -12,15 +13,22 @@ namespace {
 /// Wide loads pay while at least this share of what they read is used.
 constexpr int64_t sparsestInterleave = 4;
 
+/// An address that takes more operations than this is not looked into.
+constexpr size_t longestOwnAddress = 32;
+
 /// Whether lanes differ only in which work-item's storage they address, and not in where they are within it.
-bool variesByPlaceOnly(const Value* value, const ShapeAnalysis& shapes) {
-  if (shapes(value).isUniform()) return true;
-  if (isa<Argument>(value))
-    return value == paramOf(shapes.function(), Param::Lane) ||
-           value == paramOf(shapes.function(), Param::Item);
-  return !isa<PHINode>(value) && all_of(cast<User>(value)->operands(), [&](const Value* operand) {
-    return variesByPlaceOnly(operand, shapes);
-  });
+bool variesByPlaceOnly(const Value* address, const ShapeAnalysis& shapes) {
+  SmallSetVector<const Value*, 8> parts;
+  parts.insert(address);
+  for (size_t next = 0; next < parts.size(); ++next) {
+    const Value* part = parts[next];
+    if (shapes(part).isUniform() || part == paramOf(shapes.function(), Param::Lane) ||
+        part == paramOf(shapes.function(), Param::Item))
+      continue;
+    if (isa<Argument, PHINode>(part) || parts.size() > longestOwnAddress) return false;
+    parts.insert_range(cast<User>(part)->operand_values());
+  }
+  return true;
 }
 
 } // namespace

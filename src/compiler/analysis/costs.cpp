@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/checks.h"
 #include "compiler/analysis/row_walks.h"
+#include "compiler/common/components.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
@@ -67,6 +68,12 @@ Type* operationType(const Instruction& instruction) {
   Type* source = instruction.getOperand(0)->getType();
   const DataLayout& layout = instruction.getDataLayout();
   return layout.getTypeSizeInBits(source) > layout.getTypeSizeInBits(type) ? source : type;
+}
+
+/// Whether the instruction reads or writes a component of a vector that is chosen at run time.
+bool hasSubscript(const Instruction& instruction) {
+  return isa<ExtractElementInst, InsertElementInst>(instruction) &&
+         !isa<Constant>(instruction.getOperand(instruction.getNumOperands() - 1));
 }
 
 bool onlyFormsAddresses(const Instruction& instruction) {
@@ -216,6 +223,12 @@ double CostModel::instructionCost(const Instruction& instruction, unsigned width
   if (lanes > 1 && instruction.isIntDivRem() && type->getScalarSizeInBits() == 64)
     registers = lanes * registersFor(type, 1);
   if (std::optional<double> slow = slowOperationCost(instruction)) return *slow * registers;
+  if (lanes > 1 && hasSubscript(instruction)) {
+    // Each component is taken out, and chosen by a comparison.
+    Type* vector = instruction.getOperand(0)->getType();
+    return componentCount(vector) * (shuffleCost + 2 * vectorCost) *
+           registersFor(vector->getScalarType(), lanes);
+  }
   if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction))
     return (lanes > 1 ? shuffleCost : vectorCost) * registers;
   if (shape.guessed && width > 1 && !isLinear(instruction, shapes)) return 4 * scalarCost;

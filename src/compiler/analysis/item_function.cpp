@@ -40,6 +40,10 @@ bool isBarrier(const Instruction& instruction) { return calleeName(instruction) 
 
 bool hasBarriers(const Function& function) { return any_of(instructions(function), isBarrier); }
 
+bool isPipeCall(const Instruction& instruction) {
+  return calleeName(instruction).starts_with("__weft_import_pipe_");
+}
+
 CrossLane crossLaneKind(const Instruction& instruction) {
   StringRef name = calleeName(instruction);
   if (!name.consume_front("__weft_lanes_")) return CrossLane::None;

@@ -65,6 +65,8 @@ constexpr llvm::StringLiteral barrierName = "__weft_barrier";
 bool isBarrier(const llvm::Instruction& instruction);
 bool hasBarriers(const llvm::Function& function);
 
+bool isPipeCall(const llvm::Instruction& instruction);
+
 /// Calls to `__weft_math_*` are elementwise, and have vector forms.
 constexpr llvm::StringLiteral importedMathPrefix = "__weft_math_";
 bool isImportedMath(const llvm::Instruction& instruction);

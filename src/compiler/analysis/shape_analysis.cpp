@@ -1,8 +1,10 @@
 #include "compiler/analysis/shape_analysis.h"
 
 #include "compiler/analysis/checks.h"
+#include "compiler/analysis/spin_loops.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -16,6 +18,13 @@ bool hasLastingEffect(const Instruction& instruction) {
     return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
   return instruction.mayWriteToMemory() && crossLaneKind(instruction) == CrossLane::None &&
          !isCheck(instruction);
+}
+
+bool mayBeWritten(const LoadInst& load) {
+  const auto* argument = dyn_cast<Argument>(getUnderlyingObject(load.getPointerOperand()));
+  return load.getPointerAddressSpace() != ConstantSpace &&
+         !load.hasMetadata(LLVMContext::MD_invariant_load) &&
+         !(argument && argument->hasNoAliasAttr() && argument->onlyReadsMemory());
 }
 
 } // namespace
@@ -32,6 +41,7 @@ ShapeAnalysis::ShapeAnalysis(Function& function, Scope scope)
       plan(function, dominatorTree, loopInfo) {
   seed();
   if (scope.assumeGuards) findAssumableGuards();
+  if (!scope.dimension) findUnsteadyLoads();
   for (bool changed = true; changed;) {
     changed = propagate();
     if (markDivergentBranches()) {
@@ -59,6 +69,28 @@ void ShapeAnalysis::findAssumableGuards() {
   }
 }
 
+void ShapeAnalysis::findUnsteadyLoads() {
+  // Without a race, only a work-item that has synchronised with another since the last barrier can see what
+  // that one wrote in the meantime.
+  SmallVector<const Instruction*> pending;
+  for (const Instruction& instruction : instructions(analysed)) {
+    if (observesOthers(instruction)) pending.push_back(&instruction);
+    if (const auto* load = dyn_cast<LoadInst>(&instruction); load && !load->isSimple())
+      unsteadyLoads.insert(load);
+  }
+  DenseSet<const Instruction*> visited;
+  while (!pending.empty()) {
+    const Instruction* next = pending.pop_back_val();
+    if (isBarrier(*next) || !visited.insert(next).second) continue;
+    if (const auto* load = dyn_cast<LoadInst>(next); load && mayBeWritten(*load)) unsteadyLoads.insert(load);
+    if (!next->isTerminator()) {
+      pending.push_back(next->getNextNode());
+      continue;
+    }
+    for (const BasicBlock* successor : successors(next)) pending.push_back(&successor->front());
+  }
+}
+
 bool ShapeAnalysis::propagate() {
   bool changed = false;
   for (const ControlPlan::Step& step : plan.steps()) {
@@ -68,6 +100,7 @@ bool ShapeAnalysis::propagate() {
       Shape known = shapes.lookup(&instruction);
       if (known.kind == Shape::Varying) continue;
       Shape found = shapeOf(instruction, step.joins);
+      if (found.guessed && restsOnTooManyGuesses(instruction)) found = Shape::varying();
       // A phi that only now proves to vary makes its users' earlier shapes too hopeful, not wrong in kind.
       Shape shape = known.kind < found.kind && found.kind >= Shape::Strided ? found : meet(known, found);
       changed |= shape != known;
@@ -75,6 +108,17 @@ bool ShapeAnalysis::propagate() {
     }
   }
   return changed;
+}
+
+bool ShapeAnalysis::restsOnTooManyGuesses(const Instruction& instruction) {
+  // Each guess costs a test, and a long chain of them seldom holds.
+  constexpr unsigned mostGuesses = 12;
+  if (isa<PHINode>(instruction)) return false;
+  unsigned count = 0;
+  for (const Value* operand : instruction.operands()) count = std::max(count, guessCounts.lookup(operand));
+  if (!isLinear(instruction, *this)) ++count;
+  guessCounts[&instruction] = count;
+  return count > mostGuesses;
 }
 
 Shape ShapeAnalysis::shapeOf(const Instruction& instruction, bool joins) const {
@@ -92,8 +136,7 @@ Shape ShapeAnalysis::shapeOf(const Instruction& instruction, bool joins) const {
         !isa<Argument, GlobalVariable>(getUnderlyingObject(load->getPointerOperand())) &&
         is_contained({PrivateSpace, GenericSpace}, load->getPointerAddressSpace()))
       return Shape::varying();
-    // Work-items that do not run in lock step can see a location change.
-    bool isSteady = load->isSimple() || scope.dimension;
+    bool isSteady = !unsteadyLoads.contains(load);
     return isSteady && (*this)(load->getPointerOperand()).isUniform() ? Shape::uniform() : Shape::varying();
   }
   if (CrossLane kind = crossLaneKind(instruction); kind != CrossLane::None && scope.dimension) {

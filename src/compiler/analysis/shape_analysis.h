@@ -32,8 +32,10 @@ public:
 private:
   void seed();
   void findAssumableGuards();
+  void findUnsteadyLoads();
   bool propagate();
   bool markDivergentBranches();
+  bool restsOnTooManyGuesses(const llvm::Instruction& instruction);
   Shape shapeOf(const llvm::Instruction& instruction, bool joins) const;
 
   llvm::Function& analysed;
@@ -44,6 +46,10 @@ private:
   ControlPlan plan;
   llvm::DenseMap<const llvm::Value*, Shape> shapes;
   llvm::DenseSet<const llvm::BasicBlock*> mayAssume;
+  /// For a guessed shape, the longest chain of guesses that leads to it since a phi.
+  llvm::DenseMap<const llvm::Value*, unsigned> guessCounts;
+  /// Loads that may give each work-item of a group another value, even from one address.
+  llvm::DenseSet<const llvm::LoadInst*> unsteadyLoads;
 };
 
 /// The value that a block's terminator branches on, if any.

@@ -8,7 +8,7 @@ file(CONFIGURE OUTPUT opencl_c_base.inc @ONLY
 weft_add_compiler_library(weft_frontend
   fpga/attributes.cpp fpga/declarations.cpp fpga/tokens.cpp
   spirv/adapt_translation.cpp spirv/bind_builtins.cpp spirv/name_spaces.cpp spirv/read_spirv.cpp
-  builtin_library.cpp constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp
+  builtin_library.cpp component_stores.cpp constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp
   program_limits.cpp recording_file_system.cpp source_limits.cpp supervisor.cpp whole_program.cpp)
 target_include_directories(weft_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(weft_frontend PUBLIC weft_common weft_image PRIVATE ${WEFT_CLANG_LIBRARIES})

@@ -17,14 +17,24 @@ namespace limits = image::limits;
 constexpr uint64_t privateLimitsPerGroup = 256;
 
 /// Saturates, where the data layout, which counts in bits, would wrap.
-uint64_t sizeOf(Type* type, const DataLayout& layout) {
-  if (type->isArrayTy())
-    return SaturatingMultiply(type->getArrayNumElements(), sizeOf(type->getArrayElementType(), layout));
-  uint64_t parts = 0;
-  if (type->isStructTy())
-    for (Type* field : type->subtypes()) parts = SaturatingAdd(parts, sizeOf(field, layout));
-  return std::max<uint64_t>(parts, type->isSized() ? layout.getTypeAllocSize(type) : 0);
-}
+class TypeSizes {
+public:
+  explicit TypeSizes(const DataLayout& layout) : layout(layout) {}
+
+  uint64_t of(Type* type) {
+    if (type->isArrayTy())
+      return SaturatingMultiply(type->getArrayNumElements(), of(type->getArrayElementType()));
+    if (auto known = sizes.find(type); known != sizes.end()) return known->second;
+    uint64_t parts = 0;
+    if (type->isStructTy())
+      for (Type* field : type->subtypes()) parts = SaturatingAdd(parts, of(field));
+    return sizes[type] = std::max<uint64_t>(parts, type->isSized() ? layout.getTypeAllocSize(type) : 0);
+  }
+
+private:
+  const DataLayout& layout;
+  DenseMap<const Type*, uint64_t> sizes;
+};
 
 /// Counts a function's instructions with all of its calls inlined.
 class InlinedSizes {
@@ -43,10 +53,10 @@ private:
   DenseMap<const Function*, uint64_t> sizes;
 };
 
-Error checkVariables(const Module& module) {
+Error checkVariables(const Module& module, TypeSizes& sizes) {
   uint64_t total = 0;
   for (const GlobalVariable& variable : module.globals()) {
-    total = SaturatingAdd(total, sizeOf(variable.getValueType(), module.getDataLayout()));
+    total = SaturatingAdd(total, sizes.of(variable.getValueType()));
     if (total > limits::variables.value())
       return createStringError("with '" + sourceNameOf(variable) +
                                "', the program's constant, global and local variables exceed " +
@@ -56,10 +66,10 @@ Error checkVariables(const Module& module) {
 }
 
 /// The optimiser's arithmetic on offsets is safe only for sizes that could exist.
-Error checkPrivateVariables(const Function& function, uint64_t most) {
+Error checkPrivateVariables(const Function& function, uint64_t most, TypeSizes& sizes) {
   for (const Instruction& instruction : instructions(function))
     if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-      if (sizeOf(variable->getAllocatedType(), function.getDataLayout()) > most)
+      if (sizes.of(variable->getAllocatedType()) > most)
         return createStringError("a private variable of '" + sourceNameOf(function) + "' exceeds " +
                                  limits::privateMemory.describe());
   return Error::success();
@@ -68,10 +78,11 @@ Error checkPrivateVariables(const Function& function, uint64_t most) {
 } // namespace
 
 Error checkProgramSize(const Module& module, ArrayRef<image::KernelInfo> kernels) {
-  if (Error error = checkVariables(module)) return error;
+  TypeSizes typeSizes(module.getDataLayout());
+  if (Error error = checkVariables(module, typeSizes)) return error;
   uint64_t mostPrivate = limits::privateMemory.value();
   for (const Function& function : module)
-    if (Error error = checkPrivateVariables(function, mostPrivate)) return error;
+    if (Error error = checkPrivateVariables(function, mostPrivate, typeSizes)) return error;
   InlinedSizes sizes;
   for (const image::KernelInfo& kernel : kernels)
     if (sizes.of(*module.getFunction(kernel.name)) > limits::instructions.value())

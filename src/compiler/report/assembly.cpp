@@ -74,15 +74,19 @@ Assembly::Assembly(StringRef text) {
   }
 }
 
-std::string Assembly::annotated(Sources& sources, StringRef commentMark, bool keepsDebugInfo) const {
+std::string Assembly::annotated(Sources& sources, StringRef commentMark, bool keepsDebugInfo,
+                                bool isAscii) const {
   std::string text;
   Place shown;
   for (const Line& line : lines) {
     if (line.isDebugInfo && !keepsDebugInfo) continue;
     if (line.place.line && line.place != shown) {
       shown = line.place;
-      text += formatv("{0} {1}:{2}: {3}\n", commentMark, sys::path::filename(shown.file), shown.line,
-                      sources.textAt(shown));
+      std::string comment = formatv("{0} {1}:{2}: {3}", commentMark, sys::path::filename(shown.file),
+                                    shown.line, sources.textAt(shown));
+      std::ranges::replace_if(
+          comment, [&](char byte) { return isASCII(byte) ? !isPrint(byte) && byte != '\t' : isAscii; }, '?');
+      text.append(comment) += '\n';
     }
     StringRef own = line.text;
     if (!keepsDebugInfo && own.starts_with(".target")) own.consume_back(", debug");

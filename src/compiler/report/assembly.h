@@ -11,7 +11,10 @@ public:
   explicit Assembly(llvm::StringRef text);
 
   /// With each source line as a comment before its instructions. Debug directives stay only if asked for.
-  std::string annotated(Sources& sources, llvm::StringRef commentMark, bool keepsDebugInfo) const;
+  /// In those comments `?` stands for control characters and, if the text `isAscii`, for all other bytes
+  /// beyond it.
+  std::string annotated(Sources& sources, llvm::StringRef commentMark, bool keepsDebugInfo,
+                        bool isAscii) const;
   /// The labels and instructions of one function.
   std::vector<AssemblyLine> function(llvm::StringRef symbol) const;
 

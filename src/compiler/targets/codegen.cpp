@@ -1,7 +1,9 @@
 #include "compiler/targets/codegen.h"
 
 #include "compiler/common/context_errors.h"
+#include "compiler/targets/encoded_file_names.h"
 #include "compiler/targets/pipeline.h"
+#include "compiler/targets/split_long_blocks.h"
 #include "image/abi.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -14,6 +16,8 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/PassInfo.h>
+#include <llvm/PassRegistry.h>
 #include <llvm/Support/ThreadPool.h>
 #include <llvm/Transforms/IPO/Internalize.h>
 #include <llvm/Transforms/Utils/SplitModule.h>
@@ -26,6 +30,7 @@ namespace {
 /// In instructions. A smaller part takes longer to hand to another thread than to compile.
 constexpr unsigned smallestPart = 1500;
 constexpr unsigned mostParts = 8;
+constexpr size_t mostBlocksForSinking = 1000;
 
 /// Nothing of LLVM's may be shared between threads, so a part comes as bitcode and gets its own machine.
 Expected<std::string> generatePart(StringRef bitcode, const TargetMachine& model) {
@@ -59,6 +64,8 @@ void prepareForCodegen(Module& module, bool keepDebugInfo) {
 
 Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type,
                                    MachineStatistics* statistics) {
+  std::optional<EncodedFileNames> names;
+  if (type == CodeGenFileType::AssemblyFile) names.emplace(module);
   SmallString<0> code;
   raw_svector_ostream out(code);
   {
@@ -72,6 +79,13 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     config->disablePass(&PostRASchedulerID);
     // Its time grows with the square of a loop's size, and what it hoists from a huge one is spilled.
     if (any_of(module, isHuge)) config->disablePass(&EarlyMachineLICMID);
+    // Its time grows with the square of the number of blocks.
+    if (any_of(module, [](const Function& function) { return function.size() > mostBlocksForSinking; }))
+      config->disablePass(&MachineSinkingLegacyID);
+    if (!machine.getTargetTriple().isGPU())
+      config->insertPass(
+          PassRegistry::getPassRegistry()->getPassInfo(StringRef("codegenprepare"))->getTypeInfo(),
+          createSplitLongBlocksPass());
     // It would part the loads that were brought together. The driver schedules the code again anyway.
     if (machine.getTargetTriple().isNVPTX()) config->disablePass(&MachineSinkingLegacyID);
     passes.add(config);
@@ -85,7 +99,7 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     passes.add(createFreeMachineFunctionPass());
     passes.run(module);
   }
-  return std::string(code);
+  return names ? names->restoreIn(code) : std::string(code);
 }
 
 Expected<std::vector<std::string>> generateObjects(Module& module, TargetMachine& machine) {

@@ -18,8 +18,10 @@
 #include "compiler/transform/prepare/guard_division.h"
 #include "compiler/transform/prepare/inline_calls.h"
 #include "compiler/transform/prepare/lower_channels.h"
+#include "compiler/transform/prepare/order_locks.h"
 #include "compiler/transform/prepare/promote_half.h"
 #include "compiler/transform/prepare/rebuild_vectors.h"
+#include "compiler/transform/prepare/sink_addresses.h"
 #include "compiler/transform/regions/private_layout.h"
 #include "compiler/transform/vectorise/choose_vectors.h"
 #include "compiler/transform/vectorise/stream_stores.h"
@@ -36,21 +38,19 @@ namespace {
 
 // Before vectorising there is no jump threading, unswitching or widening of indices: they spoil shapes.
 constexpr StringLiteral simplifyKernel =
-    "sroa<modify-cfg>,infer-named-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,instcombine<no-verify-fixpoint>";
+    "sroa<modify-cfg>,infer-named-spaces,early-cse<memssa>,combine,simplifycfg,"
+    "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,combine";
 constexpr StringLiteral unrollLoops =
-    "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+    "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg";
 constexpr StringLiteral finishKernel = "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg";
-constexpr StringLiteral simplifyRegion = "simplifycfg,early-cse,instcombine<no-verify-fixpoint>,adce";
+constexpr StringLiteral simplifyRegion = "simplifycfg,early-cse,combine,adce";
 constexpr StringLiteral simplifyBody = "adce,simplifycfg,early-cse,loop-mssa(licm<allowspeculation>)";
 constexpr StringLiteral simplifyEntry =
-    "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg,"
     "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),early-cse<memssa>,vector-combine,"
-    "instcombine<no-verify-fixpoint>,adce,simplifycfg";
-constexpr StringLiteral simplifyHugeEntry =
-    "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg";
-constexpr StringLiteral finishScalarCode =
-    "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
+    "combine,adce,simplifycfg";
+constexpr StringLiteral simplifyHugeEntry = "sroa<modify-cfg>,early-cse,combine,adce,simplifycfg";
+constexpr StringLiteral finishScalarCode = "loop-vectorize,slp-vectorizer,combine,simplifycfg";
 
 constexpr unsigned unrollingRounds = 3;
 /// Groups are kept small enough for their private arrays to fit in this.
@@ -92,7 +92,9 @@ public:
     if (isChecked) insertChecks(source, info, code, optimiser);
     bool hasCollectives = defineGroupAccumulator(source);
     ItemKernel kernel = makeItemFunction(source, info, options.variant);
-    if (hasCollectives || isFibre) kernel.order = ItemOrder::Linear;
+    // Other runtimes let a work-item wait for one with a lower id.
+    bool hasLocks = orderLocks(kernel, optimiser);
+    if (hasCollectives || hasLocks || isFibre) kernel.order = ItemOrder::Linear;
     if (isFibre && info.requiredSubGroupSize > 1 && usesSubGroups(*kernel.function))
       return createStringError("kernel '" + info.name +
                                "' uses channels, so its sub-groups must have size 1");
@@ -117,7 +119,7 @@ public:
         boundedLength(*kernel.function, optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
     ContextLayout context(code.maxWorkGroupSize);
     layOutPrivateMemory(*kernel.function, context, decisions);
-    if (code.privateBytes) optimiser.run(*kernel.function, "instcombine<no-verify-fixpoint>,early-cse,adce");
+    if (code.privateBytes) optimiser.run(*kernel.function, "combine,early-cse,adce");
 
     VectorChooser chooser(unit, options.optimise && !isFibre ? options.width : 1, optimiser, decisions);
     RowLayout rows = chooser.chooseRows(kernel);
@@ -126,8 +128,7 @@ public:
     if (rows.fusesGroups && code.boundedLength && options.optimise)
       code.streamedBytes = markStreamingStores(*kernel.function, rows);
     if (isChecked) identifyWorkItems(kernel);
-    Regions regions =
-        splitBarriers(*kernel.function, context, optimiser, decisions, isChecked ? &code : nullptr);
+    Regions regions = splitBarriers(kernel, context, optimiser, decisions, isChecked ? &code : nullptr);
     std::vector<RegionBodies> bodies;
     for (const Region& region : regions.regions) {
       for (unsigned parameter : kernel.restricted)
@@ -196,7 +197,7 @@ private:
     if (isFibre) {
       normalise(function, optimiser);
       ShapeAnalysis group(function, {.dimension = {}, .isBeforeLayout = true});
-      yieldInSpinLoops(group.loops(), native);
+      yieldInSpinLoops(group, native);
       if (any_of(seq(dimensionCount), [&](unsigned dimension) { return usesDimension(function, dimension); }))
         orderChannelCalls(group);
     }
@@ -212,6 +213,7 @@ private:
       optimiser.run(function, finishKernel);
       if (rebuildVectors(function, optimiser))
         decisions.record("short vectors", {}, "made from code that handles their elements one by one");
+      sinkVectorAddresses(function);
     }
     normalise(function, optimiser);
   }

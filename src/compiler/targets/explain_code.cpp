@@ -82,7 +82,7 @@ Expected<std::string> writeAssembly(const Module& module, const Target& target, 
       generateCode(*CloneModule(module), *target.machine, CodeGenFileType::AssemblyFile);
   if (!text) return text;
   return Assembly(*text).annotated(sources, target.machine->getMCAsmInfo()->getCommentString(),
-                                   keepsDebugInfo);
+                                   keepsDebugInfo, target.kind == TargetKind::Nvptx);
 }
 
 } // namespace weft::compiler

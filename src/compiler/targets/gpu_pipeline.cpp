@@ -12,6 +12,7 @@
 #include "compiler/transform/normalise.h"
 #include "compiler/transform/prepare/collectives.h"
 #include "compiler/transform/prepare/inline_calls.h"
+#include "compiler/transform/prepare/order_locks.h"
 #include "image/gpu_abi.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -24,9 +25,9 @@ namespace weft::compiler {
 namespace {
 
 constexpr StringLiteral simplifyKernel =
-    "sroa<modify-cfg>,infer-address-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "sroa<modify-cfg>,infer-address-spaces,early-cse<memssa>,combine,simplifycfg,"
     "loop-mssa(loop-rotate,licm<allowspeculation>),loop(loop-unroll-full),sroa<modify-cfg>,"
-    "infer-address-spaces,gvn<no-pre;no-load-pre>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "infer-address-spaces,gvn<no-pre;no-load-pre>,combine,simplifycfg,"
     "infer-alignment,load-store-vectorizer";
 
 /// Both back ends number global and local memory as SPIR does, and generic memory 0. Private pointers are
@@ -86,7 +87,7 @@ unsigned addCoarseEntryPoint(const ItemKernel& kernel, const GpuOperations& oper
   if (!coarse.function) return 1;
   Function* entry = buildGpuEntryPoint(kernel, operations, coarse);
   coarse.function->eraseFromParent();
-  optimiser.run(*entry, "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,infer-alignment");
+  optimiser.run(*entry, "early-cse,combine,simplifycfg,infer-alignment");
   if (hasOnlyAlignedVectors(*entry)) return coarse.items;
   entry->eraseFromParent();
   return 1;
@@ -104,6 +105,7 @@ Expected<image::KernelCode> lowerKernel(Function& source, const image::KernelInf
   ItemKernel kernel = makeItemFunction(source, info, options.variant);
   source.eraseFromParent();
   Function& item = *kernel.function;
+  orderLocks(kernel, optimiser);
   // Other work-items write through the same pointers before a sub-group's barrier.
   if (any_of(instructions(item), isSubGroupBarrier))
     for (unsigned parameter : kernel.restricted) item.removeParamAttr(parameter, Attribute::NoAlias);
@@ -114,7 +116,7 @@ Expected<image::KernelCode> lowerKernel(Function& source, const image::KernelInf
           ->addAttr(Attribute::getWithAlignment(item.getContext(), Align(abi::gpuPointerAlignment)));
   bool mayRegroup =
       options.optimise && kernel.sharesNothing() && !usesSubGroups(item) && !kernel.localSize[0];
-  operations.lowerPrimitives(item);
+  operations.lowerPrimitives(item, optimiser);
   optimiser.run(item, options.optimise ? simplifyKernel : afterInlining);
   for (const Instruction& call : instructions(item))
     if (StringRef name = calleeName(call); name.consume_front("__weft_import_"))

@@ -108,9 +108,9 @@ Expected<std::string> linkSharedObject(ArrayRef<std::string> objects, bool keepD
     if (Error error = placeholderFor(emulation, library).moveInto(inputs.emplace_back())) return error;
 
   // Two segments and no lazy binding: each mapping adds to the time that `dlopen` takes.
-  std::vector<const char*> options = {"-Bsymbolic",       "--no-rosegment",
-                                      "-znorelro",        "-znow",
-                                      "--hash-style=gnu", keepDebugInfo ? "--eh-frame-hdr" : "--strip-all"};
+  std::vector<const char*> options = {"-Bsymbolic", "--no-rosegment",   "-znorelro",
+                                      "-znow",      "--hash-style=gnu", "--eh-frame-hdr"};
+  if (!keepDebugInfo) options.push_back("--strip-all");
   // An AArch64 system's pages may have 4, 16 or 64 KiB.
   if (isAArch64) options.insert(options.end(), {"-zmax-page-size=65536", "--fix-cortex-a53-843419"});
   return runLinker(emulation, inputs, options);

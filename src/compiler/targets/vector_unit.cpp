@@ -28,6 +28,8 @@ void setTargetAttributes(Function& kernel, const TargetMachine& machine, const V
   for (auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::AlwaysInline, Attribute::Memory})
     kernel.removeFnAttr(kind);
   kernel.addFnAttr(Attribute::NoUnwind);
+  // Debuggers, profilers and crash handlers walk the stack from any instruction.
+  kernel.setUWTableKind(UWTableKind::Async);
   // An AArch64 CPU's name brings whole versions of the architecture, which cannot be switched off one
   // extension at a time. So it only chooses the tuning.
   bool onlyTunes = machine.getTargetTriple().isAArch64();

@@ -1,4 +1,5 @@
 weft_add_compiler_library(weft_transform
+  combine.cpp
   explain_access.cpp
   normalise.cpp
   optimiser.cpp
@@ -19,14 +20,17 @@ weft_add_compiler_library(weft_transform
   gpu/gpu_operations.cpp
   gpu/map_threads.cpp
   gpu/read_only_loads.cpp
+  gpu/warp_masks.cpp
   prepare/choose_unrolling.cpp
   prepare/collectives.cpp
   prepare/guard_division.cpp
   prepare/inline_calls.cpp
   prepare/lower_channels.cpp
   prepare/make_item_function.cpp
+  prepare/order_locks.cpp
   prepare/promote_half.cpp
   prepare/rebuild_vectors.cpp
+  prepare/sink_addresses.cpp
   regions/barrier_values.cpp
   regions/private_layout.cpp
   regions/separate_counters.cpp

@@ -1,6 +1,7 @@
 #include "compiler/transform/optimiser.h"
 
 #include "compiler/analysis/address_space_aa.h"
+#include "compiler/transform/combine.h"
 
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
@@ -27,8 +28,12 @@ struct Optimiser::Managers {
       return aliases;
     });
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager& passes, auto) {
-      if (name != "infer-named-spaces") return false;
-      passes.addPass(InferAddressSpacesPass(GenericSpace));
+      if (name == "infer-named-spaces")
+        passes.addPass(InferAddressSpacesPass(GenericSpace));
+      else if (name == "combine")
+        passes.addPass(CombinePass());
+      else
+        return false;
       return true;
     });
     builder.registerModuleAnalyses(modules);

@@ -4,15 +4,21 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
 namespace weft::compiler {
 
 void relaxAlignment(Function& function) {
-  auto relaxed = [](const Value* address, Align stated) {
+  constexpr Align widestElement = Align::Constant<8>();
+  auto relaxed = [&](Value* address, Align stated) {
+    if (stated <= widestElement) return stated;
     unsigned space = address->getType()->getPointerAddressSpace();
-    return space == PrivateSpace || space == LocalSpace ? stated : std::min(stated, Align(8));
+    Align known = space == PrivateSpace || space == LocalSpace
+                      ? getKnownAlignment(address, function.getDataLayout())
+                      : Align();
+    return std::clamp(known, widestElement, stated);
   };
   for (Instruction& access : instructions(function)) {
     if (isa<LoadInst, StoreInst>(access) && !access.hasMetadata(LLVMContext::MD_nontemporal))

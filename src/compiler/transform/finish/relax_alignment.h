@@ -4,8 +4,9 @@
 
 namespace weft::compiler {
 
-/// Stops the back end from relying on the alignment of vectors in buffers. Applications pass host memory that
-/// is aligned only to its elements, and unaligned instructions cost nothing where the data is aligned.
+/// Stops the back end from relying on an alignment of vectors that is not proved. Applications pass host
+/// memory that is aligned only to its elements, and kernels cast pointers into arrays of bytes. Unaligned
+/// instructions cost nothing where the data is aligned.
 void relaxAlignment(llvm::Function& function);
 
 } // namespace weft::compiler

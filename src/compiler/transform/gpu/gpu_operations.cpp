@@ -1,6 +1,7 @@
 #include "compiler/transform/gpu/gpu_operations.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/transform/gpu/warp_masks.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -10,8 +11,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-Value* activeLanes(IRBuilder<>& builder) { return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}); }
 
 Value* linearLocalId(IRBuilder<>& builder) {
   const Function& function = *builder.GetInsertBlock()->getParent();
@@ -46,11 +45,11 @@ Value* GpuOperations::groupId(IRBuilder<>& builder, unsigned dimension) const {
   return builder.CreateIntrinsic(nvidia ? ID{ptx[dimension]} : ID{amd[dimension]}, {});
 }
 
-void GpuOperations::barrier(IRBuilder<>& builder, bool isWholeGroup) const {
+void GpuOperations::barrier(IRBuilder<>& builder, bool isWholeGroup, Value* members) const {
   if (nvidia && isWholeGroup) {
     builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
   } else if (nvidia) {
-    builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {activeLanes(builder)});
+    builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {members});
   } else {
     SyncScope::ID scope =
         builder.getContext().getOrInsertSyncScopeID(isWholeGroup ? "workgroup" : "wavefront");
@@ -60,11 +59,12 @@ void GpuOperations::barrier(IRBuilder<>& builder, bool isWholeGroup) const {
   }
 }
 
-Value* GpuOperations::shuffle(IRBuilder<>& builder, Value* value, Value* from) const {
+Value* GpuOperations::shuffle(IRBuilder<>& builder, Value* value, Value* from, Value* members) const {
   if (value->getType()->isIntegerTy(64)) {
     auto half = [&](uint64_t shift) {
       Value* part = builder.CreateTrunc(builder.CreateLShr(value, shift), builder.getInt32Ty());
-      return builder.CreateShl(builder.CreateZExt(shuffle(builder, part, from), value->getType()), shift);
+      return builder.CreateShl(builder.CreateZExt(shuffle(builder, part, from, members), value->getType()),
+                               shift);
     };
     Value* low = half(0);
     return builder.CreateOr(low, half(32));
@@ -72,25 +72,33 @@ Value* GpuOperations::shuffle(IRBuilder<>& builder, Value* value, Value* from) c
   if (!nvidia)
     return builder.CreateIntrinsic(Intrinsic::amdgcn_ds_bpermute, {builder.CreateShl(from, 2), value});
   return builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32,
-                                 {activeLanes(builder), value, from, builder.getInt32(warp - 1)});
+                                 {members, value, from, builder.getInt32(warp - 1)});
 }
 
-/// Returns the result, or the call itself if it has none, or null if this is no primitive of ours.
-Value* GpuOperations::lower(StringRef name, CallInst& call) const {
+Value* GpuOperations::ballot(IRBuilder<>& builder, Value* predicate, Value* members) const {
+  Value* bits = nvidia
+                    ? builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {members, predicate})
+                    : builder.CreateIntrinsic(builder.getIntNTy(warp), Intrinsic::amdgcn_ballot, {predicate});
+  return builder.CreateZExt(bits, builder.getInt64Ty());
+}
+
+void GpuOperations::lowerCooperation(CallInst& call, Value* members) const {
   IRBuilder<> builder(&call);
-  if (name == "barrier" || name == "lanes_barrier") return barrier(builder, name == "barrier"), &call;
+  CrossLane kind = crossLaneKind(call);
+  if (kind == CrossLane::Ballot)
+    call.replaceAllUsesWith(ballot(builder, call.getArgOperand(0), members));
+  else if (kind == CrossLane::Shuffle)
+    call.replaceAllUsesWith(shuffle(builder, call.getArgOperand(0), call.getArgOperand(1), members));
+  else
+    barrier(builder, isBarrier(call), members);
+  call.eraseFromParent();
+}
+
+Value* GpuOperations::answerQuery(StringRef name, CallInst& call) const {
+  IRBuilder<> builder(&call);
   if (name == "sub_group_max_size") return builder.getInt32(warp);
   if (name == "sub_group_id") return builder.CreateLShr(linearLocalId(builder), Log2_32(warp));
   if (name == "sub_group_local_id") return builder.CreateAnd(linearLocalId(builder), warp - 1);
-  if (name.starts_with("lanes_shuffle"))
-    return shuffle(builder, call.getArgOperand(0), call.getArgOperand(1));
-  if (name == "lanes_ballot") {
-    Value* bits = nvidia ? builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync,
-                                                   {activeLanes(builder), call.getArgOperand(0)})
-                         : builder.CreateIntrinsic(builder.getIntNTy(warp), Intrinsic::amdgcn_ballot,
-                                                   {call.getArgOperand(0)});
-    return builder.CreateZExt(bits, call.getType());
-  }
   if (name == "is_local")
     return builder.CreateIntrinsic(nvidia ? Intrinsic::ID{Intrinsic::nvvm_isspacep_shared}
                                           : Intrinsic::ID{Intrinsic::amdgcn_is_shared},
@@ -113,15 +121,20 @@ void GpuOperations::narrowScope(Instruction& atomic) const {
   setAtomicSyncScopeID(&atomic, atomic.getContext().getOrInsertSyncScopeID(scope));
 }
 
-void GpuOperations::lowerPrimitives(Function& function) const {
+void GpuOperations::lowerPrimitives(Function& function, Optimiser& optimiser) const {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (instruction.isAtomic()) narrowScope(instruction);
     StringRef name = calleeName(instruction);
-    Value* result = name.consume_front("__weft_") ? lower(name, cast<CallInst>(instruction)) : nullptr;
-    if (!result) continue;
-    if (result != &instruction) instruction.replaceAllUsesWith(result);
+    Value* answer = name.consume_front("__weft_") ? answerQuery(name, cast<CallInst>(instruction)) : nullptr;
+    if (!answer) continue;
+    instruction.replaceAllUsesWith(answer);
     instruction.eraseFromParent();
   }
+  // AMD's lanes run in lock step, and meet again where the source has them meet.
+  WarpMasks masks = nvidia ? computeWarpMasks(function, optimiser) : WarpMasks();
+  for (Instruction& call : make_early_inc_range(instructions(function)))
+    if (isBarrier(call) || crossLaneKind(call) != CrossLane::None)
+      lowerCooperation(cast<CallInst>(call), masks.lookup(call.getParent()));
 }
 
 } // namespace weft::compiler

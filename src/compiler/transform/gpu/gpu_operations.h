@@ -1,6 +1,8 @@
 // The operations that each family of GPUs spells in its own way.
 #pragma once
 
+#include "compiler/transform/optimiser.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -19,12 +21,17 @@ public:
 
   /// Replaces the primitives of `builtins/primitives.h` that an item function still calls, and narrows the
   /// scope of its atomics and fences to the device or the work-group.
-  void lowerPrimitives(llvm::Function& function) const;
+  void lowerPrimitives(llvm::Function& function, Optimiser& optimiser) const;
 
 private:
-  llvm::Value* lower(llvm::StringRef name, llvm::CallInst& call) const;
-  void barrier(llvm::IRBuilder<>& builder, bool isWholeGroup) const;
-  llvm::Value* shuffle(llvm::IRBuilder<>& builder, llvm::Value* value, llvm::Value* from) const;
+  /// Null if this is no such primitive.
+  llvm::Value* answerQuery(llvm::StringRef name, llvm::CallInst& call) const;
+  /// For a barrier or a cross-lane primitive. `members` is from `computeWarpMasks`, and only NVIDIA needs it.
+  void lowerCooperation(llvm::CallInst& call, llvm::Value* members) const;
+  void barrier(llvm::IRBuilder<>& builder, bool isWholeGroup, llvm::Value* members) const;
+  llvm::Value* ballot(llvm::IRBuilder<>& builder, llvm::Value* predicate, llvm::Value* members) const;
+  llvm::Value* shuffle(llvm::IRBuilder<>& builder, llvm::Value* value, llvm::Value* from,
+                       llvm::Value* members) const;
   void narrowScope(llvm::Instruction& atomic) const;
 
   bool nvidia;

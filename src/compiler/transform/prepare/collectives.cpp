@@ -75,8 +75,7 @@ void lowerSubGroups(ItemKernel& kernel, unsigned size) {
       continue;
     } else if (size > 1 && kind == CrossLane::Barrier) {
       // Other work-items write through the same pointers before it.
-      for (unsigned parameter : std::exchange(kernel.restricted, {}))
-        function.removeParamAttr(parameter, Attribute::NoAlias);
+      kernel.forgetRestrict();
       continue;
     } else if (size > 1) {
       cast<CallInst>(call).setOnlyAccessesInaccessibleMemory();

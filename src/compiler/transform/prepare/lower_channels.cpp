@@ -19,7 +19,6 @@ constexpr StringLiteral channelImport = "__weft_import_channel_";
 constexpr StringLiteral computeIdImport = "__weft_import_compute_id";
 
 bool isChannelCall(const Instruction& call) { return calleeName(call).starts_with(channelImport); }
-bool isPipeCall(const Instruction& call) { return calleeName(call).starts_with("__weft_import_pipe_"); }
 
 Value* siteOf(const Instruction& call, image::NativeCode& code) {
   Place place = placeOf(call);
@@ -113,9 +112,12 @@ void orderChannelCalls(const ShapeAnalysis& group) {
   }
 }
 
-void yieldInSpinLoops(const LoopInfo& loops, image::NativeCode& code) {
-  for (Loop* loop : loops.getLoopsInPreorder())
-    if (findSpinWait(*loop)) callWithSite("__weft_import_spin", *loop->getLoopLatch()->getTerminator(), code);
+void yieldInSpinLoops(const ShapeAnalysis& group, image::NativeCode& code) {
+  for (Loop* loop : group.loops().getLoopsInPreorder()) {
+    // A call on a pipe yields by itself.
+    if (const Instruction* wait = findSpinWait(*loop, group.dominators()); wait && !isPipeCall(*wait))
+      callWithSite("__weft_import_spin", *loop->getLoopLatch()->getTerminator(), code);
+  }
 }
 
 Error ChannelEnds::add(const Function& function, StringRef kernel, const image::NativeCode& code) {

@@ -26,7 +26,7 @@ bool usesPipes(const llvm::Function& kernel);
 void orderChannelCalls(const ShapeAnalysis& group);
 
 /// Makes a loop that waits for memory to change let other kernels run.
-void yieldInSpinLoops(const llvm::LoopInfo& loops, image::NativeCode& code);
+void yieldInSpinLoops(const ShapeAnalysis& group, image::NativeCode& code);
 
 /// Checks that no two kernels read one channel, or write it.
 class ChannelEnds {

@@ -174,6 +174,11 @@ bool ItemKernel::sharesNothing() const {
   return order == ItemOrder::Any && !hasBarriers(*function) && !usesLocalMemory(*function);
 }
 
+void ItemKernel::forgetRestrict() {
+  for (unsigned parameter : std::exchange(restricted, {}))
+    function->removeParamAttr(parameter, Attribute::NoAlias);
+}
+
 ItemKernel makeItemFunction(Function& source, const image::KernelInfo& info, const image::Variant& variant) {
   SetVector<GlobalVariable*> locals = localVariablesOf(source);
   ItemKernel kernel{.info = &info,

@@ -39,6 +39,8 @@ struct ItemKernel {
 
   /// Whether the work-items would do the same however they were grouped, given the same ids.
   bool sharesNothing() const;
+  /// For a kernel whose work-items exchange data through those pointers within a region.
+  void forgetRestrict();
 };
 
 /// Moves the body of `kernel` to an item function, and turns work-item queries and `local` variables into its

@@ -32,18 +32,6 @@ bool isElement(const Type* type) {
   return type->isFloatingPointTy() || (type->isIntegerTy() && isPowerOf2_32(type->getIntegerBitWidth()));
 }
 
-void sinkToFirstUse(Value* value, Instruction& use) {
-  auto* step = dyn_cast<Instruction>(value);
-  if (!step || !isa<GetElementPtrInst, BinaryOperator, CastInst>(step) ||
-      step->getParent() != use.getParent() || any_of(step->users(), [&](User* user) {
-        auto* other = cast<Instruction>(user);
-        return other->getParent() == use.getParent() && other->comesBefore(&use);
-      }))
-    return;
-  step->moveBefore(use.getIterator());
-  for (Value* operand : step->operands()) sinkToFirstUse(operand, *step);
-}
-
 class Rebuilder {
 public:
   Rebuilder(Function& function, FunctionAnalysisManager& analyses)
@@ -281,11 +269,7 @@ bool rebuildVectors(Function& function, Optimiser& optimiser) {
   auto isSeed = [](const Instruction& instruction) { return isa<StoreInst, InsertElementInst>(instruction); };
   bool hasChanged = hasNItemsOrMore(make_filter_range(instructions(function), isSeed), shortestVector) &&
                     Rebuilder(function, optimiser.analyses()).run();
-  if (hasChanged) optimiser.run(function, "adce,early-cse,instcombine<no-verify-fixpoint>,adce");
-  // Where the source worked out an address must make no difference.
-  for (Instruction& access : instructions(function))
-    if (isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isVectorTy())
-      sinkToFirstUse(getLoadStorePointerOperand(&access), access);
+  if (hasChanged) optimiser.run(function, "adce,early-cse,combine,adce");
   return hasChanged;
 }
 

@@ -20,13 +20,12 @@ bool isIndexArithmetic(const Instruction& instruction) {
 
 } // namespace
 
-BarrierValues::BarrierValues(const ShapeAnalysis& group, ArrayRef<BasicBlock*> resumes,
+BarrierValues::BarrierValues(const ShapeAnalysis& group, ArrayRef<BasicBlock*> resumes, bool hasOneWidth,
                              ContextLayout& context, uint64_t& stateBytes)
     : group(group), crossings(resumes.size()) {
   findLiveValues(resumes);
-  findRecomputable();
-  for (Crossing& crossing : crossings)
-    for (Instruction* value : crossing.live) keep(value, crossing);
+  findRecomputable(hasOneWidth);
+  for (Crossing& crossing : crossings) findKeptValues(crossing);
   assignSlots(context, stateBytes);
 }
 
@@ -50,10 +49,11 @@ void BarrierValues::findLiveValues(ArrayRef<BasicBlock*> resumes) {
   }
 }
 
-void BarrierValues::findRecomputable() {
-  // Each region has its own stack and its own width, so what follows from those cannot be kept.
-  DenseSet<const Value*> regional{paramOf(group.function(), Param::Lane),
-                                  paramOf(group.function(), Param::LaneCount)};
+void BarrierValues::findRecomputable(bool hasOneWidth) {
+  // Each region has its own stack and may have its own width, so what follows from those cannot be kept.
+  DenseSet<const Value*> regional;
+  if (!hasOneWidth)
+    regional = {paramOf(group.function(), Param::Lane), paramOf(group.function(), Param::LaneCount)};
   for (const ControlPlan::Step& step : group.control().steps()) {
     if (!step.block) continue;
     for (Instruction& instruction : *step.block) {
@@ -79,13 +79,18 @@ void BarrierValues::findRecomputable() {
   }
 }
 
-void BarrierValues::keep(Instruction* value, Crossing& crossing) {
-  if (!recomputable.contains(value)) {
-    crossing.kept.insert(value);
-    return;
+void BarrierValues::findKeptValues(Crossing& crossing) {
+  DenseSet<const Instruction*> visited;
+  for (auto pending = to_vector(reverse(crossing.live)); !pending.empty();) {
+    Instruction* value = pending.pop_back_val();
+    if (!visited.insert(value).second) continue;
+    if (!recomputable.contains(value)) {
+      crossing.kept.insert(value);
+      continue;
+    }
+    for (Value* operand : reverse(value->operands()))
+      if (auto* source = dyn_cast<Instruction>(operand)) pending.push_back(source);
   }
-  for (Value* operand : value->operands())
-    if (auto* source = dyn_cast<Instruction>(operand)) keep(source, crossing);
 }
 
 void BarrierValues::assignSlots(ContextLayout& context, uint64_t& stateBytes) {

@@ -24,8 +24,9 @@ struct Slot {
 class BarrierValues {
 public:
   /// Each of `resumes` is the block that follows a barrier. The state's first `stateBytes` are taken.
-  BarrierValues(const ShapeAnalysis& group, llvm::ArrayRef<llvm::BasicBlock*> resumes, ContextLayout& context,
-                uint64_t& stateBytes);
+  /// With `hasOneWidth`, a work-item has the same lane in every region.
+  BarrierValues(const ShapeAnalysis& group, llvm::ArrayRef<llvm::BasicBlock*> resumes, bool hasOneWidth,
+                ContextLayout& context, uint64_t& stateBytes);
 
   /// The values that are used after a barrier but defined before it.
   llvm::ArrayRef<llvm::Instruction*> live(unsigned barrier) const { return crossings[barrier].live; }
@@ -42,8 +43,8 @@ private:
   };
 
   void findLiveValues(llvm::ArrayRef<llvm::BasicBlock*> resumes);
-  void findRecomputable();
-  void keep(llvm::Instruction* value, Crossing& crossing);
+  void findRecomputable(bool hasOneWidth);
+  void findKeptValues(Crossing& crossing);
   void assignSlots(ContextLayout& context, uint64_t& stateBytes);
 
   const ShapeAnalysis& group;

@@ -4,9 +4,11 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -18,13 +20,52 @@ namespace {
 /// In the context each element of an interleaved array is on a page of its own.
 constexpr uint64_t mostContextElements = 256;
 constexpr uint64_t longestUnrolledCopy = 16;
+/// An unaligned access that would fall into more pieces than this keeps its array in one block.
+constexpr uint64_t mostPieces = 16;
+constexpr Align widestGrain = Align::Constant<8>();
+
+bool derivesPointer(const User* user) {
+  return isa<GetElementPtrInst, PHINode, SelectInst, AddrSpaceCastInst>(user);
+}
 
 /// Everything that a function does with one variable.
 struct Uses {
   SetVector<Instruction*> pointers;
   SetVector<Instruction*> accesses;
   bool escapes = false;
+  /// What each pointer's offset in the variable is proved to be a multiple of, up to `widestGrain`. The
+  /// alignment that an access states is not to be trusted, since kernels cast pointers into arrays of bytes.
+  DenseMap<const Value*, Align> alignments;
+
+  Align alignmentOf(const Value* pointer) const { return alignments.lookup_or(pointer, widestGrain); }
 };
+
+/// What the amount that `step` adds to its pointer is a multiple of.
+Align alignmentOfStep(const GetElementPtrInst& step) {
+  SmallMapVector<Value*, APInt, 4> terms;
+  APInt constant(64, 0);
+  if (step.getType()->isVectorTy() || !step.collectOffset(step.getDataLayout(), 64, terms, constant))
+    return {};
+  unsigned zeros = std::min(constant.countr_zero(), Log2(widestGrain));
+  for (auto& [index, scale] : terms)
+    zeros = std::min(zeros, scale.countr_zero() +
+                                computeKnownBits(index, step.getDataLayout()).countMinTrailingZeros());
+  return Align(uint64_t{1} << zeros);
+}
+
+void findAlignments(Uses& uses) {
+  SmallVector<std::pair<const User*, Align>> pending;
+  for (const Instruction* pointer : uses.pointers)
+    if (const auto* step = dyn_cast<GetElementPtrInst>(pointer))
+      pending.emplace_back(step, alignmentOfStep(*step));
+  while (!pending.empty()) {
+    auto [pointer, alignment] = pending.pop_back_val();
+    if (alignment >= uses.alignmentOf(pointer)) continue;
+    uses.alignments[pointer] = alignment;
+    for (const User* user : pointer->users())
+      if (derivesPointer(user)) pending.emplace_back(user, alignment);
+  }
+}
 
 Uses findUses(AllocaInst& variable) {
   Uses uses;
@@ -32,7 +73,7 @@ Uses findUses(AllocaInst& variable) {
   for (size_t next = 0; next < uses.pointers.size(); ++next) {
     for (Use& use : uses.pointers[next]->uses()) {
       auto* user = cast<Instruction>(use.getUser());
-      if (isa<GetElementPtrInst, PHINode, SelectInst, AddrSpaceCastInst>(user))
+      if (derivesPointer(user))
         uses.pointers.insert(user);
       else
         uses.accesses.insert(user);
@@ -41,7 +82,18 @@ Uses findUses(AllocaInst& variable) {
       uses.escapes |= !isAddress && !uses.pointers.contains(user);
     }
   }
+  findAlignments(uses);
   return uses;
+}
+
+/// The type in whose elements a load or store is made: its own, or narrower integers if it may be unaligned.
+Type* piecesOf(const Instruction& access, const Uses& uses) {
+  Type* type = getLoadStoreType(&access);
+  const DataLayout& layout = access.getDataLayout();
+  uint64_t piece = uses.alignmentOf(getLoadStorePointerOperand(&access)).value();
+  if (layout.getTypeStoreSize(type->getScalarType()) <= piece) return type;
+  return FixedVectorType::get(IntegerType::get(type->getContext(), 8 * piece),
+                              layout.getTypeStoreSize(type) / piece);
 }
 
 /// Whether some path leads from one use, through a barrier, to another.
@@ -80,10 +132,10 @@ uint64_t interleavingGrain(const Uses& uses) {
     }
     Type* element = getLoadStoreType(access)->getScalarType();
     uint64_t bits = access->getDataLayout().getTypeSizeInBits(element);
-    if (element->isAggregateType() || bits < 8 || bits > 64 || !isPowerOf2_64(bits) ||
-        getLoadStoreAlignment(access) < bits / 8)
-      return 0;
-    grain = std::max(grain, bits / 8);
+    if (element->isAggregateType() || bits < 8 || bits > 64 || !isPowerOf2_64(bits)) return 0;
+    Type* pieces = piecesOf(*access, uses);
+    if (componentCount(pieces) > mostPieces) return 0;
+    grain = std::max<uint64_t>(grain, access->getDataLayout().getTypeStoreSize(pieces->getScalarType()));
   }
   for (Instruction* access : uses.accesses)
     if (isa<MemIntrinsic>(access) &&
@@ -122,12 +174,12 @@ void expand(MemIntrinsic& bulk, uint64_t grain) {
 /// Byte `offset` of a work-item's array is at `start + offset / grain * pitch + offset % grain`.
 class Interleaver {
 public:
-  Interleaver(AllocaInst& variable, uint64_t grain, Value* start, Value* pitch)
-      : builder(variable.getContext()), grain(grain), start(start), pitch(pitch) {
+  Interleaver(AllocaInst& variable, const Uses& uses, uint64_t grain, Value* start, Value* pitch)
+      : builder(variable.getContext()), uses(uses), grain(grain), start(start), pitch(pitch) {
     offsets[&variable] = builder.getInt64(0);
   }
 
-  void rewrite(const Uses& uses) {
+  void rewrite() {
     for (Instruction* access : uses.accesses) {
       Value* offset = offsetOf(access->getOperand(isa<StoreInst>(access)));
       Value* other = isa<ICmpInst>(access) ? offsetOf(access->getOperand(1)) : nullptr;
@@ -168,18 +220,27 @@ private:
     return offsets[pointer] = offset;
   }
 
+  Value* reinterpret(Value* value, Type* type) {
+    if (value->getType() == type) return value;
+    auto bitsOf = [&](Type* form) {
+      return form->isPtrOrPtrVectorTy() ? form->getWithNewType(builder.getInt64Ty()) : form;
+    };
+    Value* bits = builder.CreateBitOrPointerCast(value, bitsOf(value->getType()));
+    return builder.CreateBitOrPointerCast(builder.CreateBitCast(bits, bitsOf(type)), type);
+  }
+
   void rewriteAccess(Instruction& access, Value* first) {
-    Type* type = getLoadStoreType(&access);
+    Type* type = piecesOf(access, uses);
     bool isVector = type->isVectorTy();
     Align size(access.getDataLayout().getTypeStoreSize(type->getScalarType()));
+    Value* stored = isa<StoreInst>(access) ? reinterpret(access.getOperand(0), type) : nullptr;
     Value* loaded = PoisonValue::get(type);
     for (unsigned index = 0; index < componentCount(type); ++index) {
       Value* offset = builder.CreateAdd(first, builder.getInt64(index * size.value()));
       Value* row = builder.CreateLShr(offset, Log2_64(grain), "", size == grain);
       Value* address = builder.CreateInBoundsPtrAdd(start, builder.CreateNUWMul(row, pitch));
       if (size < grain) address = builder.CreateInBoundsPtrAdd(address, builder.CreateAnd(offset, grain - 1));
-      if (isa<StoreInst>(access)) {
-        Value* stored = access.getOperand(0);
+      if (stored) {
         builder.CreateAlignedStore(isVector ? builder.CreateExtractElement(stored, index) : stored, address,
                                    size);
       } else {
@@ -187,10 +248,11 @@ private:
         loaded = isVector ? builder.CreateInsertElement(loaded, element, index) : element;
       }
     }
-    if (isa<LoadInst>(access)) access.replaceAllUsesWith(loaded);
+    if (!stored) access.replaceAllUsesWith(reinterpret(loaded, access.getType()));
   }
 
   IRBuilder<> builder;
+  const Uses& uses;
   uint64_t grain;
   Value* start;
   Value* pitch;
@@ -239,7 +301,7 @@ void layOut(AllocaInst& variable, ArrayRef<Instruction*> barriers, ContextLayout
     Value* pitch = isKept
                        ? builder.getInt64(context.pitch(grain))
                        : builder.CreateNUWMul(paramOf(function, Param::LaneCount), builder.getInt64(grain));
-    Interleaver(variable, grain, start, pitch).rewrite(uses);
+    Interleaver(variable, uses, grain, start, pitch).rewrite();
   }
   variable.replaceAllUsesWith(start);
   variable.eraseFromParent();

@@ -264,8 +264,9 @@ void describe(const Split& split, Decisions& decisions) {
 
 } // namespace
 
-Regions splitBarriers(Function& function, ContextLayout& context, Optimiser& optimiser, Decisions& decisions,
-                      image::KernelCode* checked) {
+Regions splitBarriers(const ItemKernel& kernel, ContextLayout& context, Optimiser& optimiser,
+                      Decisions& decisions, image::KernelCode* checked) {
+  Function& function = *kernel.function;
   Regions result;
   if (!checked) removeRedundantBarriers(function);
   if (!hasBarriers(function)) {
@@ -281,7 +282,7 @@ Regions splitBarriers(Function& function, ContextLayout& context, Optimiser& opt
   SmallVector<BasicBlock*> resumes = isolateBarriers(function);
   {
     ShapeAnalysis group(function, {});
-    BarrierValues values(group, resumes, context, result.stateBytes);
+    BarrierValues values(group, resumes, kernel.subGroupWidth != 0, context, result.stateBytes);
     Split split{group, values, resumes, {}, {}};
     if (any_of(resumes, [&](BasicBlock* resume) { return !group.control().stepOf(resume).hasAllLanes; }))
       split.whereabouts = Slot{Type::getInt32Ty(function.getContext()), context.allocate(4, Align(4)), false};

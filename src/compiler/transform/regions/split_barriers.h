@@ -2,6 +2,7 @@
 
 #include "compiler/report/decisions.h"
 #include "compiler/transform/optimiser.h"
+#include "compiler/transform/prepare/make_item_function.h"
 #include "compiler/transform/regions/barrier_values.h"
 #include "image/image.h"
 
@@ -29,8 +30,8 @@ struct Regions {
 /// In `checked` code, a barrier that only part of a group reaches is reported.
 /// Requires: private memory is laid out.
 /// Ensures: no barrier remains; values that cross one are recomputed, or kept in the context or the state.
-/// `function` has become the only region, or is erased.
-Regions splitBarriers(llvm::Function& function, ContextLayout& context, Optimiser& optimiser,
+/// The item function has become the only region, or is erased.
+Regions splitBarriers(const ItemKernel& kernel, ContextLayout& context, Optimiser& optimiser,
                       Decisions& decisions, image::KernelCode* checked = nullptr);
 
 } // namespace weft::compiler

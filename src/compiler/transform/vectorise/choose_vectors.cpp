@@ -93,7 +93,7 @@ RowLayout VectorChooser::chooseRows(ItemKernel& kernel) {
   if (hasShortVectors(function)) chooseShortVectorForm(kernel);
   if (chooseTiles(*kernel.function)) {
     optimiser.run(*kernel.function, "loop-unroll<O1;no-partial;no-peeling;no-upperbound>,simplifycfg,early-"
-                                    "cse,instcombine<no-verify-fixpoint>,adce");
+                                    "cse,combine,adce");
     normalise(*kernel.function, optimiser);
   }
   metAliasing = mergeAccesses(ShapeAnalysis(*kernel.function, {rows.dimension, true}), optimiser.analyses());

@@ -37,6 +37,16 @@ Value* transposedColumn(LaneBuilder& builder, Value* wide, unsigned firstLane, i
                                      {at, at + 1, at + 8, at + 9, at + 4, at + 5, at + 12, at + 13});
 }
 
+constexpr unsigned wordBits = 32;
+
+/// How many components to handle as one word, or 1. The back end takes seconds to find the shuffles that
+/// transpose long vectors of bytes, and shifts within words run faster than those.
+unsigned componentsPerWord(const Type* type, unsigned count) {
+  unsigned bits = type->getScalarSizeInBits();
+  bool isNarrow = bits == 8 || bits == 16;
+  return isNarrow && count >= 8 && isPowerOf2_32(count) ? wordBits / bits : 1;
+}
+
 /// A wide value in memory, where a lane can be chosen at run time.
 class LaneArray {
 public:
@@ -123,18 +133,38 @@ Value* LaneBuilder::repeat(Value* wide, unsigned count) {
 }
 
 Value* LaneBuilder::component(Value* wide, unsigned index) {
-  if (lanes % 8 == 0 && componentCount(wide->getType()) == 4 * lanes &&
-      wide->getType()->getScalarSizeInBits() == 32) {
+  Type* element = wide->getType()->getScalarType();
+  unsigned count = componentCount(wide->getType()) / lanes;
+  if (unsigned packed = componentsPerWord(element, count); packed > 1) {
+    unsigned bits = element->getScalarSizeInBits();
+    // Poison in one component would spoil its neighbours.
+    Value* words =
+        CreateBitCast(CreateFreeze(wide), FixedVectorType::get(getIntNTy(wordBits), lanes * count / packed));
+    Value* shifted = CreateLShr(component(words, index / packed), uint64_t{index % packed} * bits);
+    return CreateBitCast(CreateTrunc(shifted, wideType(getIntNTy(bits))), wideType(element));
+  }
+  if (lanes % 8 == 0 && count == 4 && element->getScalarSizeInBits() == wordBits) {
     SmallVector<Value*> parts;
     for (unsigned first = 0; first < lanes; first += 8)
       parts.push_back(transposedColumn(*this, wide, first, static_cast<int>(index)));
     return parts.size() == 1 ? parts.front() : concatenateVectors(*this, parts);
   }
-  return CreateShuffleVector(wide, createStrideMask(index, componentCount(wide->getType()) / lanes, lanes));
+  return CreateShuffleVector(wide, createStrideMask(index, count, lanes));
 }
 
 Value* LaneBuilder::interleave(ArrayRef<Value*> components) {
   if (components.size() == 1) return components.front();
+  Type* element = components.front()->getType()->getScalarType();
+  if (unsigned packed = componentsPerWord(element, components.size()); packed > 1) {
+    unsigned bits = element->getScalarSizeInBits();
+    Type* wordType = wideType(getIntNTy(wordBits));
+    SmallVector<Value*> words(components.size() / packed, Constant::getNullValue(wordType));
+    for (auto [index, part] : enumerate(components)) {
+      Value* widened = CreateZExt(CreateBitCast(CreateFreeze(part), wideType(getIntNTy(bits))), wordType);
+      words[index / packed] = CreateOr(CreateShl(widened, index % packed * bits), words[index / packed]);
+    }
+    return CreateBitCast(interleave(words), FixedVectorType::get(element, lanes * components.size()));
+  }
   return CreateShuffleVector(concatenateVectors(*this, components),
                              createInterleaveMask(lanes, components.size()));
 }

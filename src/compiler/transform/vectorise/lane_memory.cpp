@@ -11,6 +11,10 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
+/// Only the last steps towards an address are taken apart. In a chain of accesses, each would otherwise
+/// repeat the steps of all before it.
+constexpr unsigned mostAddressSteps = 6;
+
 uint64_t elementBits(const Instruction& access) {
   return access.getDataLayout().getTypeSizeInBits(getLoadStoreType(&access)->getScalarType());
 }
@@ -205,9 +209,10 @@ Value* LaneMemory::addresses(Value* pointer) {
   SmallMapVector<Value*, APInt, 4> terms;
   APInt constant(64, 0);
   Value* base = pointer;
-  while (!shapes(base).isUniform()) {
+  for (unsigned steps = 0; !shapes(base).isUniform(); ++steps) {
     auto* step = dyn_cast<GEPOperator>(base);
-    if (!step || !step->collectOffset(shapes.function().getDataLayout(), 64, terms, constant))
+    if (!step || steps == mostAddressSteps ||
+        !step->collectOffset(shapes.function().getDataLayout(), 64, terms, constant))
       return values.wide(pointer);
     base = step->getPointerOperand();
   }
@@ -220,15 +225,15 @@ Value* LaneMemory::addresses(Value* pointer) {
   return address->getType()->isVectorTy() ? address : builder.splat(address);
 }
 
-Value* LaneMemory::addressInLane(Value* part, unsigned lane) {
+Value* LaneMemory::addressInLane(Value* part, unsigned lane, unsigned steps) {
   // Scalar arithmetic is cheaper than taking 64-bit addresses out of vectors.
   Shape shape = shapes(part);
   if (!shape.needsVector()) return values.inLane(part, lane);
-  if (!isa<GetElementPtrInst, SExtInst, ZExtInst>(part))
+  if (steps == mostAddressSteps || !isa<GetElementPtrInst, SExtInst, ZExtInst>(part))
     return builder.CreateExtractElement(values.wide(part), lane);
   auto* step = cast<Instruction>(part);
   Instruction* copy = values.copy(*step, to_vector(map_range(step->operands(), [&](Value* operand) {
-    return addressInLane(operand, lane);
+    return addressInLane(operand, lane, steps + 1);
   })));
   copy->dropPoisonGeneratingFlags();
   return copy;

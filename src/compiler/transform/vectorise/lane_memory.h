@@ -27,7 +27,7 @@ private:
   llvm::Value* accessRarely(llvm::Instruction& access, llvm::Value* mask);
 
   llvm::Value* addresses(llvm::Value* pointer);
-  llvm::Value* addressInLane(llvm::Value* part, unsigned lane);
+  llvm::Value* addressInLane(llvm::Value* part, unsigned lane, unsigned steps = 0);
   llvm::Value* spanStart(llvm::Value* pointer, AccessPattern pattern);
   llvm::Value* inMemoryOrder(llvm::Value* wide, AccessPattern pattern);
   bool canMaskSpan(const llvm::Instruction& access, AccessPattern pattern) const;

@@ -34,7 +34,9 @@ Value* LaneValues::wide(Value* value) {
 
 void LaneValues::Afresh::refresh(Value* value) {
   auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction || isa<PHINode>(value)) return;
+  // Each access of a long chain would otherwise repeat all that comes before it.
+  constexpr unsigned mostRepeated = 24;
+  if (!instruction || isa<PHINode>(value) || originals.size() == mostRepeated) return;
   bool isScalarTested =
       values.shapes(value).guessed || (value->getType()->isIntegerTy(1) &&
                                        !values.shapes(value).isUniform() && isGuard(value, values.shapes));
