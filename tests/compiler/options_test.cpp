@@ -37,6 +37,23 @@ TEST(Options, AreQuotedAsInAShell) {
   EXPECT_FALSE(options.debugInfo);
 }
 
+TEST(Options, KeepABackslashThatProtectsNothing) {
+  EXPECT_EQ(parse(R"(-DA=\"a\tb\" -I C:\new\x -I"D:\a b\c" -I 'e\f\'' -DB=\\n -Ilast\)").clangArguments,
+            (Words{"-D", R"(A="a\tb")", "-I", R"(C:\new\x)", "-I", R"(D:\a b\c)", "-I", R"(e\f')", "-D",
+                   R"(B=\n)", "-I", R"(last\)"}));
+}
+
+TEST(Options, ChooseCppByTheirLanguage) {
+  EXPECT_EQ(parse("-x clc++").standard, "CLC++");
+  EXPECT_EQ(parse("-xclcpp -cl-std=CL3.0").standard, "CLC++2021");
+  EXPECT_EQ(parse("-x cl").standard, "CL1.2");
+  EXPECT_EQ(errorOf("-x fortran"), "'-x' needs cl or clc++");
+}
+
+TEST(Options, MayBeEmptyOrMeantForThePreprocessor) {
+  EXPECT_EQ(parse(R"("" -I "" -Wp,-DA=1,-U,B)").clangArguments, (Words{"-D", "A=1", "-U", "B"}));
+}
+
 TEST(Options, ChooseTheWidth) {
   EXPECT_EQ(parse("--vectorize=off").width, 1U);
   EXPECT_EQ(parse("--vectorize=16").width, 16U);

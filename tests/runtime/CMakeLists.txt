@@ -1,8 +1,8 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts access buffer check collective compiler device event fpga gpu grids image kernel language launch
-  lock migration partition platform printf program replay sharing spirv topology usm)
+set(parts access buffer check collective compiler device dialect event extension fpga gpu grids image kernel
+  language launch lock migration overload partition platform printf program replay sharing spirv topology usm)
 if(CMAKE_CROSSCOMPILING)
   # Those that run kernels, for tests/aarch64.
   set(parts collective image kernel language launch printf)
@@ -32,7 +32,7 @@ foreach(threads 1 7)
   set_tests_properties(runtime.threads${threads} PROPERTIES TIMEOUT 120 ENVIRONMENT WEFT_THREADS=${threads})
 endforeach()
 
-set_tests_properties(runtime.check runtime.fpga runtime.replay PROPERTIES ENVIRONMENT WEFT_DEVICES=cpu,fpga)
+set_tests_properties(runtime.check runtime.extension runtime.fpga runtime.replay PROPERTIES ENVIRONMENT WEFT_DEVICES=cpu,fpga)
 weft_add_client_test(runtime.fpga_one_thread runtime_tests --gtest_filter=FpgaTest.*)
 set_tests_properties(runtime.fpga_one_thread PROPERTIES TIMEOUT 120 ENVIRONMENT "WEFT_DEVICES=fpga,cpu;WEFT_THREADS=1")
 set_tests_properties(runtime.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU")

@@ -8,9 +8,12 @@ file(CONFIGURE OUTPUT opencl_c_base.inc @ONLY
 weft_add_compiler_library(weft_frontend
   fpga/attributes.cpp fpga/declarations.cpp fpga/tokens.cpp
   spirv/adapt_translation.cpp spirv/bind_builtins.cpp spirv/name_spaces.cpp spirv/read_spirv.cpp
-  builtin_library.cpp component_stores.cpp constructors.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp
-  program_limits.cpp recording_file_system.cpp source_limits.cpp supervisor.cpp whole_program.cpp)
+  builtin_library.cpp builtin_overloads.cpp component_stores.cpp constructors.cpp extensions.cpp
+  inline_assembly.cpp kernel_info.cpp lower_printf.cpp opencl_c.cpp options.cpp program_limits.cpp
+  recording_file_system.cpp repairs.cpp respeller.cpp run_clang.cpp source_limits.cpp supervisor.cpp
+  whole_program.cpp)
 target_include_directories(weft_frontend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(weft_frontend PUBLIC weft_common weft_image PRIVATE ${WEFT_CLANG_LIBRARIES})
+weft_embed_text(weft_frontend complex.cl)
 weft_embed_text(weft_frontend fpga/prelude.cl)
 add_dependencies(weft_frontend weft_builtins)

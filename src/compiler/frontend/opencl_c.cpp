@@ -1,171 +1,133 @@
 #include "compiler/frontend/opencl_c.h"
 
 #include "compiler/common/module_flags.h"
+#include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/constructors.h"
-#include "compiler/frontend/fpga/attributes.h"
-#include "compiler/frontend/fpga/tokens.h"
-#include "compiler/frontend/recording_file_system.h"
-#include "compiler/frontend/source_limits.h"
-#include "image/features.h"
+#include "compiler/frontend/inline_assembly.h"
+#include "compiler/frontend/run_clang.h"
 #include "image/limits.h"
 
-#include <clang/AST/ASTConsumer.h>
-#include <clang/CodeGen/CodeGenAction.h>
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <clang/Lex/PPCallbacks.h>
-#include <clang/Lex/Preprocessor.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Path.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Linker/Linker.h>
 
 using namespace llvm;
 
 namespace weft::compiler {
 namespace {
 
-constexpr const char* baseHeaderPath = "/<weft>/opencl-c-base.h";
-constexpr const char* baseHeader =
-#include "opencl_c_base.inc"
-    // Clang's own definition becomes a cast that is not valid IR.
-    "\n#if defined(CLK_NULL_RESERVE_ID) && defined(__opencl_c_pipes)\n"
-    "reserve_id_t __attribute__((overloadable)) __null_reserve_id(void);\n"
-    "#undef CLK_NULL_RESERVE_ID\n"
-    "#define CLK_NULL_RESERVE_ID __null_reserve_id()\n"
-    "#endif\n";
-
-constexpr const char* fpgaPreludePath = "/<weft>/fpga-dialect.h";
-constexpr const char* fpgaPrelude =
-#include "prelude.cl.inc"
+constexpr const char* complexArithmetic =
+#include "complex.cl.inc"
     ;
 
-/// The text of `ihc_apint.h`.
-std::string sizedIntegersHeader() {
-  std::string text = "#pragma once\n#pragma clang system_header\n";
-  for (unsigned bits = 1; bits <= 64; ++bits) {
-    // Clang has no signed integer of one bit.
-    if (bits > 1) text += formatv("typedef signed _BitInt({0}) int{0}_t;\n", bits);
-    text += formatv("typedef unsigned _BitInt({0}) uint{0}_t;\n", bits);
-  }
-  return text;
+bool hasFault(const Parse& parse, unsigned id) {
+  return any_of(parse.faults, [&](const Fault& fault) { return fault.id == id; });
 }
 
-class ClockWatcher : public clang::PPCallbacks {
-public:
-  explicit ClockWatcher(bool& cacheable) : cacheable(cacheable) {}
-
-  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
-                    const clang::MacroArgs*) override {
-    if (definition.getMacroInfo()->isBuiltinMacro() &&
-        is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName()))
-      cacheable = false;
-  }
-
-private:
-  bool& cacheable;
-};
-
-class EmitModuleAction : public clang::EmitLLVMOnlyAction {
-public:
-  EmitModuleAction(LLVMContext& context, bool isForFpga, fpga::Declarations& declarations, bool& cacheable)
-      : EmitLLVMOnlyAction(&context), isForFpga(isForFpga), declarations(declarations), cacheable(cacheable) {
-  }
-
-protected:
-  bool BeginSourceFileAction(clang::CompilerInstance& instance) override {
-    instance.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(cacheable));
-    fpga::watchTokens(instance, isForFpga, declarations);
-    return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
-  }
-
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
-                                                        StringRef file) override {
-    return reportSilentErrors(instance, EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
-  }
-
-  void ExecuteAction() override {
-    fpga::AttributeReader attributes(isForFpga, declarations);
-    EmitLLVMOnlyAction::ExecuteAction();
-    attributes.finish();
-  }
-
-private:
-  bool isForFpga;
-  fpga::Declarations& declarations;
-  bool& cacheable;
-};
-
-std::string extensionsArgument(const BuildOptions& options) {
-  std::string argument = "-cl-ext=-all";
-  for (const image::Feature& feature :
-       concat<const image::Feature>(image::extensions, image::languageFeatures))
-    if (!options.isForGpus || image::isOnGpus(feature)) argument.append(",+").append(feature.name);
-  return argument;
+/// Whether the program has itself said that it cannot be built so, or Clang could not read it.
+bool isFinal(const Fault& fault) {
+  return fault.id == clang::diag::err_static_assert_failed ||
+         fault.id == clang::diag::err_static_assert_requirement_failed ||
+         (fault.id >= clang::diag::DIAG_START_LEX && fault.id < clang::diag::DIAG_START_PARSE);
 }
 
-/// Where debuggers look for files with relative names. Without `-g` an image does not depend on its folder.
-std::string debugDirectory(const image::Request& request, const BuildOptions& options) {
-  std::string directory = options.debugDirectory;
-  if (directory.empty() && options.debugInfo) directory = request.workingDirectory;
-  if (directory.empty()) return ".";
-  // Clang cuts from a file's name what it shares with this path, but reports need names as they were given.
-  return directory.starts_with('/') ? "/." + directory : directory;
+/// Moves `dialect` to a later OpenCL C, if another implementation would have accepted the source in that.
+bool raiseVersion(Dialect& dialect, const Parse& failed) {
+  BuildOptions& options = dialect.options;
+  if (!options.standard.starts_with("CL1.") || any_of(failed.faults, isFinal)) return false;
+  std::string version = options.standard.substr(2), later = "3.0";
+  if (options.isForFpga && failed.declarations.needsPipes) {
+    // Intel's compiler has pipes in every version of the language, and Clang only from this one.
+    options.standard = "CL2.0";
+    return true;
+  }
+  if (!failed.namesLaterExtension) {
+    // PoCL's default is 3.0, and Intel's runtime has 1.2's functions in the versions before it.
+    if (options.namesStandard) {
+      if (version == "1.2" || !hasFault(failed, clang::diag::err_undeclared_var_use)) return false;
+      later = "1.2";
+    }
+    dialect.warning = "built as with -cl-std=CL" + later + ", since this is not OpenCL C " + version + " (" +
+                      failed.firstFault + ")";
+  }
+  if (options.namesStandard && !dialect.claimedVersion)
+    dialect.claimedVersion = 100 + 10 * (version.back() - '0');
+  options.standard = "CL" + later;
+  options.clangArguments.emplace_back("-cl-uniform-work-group-size");
+  return true;
 }
 
-std::vector<std::string> clangArguments(const image::Request& request, const BuildOptions& options) {
-  bool isCpp = StringRef(options.standard).starts_with("CLC++");
-  // clang-format off
-  std::vector<std::string> arguments = {
-      "-triple", "spir64-unknown-unknown",
-      "-x", isCpp ? "clcpp" : "cl", "-cl-std=" + options.standard, extensionsArgument(options),
-      "-nostdsysteminc", "-nobuiltininc", "-fdeclare-opencl-builtins", "-include", baseHeaderPath,
-      "-include", fpgaPreludePath,
-      "-D__OPENCL_VERSION__=300", "-Dcl_intel_required_subgroup_size=1",
-      // IR that is meant to be optimised, but by the target's pipeline.
-      "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
-      // Real kernels read memory through pointers of other types.
-      "-relaxed-aliasing",
-      "-cl-kernel-arg-info",
-      "-debug-info-kind=line-tables-only", "-dwarf-version=5",
-      "-fdebug-compilation-dir=" + debugDirectory(request, options),
-      "-ferror-limit", "50"};
-  // clang-format on
-  // Under C99's rule a bare `inline` function has no definition to call.
-  if (!isCpp) arguments.emplace_back("-fgnu89-inline");
-  if (isCpp) arguments.emplace_back("-fc++-static-destructors=none");
-  // Before 3.0, Clang declares the basic sub-group functions only for cl_khr_subgroups, which promises more.
-  if (is_contained({"CL2.0", "CLC++", "CLC++1.0"}, options.standard))
-    arguments.emplace_back("-D__opencl_c_subgroups=1");
-  // Embedded headers lie over the working directory, and come before the user's directories.
-  if (!request.headers.empty()) arguments.emplace_back("-I.");
-  if (options.isForFpga)
-    append_range(arguments, ArrayRef<const char*>{"-D__WEFT_FPGA__", "-idirafter", "/<weft>"});
-  if (options.isForGpus) arguments.emplace_back("-U__IMAGE_SUPPORT__");
-  append_range(arguments, nestingArguments());
-  append_range(arguments, options.clangArguments);
-  return arguments;
+/// Changes the options of `dialect` in the next way that may cure `failed`, if one is left.
+bool changeOptions(Dialect& dialect, const Parse& failed) {
+  std::vector<std::string>& arguments = dialect.options.clangArguments;
+  if (hasFault(failed, clang::diag::err_blocks_disable) && dialect.options.standard == "CL3.0" &&
+      !std::exchange(dialect.hasBlocks, true))
+    return true;
+  // Other implementations leave single quotes in place.
+  std::vector<std::string> macros = std::exchange(dialect.options.characterMacros, {});
+  for (const std::string& macro : macros)
+    append_range(arguments,
+                 ArrayRef<std::string>{"-U", StringRef(macro).split('=').first.str(), "-D", macro});
+  return !macros.empty() || raiseVersion(dialect, failed);
 }
 
-uint64_t sourceBytes(const image::Request& request) {
-  uint64_t bytes = request.source.size();
-  for (const image::Header& header : request.headers) bytes += header.source.size();
-  return bytes;
+/// Parses the source as the options say and, for as long as that fails, with what may cure it. The result is
+/// the first parse that succeeds, or else the first with the fewest errors.
+Parse parseLeniently(ClangRunner& clang, const BuildOptions& options) {
+  Dialect dialect{options};
+  std::optional<Parse> best;
+  for (;;) {
+    size_t repairs = dialect.repairs.size();
+    Parse parse = clang.run(dialect);
+    // With no faults and no module, all that is left are warnings that count as errors.
+    if (parse.faults.empty()) return parse;
+    bool canGoOn = dialect.repairs.size() > repairs;
+    if (!canGoOn && changeOptions(dialect, parse)) {
+      dialect.repairs = {};
+      canGoOn = true;
+    }
+    if (!best || parse.faults.size() < best->faults.size()) best = std::move(parse);
+    if (!canGoOn) return std::move(*best);
+  }
 }
 
-IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const image::Request& request, StringRef name,
-                                                   bool isForFpga, image::Response& record) {
-  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
-      makeIntrusiveRefCnt<RecordingFileSystem>(request.workingDirectory, sourceBytes(request), record));
-  auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  files->pushOverlay(memory);
-  memory->addFile(baseHeaderPath, 0, MemoryBuffer::getMemBuffer(baseHeader));
-  memory->addFile(fpgaPreludePath, 0, MemoryBuffer::getMemBuffer(fpgaPrelude));
-  if (isForFpga)
-    memory->addFile("/<weft>/ihc_apint.h", 0, MemoryBuffer::getMemBufferCopy(sizedIntegersHeader()));
-  memory->addFile(name, 0, MemoryBuffer::getMemBuffer(request.source));
-  // Of two headers with one name the first stays, as the specification asks.
-  for (const image::Header& header : request.headers)
-    if (!header.name.empty()) memory->addFile(header.name, 0, MemoryBuffer::getMemBuffer(header.source));
-  return files;
+/// Defines the functions that Clang calls for the rare cases of complex products and quotients.
+void linkComplexArithmetic(Module& module) {
+  SmallVector<StringRef> needed;
+  for (StringRef name : {"__mulsc3", "__muldc3", "__divsc3", "__divdc3"})
+    if (Function* function = module.getFunction(name); function && function->isDeclaration())
+      needed.push_back(name);
+  if (needed.empty()) return;
+  image::Request request;
+  request.source = complexArithmetic;
+  image::Response record;
+  Dialect dialect;
+  Parse parse =
+      ClangRunner(request, "/<weft>/complex.cl", false, false, module.getContext(), record).run(dialect);
+  StripDebugInfo(*parse.module);
+  while (!parse.module->named_metadata_empty()) parse.module->named_metadata_begin()->eraseFromParent();
+  Linker::linkModules(module, std::move(parse.module), Linker::LinkOnlyNeeded);
+  for (StringRef name : needed) module.getFunction(name)->setLinkage(GlobalValue::InternalLinkage);
+}
+
+/// Makes a call of the C library's maths function `name`, such as `cbrtf`, one of OpenCL's.
+Error redirectLibraryCall(Module& module, StringRef name) {
+  Function* function = module.getFunction(name);
+  if (!function || !function->isDeclaration()) return Error::success();
+  Type* real = function->getReturnType();
+  if (!(real->isFloatTy() ? name.consume_back("f") : real->isDoubleTy())) return Error::success();
+  std::string mangled = ("_Z" + Twine(name.size()) + name).str();
+  for (Type* type : function->getFunctionType()->params())
+    mangled += type->isIntegerTy() ? 'i' : type->isFloatTy() ? 'f' : 'd';
+  Expected<std::unique_ptr<Module>> overloads = loadOverloads(name, module.getContext());
+  if (!overloads) return overloads.takeError();
+  Function* overload = *overloads ? (*overloads)->getFunction(mangled) : nullptr;
+  if (!overload || overload->getFunctionType() != function->getFunctionType()) return Error::success();
+  if (Function* declared = module.getFunction(mangled))
+    function->replaceAllUsesWith(declared);
+  else
+    function->setName(mangled);
+  return Error::success();
 }
 
 /// Gives every kind of `inline` function a body that stays, and that other objects may repeat.
@@ -177,37 +139,18 @@ void keepInlineFunctions(Module& module) {
   }
 }
 
-std::unique_ptr<Module> runClang(const image::Request& request, StringRef name, const BuildOptions& options,
-                                 LLVMContext& context, raw_ostream& log, image::Response& record,
-                                 fpga::Declarations& declarations) {
-  IntrusiveRefCntPtr<vfs::FileSystem> files = makeFileSystem(request, name, options.isForFpga, record);
-
-  std::vector<std::string> arguments = clangArguments(request, options);
-  std::vector<const char*> argumentPointers;
-  argumentPointers.reserve(arguments.size());
-  for (const std::string& argument : arguments) argumentPointers.push_back(argument.c_str());
-
-  clang::DiagnosticOptions printerOptions;
-  printerOptions.ShowColors = log.colors_enabled();
-  printerOptions.ShowPresumedLoc = true;
-  clang::TextDiagnosticPrinter printer(log, printerOptions);
-  clang::DiagnosticsEngine argumentDiagnostics(clang::DiagnosticIDs::create(), printerOptions, &printer,
-                                               /*ShouldOwnClient=*/false);
-  auto invocation = std::make_shared<clang::CompilerInvocation>();
-  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, argumentPointers, argumentDiagnostics))
-    return nullptr;
-  invocation->getCodeGenOpts().MainFileName = sys::path::filename(name);
-  auto& inputs = invocation->getFrontendOpts().Inputs;
-  inputs = {clang::FrontendInputFile(name, inputs.front().getKind())};
-
-  clang::CompilerInstance instance(std::move(invocation));
-  instance.setVirtualFileSystem(files);
-  instance.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
-  instance.setVerboseOutputStream(nulls());
-
-  EmitModuleAction action(context, options.isForFpga, declarations, record.cacheable);
-  if (!instance.ExecuteAction(action)) return nullptr;
-  return action.takeModule();
+Error makePortable(Parse& parse, const BuildOptions& options, bool isWholeProgram) {
+  Module& module = *parse.module;
+  fpga::markModule(module, parse.declarations);
+  if (is_contained(options.clangArguments, "-cl-fp32-correctly-rounded-divide-sqrt"))
+    module.addModuleFlag(Module::Max, exactRootsFlag, 1);
+  keepInlineFunctions(module);
+  linkComplexArithmetic(module);
+  for (const std::string& name : parse.libraryCalls)
+    if (Error error = redirectLibraryCall(module, name)) return error;
+  if (Error error = removeInlineAssembly(module, isWholeProgram)) return error;
+  hideConstructors(module);
+  return Error::success();
 }
 
 } // namespace
@@ -219,28 +162,16 @@ std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef 
     log << "error: the source exceeds " << image::limits::source.describe() << '\n';
     return nullptr;
   }
-  fpga::Declarations declarations;
-  std::string messages;
-  raw_string_ostream clangLog(messages);
-  clangLog.enable_colors(log.colors_enabled());
-  std::unique_ptr<Module> module = runClang(request, name, options, context, clangLog, record, declarations);
-  if (!module && options.isForFpga && declarations.needsPipes) {
-    // Intel's compiler has pipes in every version of the language, and Clang only from this one.
-    BuildOptions withPipes = options;
-    withPipes.standard = "CL2.0";
-    declarations = {};
-    messages.clear();
-    module = runClang(request, name, withPipes, context, clangLog, record, declarations);
+  ClangRunner clang(request, name, options.isForFpga, log.colors_enabled(), context, record);
+  Parse parse = parseLeniently(clang, options);
+  log << parse.log;
+  if (!parse.module) return nullptr;
+  if (Error error = makePortable(parse, options, request.action == image::Action::Build)) {
+    handleAllErrors(std::move(error),
+                    [&](const ErrorInfoBase& info) { log << "error: " << info.message() << '\n'; });
+    return nullptr;
   }
-  nameNestingVariable(messages);
-  log << messages;
-  if (!module) return nullptr;
-  fpga::markModule(*module, declarations);
-  if (is_contained(options.clangArguments, "-cl-fp32-correctly-rounded-divide-sqrt"))
-    module->addModuleFlag(Module::Max, exactRootsFlag, 1);
-  keepInlineFunctions(*module);
-  hideConstructors(*module);
-  return module;
+  return std::move(parse.module);
 }
 
 } // namespace weft::compiler

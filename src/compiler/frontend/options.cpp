@@ -3,8 +3,7 @@
 #include "image/abi.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
+#include <llvm/Support/Regex.h>
 
 using namespace llvm;
 
@@ -52,14 +51,52 @@ constexpr StringLiteral foreignFlags[] = {
     "-cl-amd-*", "-fbin-*", "-fno-bin-*", "-save-temps*", "-legacy", "-frontend=*", "-fper-pointer-uav",
     "-mcumode", "-mno-cumode", "-mwavefrontsize64", "-mno-wavefrontsize64", "-munsafe-fp-atomics",
     // Intel's.
-    "-cl-intel-*", "-ze-*", "-profiling", "-auto-prefetch-level=*",
+    "-cl-intel-*", "-ze-*", "-profiling", "-auto-prefetch-level=*", "-spir-std=*",
     // Apple's, Arm's and Qualcomm's.
     "-cl-auto-vectorize-*", "-cl-arm-*", "-fkernel-vectorizer*", "-fno-kernel-vectorizer",
     "-fkernel-unroller*", "-fno-kernel-unroller", "-cl-qcom-*", "-qcom-*"};
 
 /// Options of that kind whose value may be the next word.
 constexpr StringLiteral foreignOptionsWithValue[] = {
-    "-cl-nv-arch", "-cl-nv-maxrregcount", "-cl-nv-opt-level", "-igc_opts", "-mllvm", "-s"};
+    "-cl-nv-arch", "-cl-nv-maxrregcount", "-cl-nv-opt-level", "-igc_opts", "-mllvm", "-s", "-triple"};
+
+struct Word {
+  std::string text;
+  /// With its quotes and backslashes.
+  StringRef spelling;
+};
+
+bool isQuote(char letter) { return letter == '"' || letter == '\''; }
+
+/// Removes the word at the front of `text`. A quote that is never closed runs to the end.
+Word takeWord(StringRef& text) {
+  Word word;
+  char quote = 0;
+  size_t at = 0;
+  for (; at < text.size() && (quote || !isSpace(text[at])); ++at) {
+    char letter = text[at], next = at + 1 < text.size() ? text[at + 1] : '\0';
+    if (letter == '\\' && (isSpace(next) || isQuote(next) || next == '\\'))
+      word.text += text[++at];
+    else if (quote ? letter == quote : isQuote(letter))
+      quote = quote ? '\0' : letter;
+    else
+      word.text += letter;
+  }
+  word.spelling = text.take_front(at);
+  text = text.drop_front(at);
+  return word;
+}
+
+std::vector<Word> splitWords(StringRef text) {
+  std::vector<Word> words;
+  for (text = text.ltrim(); !text.empty(); text = text.ltrim()) words.push_back(takeWord(text));
+  return words;
+}
+
+/// Options and what `-x` says, which counts only once `-cl-std` is known.
+struct Parsed : BuildOptions {
+  bool asksForCpp = false;
+};
 
 Error invalid(StringRef option, const Twine& why) { return createStringError("'" + option + "' " + why); }
 
@@ -77,27 +114,54 @@ Error parseWidth(StringRef option, BuildOptions& options) {
 
 Error parseStandard(StringRef option, BuildOptions& options) {
   options.standard = option.split('=').second.upper();
+  options.namesStandard = true;
   if (is_contained(standards, options.standard)) return Error::success();
   return invalid(option, "needs one of " + join(ArrayRef(standards), ", "));
 }
 
 /// Parses an option whose value is either joined to it or the first of `rest`.
-Error parsePreprocessorOption(StringRef option, ArrayRef<const char*>& rest, BuildOptions& options) {
-  StringRef value = option.drop_front(2);
-  if (value.empty() && !rest.empty()) value = rest.consume_front();
-  if (value.empty()) return invalid(option, "needs a value");
-  options.clangArguments.push_back(option.take_front(2).str());
-  options.clangArguments.push_back(value.str());
+Error parseWithValue(const Word& word, ArrayRef<Word>& rest, Parsed& options) {
+  StringRef name = StringRef(word.text).take_front(2);
+  bool isJoined = word.text != name;
+  if (!isJoined && rest.empty()) return invalid(name, "needs a value");
+  Word value = isJoined ? Word{word.text.substr(name.size()), word.spelling.substr(name.size())}
+                        : rest.consume_front();
+  if (value.text.empty()) return name == "-I" ? Error::success() : invalid(name, "needs a value");
+  if (name == "-x") {
+    options.asksForCpp = is_contained({"clc++", "clcpp"}, StringRef(value.text).lower());
+    // Intel's runtime takes these for a source too.
+    if (options.asksForCpp || is_contained({"cl", "c", "spir"}, value.text)) return Error::success();
+    return invalid(name, "needs cl or clc++");
+  }
+  if (name == "-D" && value.spelling.ends_with("'") &&
+      Regex(R"(^[[:alnum:]_]+='(\\.[[:xdigit:]]*|.)'$)").match(value.spelling))
+    options.characterMacros.push_back(value.spelling.str());
+  options.clangArguments.push_back(name.str());
+  options.clangArguments.push_back(std::move(value.text));
+  return Error::success();
+}
+
+/// Parses what follows `-Wp,`.
+Error parsePreprocessorList(StringRef list, Parsed& options) {
+  std::vector<Word> words;
+  for (StringRef word : split(list, ',')) words.push_back({word.str(), word});
+  for (ArrayRef<Word> rest = words; !rest.empty();) {
+    const Word& word = rest.consume_front();
+    if (!is_contained({"-D", "-U", "-I"}, word.spelling.take_front(2)))
+      options.ignored.push_back("-Wp," + word.text);
+    else if (Error error = parseWithValue(word, rest, options))
+      return error;
+  }
   return Error::success();
 }
 
 /// Notes `option` if it is another vendor's, and removes its value from `rest`.
-bool skipForeignOption(StringRef option, ArrayRef<const char*>& rest, BuildOptions& options) {
+bool skipForeignOption(StringRef option, ArrayRef<Word>& rest, BuildOptions& options) {
   auto matches = [&](StringRef name) {
     return name.consume_back("*") ? option.starts_with(name) : option == name;
   };
   if (is_contained(foreignOptionsWithValue, option) && !rest.empty())
-    options.ignored.push_back((option + " " + rest.consume_front()).str());
+    options.ignored.push_back((option + " " + rest.consume_front().text).str());
   else if (any_of(foreignFlags, matches))
     options.ignored.push_back(option.str());
   else
@@ -114,8 +178,10 @@ Error parseFlag(StringRef option, OptionSet set, BuildOptions& options) {
 }
 
 /// Parses the option at the front of `words`, and removes it.
-Error parseNext(ArrayRef<const char*>& words, OptionSet set, BuildOptions& options) {
-  StringRef option = words.consume_front();
+Error parseNext(ArrayRef<Word>& words, OptionSet set, Parsed& options) {
+  const Word& word = words.consume_front();
+  StringRef option = word.text;
+  if (option.empty()) return Error::success();
   if (option.starts_with("--vectorize=")) return parseWidth(option, options);
   if (option.starts_with("--channel-depths=")) {
     options.channelDepths = option.split('=').second;
@@ -134,8 +200,9 @@ Error parseNext(ArrayRef<const char*>& words, OptionSet set, BuildOptions& optio
       return Error::success();
     }
     if (option.starts_with("-cl-std=")) return parseStandard(option, options);
-    if (is_contained({"-D", "-U", "-I"}, option.take_front(2)))
-      return parsePreprocessorOption(option, words, options);
+    if (is_contained({"-D", "-U", "-I", "-x"}, option.take_front(2)))
+      return parseWithValue(word, words, options);
+    if (option.consume_front("-Wp,")) return parsePreprocessorList(option, options);
   }
   if (option.consume_front("--target="))
     options.target = option;
@@ -173,19 +240,19 @@ void BuildOptions::inherit(const BuildOptions& part) {
 }
 
 Expected<BuildOptions> parseOptions(StringRef text, OptionSet set) {
-  BumpPtrAllocator storage;
-  StringSaver saver(storage);
-  SmallVector<const char*> words;
-  cl::TokenizeGNUCommandLine(text, saver, words);
-
-  BuildOptions options;
-  for (ArrayRef<const char*> rest = words; !rest.empty();)
+  std::vector<Word> words = splitWords(text);
+  Parsed options;
+  for (ArrayRef<Word> rest = words; !rest.empty();)
     if (Error error = parseNext(rest, set, options)) return error;
+  if (options.asksForCpp && !options.standard.starts_with("CLC++")) {
+    options.standard = options.standard == "CL3.0" ? "CLC++2021" : "CLC++";
+    options.namesStandard = true;
+  }
   if (is_contained(options.clangArguments, "-w")) options.ignored.clear();
   if (set == OptionSet::Link && !options.createLibrary &&
-      is_contained(words, StringRef("-enable-link-options")))
+      any_of(words, [](const Word& word) { return word.text == "-enable-link-options"; }))
     return invalid("-enable-link-options", "needs '-create-library'");
-  return options;
+  return BuildOptions(options);
 }
 
 } // namespace weft::compiler

@@ -14,8 +14,12 @@ enum class OptionSet : uint8_t { Compile, Link };
 struct BuildOptions {
   /// The value of `-cl-std=`.
   std::string standard = "CL1.2";
+  /// An option named the language, so `standard` is not merely the default.
+  bool namesStandard = false;
   /// Macros, include directories, warnings and floating-point rules, spelled for Clang.
   std::vector<std::string> clangArguments;
+  /// Each definition like `-DNAME='c'`, with its quotes, which may have been meant for the compiler.
+  std::vector<std::string> characterMacros;
   /// Other vendors' options, each of which deserves a warning.
   std::vector<std::string> ignored;
   bool createLibrary = false;
@@ -43,7 +47,8 @@ struct BuildOptions {
   void inherit(const BuildOptions& part);
 };
 
-/// Splits `text` as a shell would. An error names the option at fault.
+/// Splits `text` at white space outside quotes. A backslash protects white space, a quote or another
+/// backslash, and is otherwise kept. An error names the option at fault.
 llvm::Expected<BuildOptions> parseOptions(llvm::StringRef text, OptionSet set);
 
 } // namespace weft::compiler

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/diagnose.h"
 #include "compiler/frontend/supervisor.h"
+#include "compiler/frontend/watched_instance.h"
 #include "image/limits.h"
 
 #include <clang/AST/Decl.h>
@@ -57,12 +58,25 @@ private:
     if (diagnostics.hasErrorOccurred()) return;
     if (const auto* scope = dyn_cast<DeclContext>(&declaration))
       for (const Decl* inner : scope->decls()) check(*inner);
+    if (const auto* function = dyn_cast<FunctionDecl>(&declaration);
+        function && function->doesThisDeclarationHaveABody())
+      check(function->getBody());
     const auto* variable = dyn_cast<VarDecl>(&declaration);
     if (!variable || !variable->getInit() || !variable->getInit()->containsErrors()) return;
     bool isEvents = variable->getType()->getBaseElementTypeUnsafe()->isEventT();
     diagnose(diagnostics, variable->getLocation(),
-             isEvents ? "a list cannot initialise an event with 0; assign to each element instead"
+             isEvents ? "a list cannot initialise an event with this; write 0 or (event_t)0"
                       : "this variable's initialiser is not supported");
+  }
+
+  void check(const Stmt* statement) {
+    if (!statement || diagnostics.hasErrorOccurred()) return;
+    const auto* expression = dyn_cast<Expr>(statement);
+    if (!expression)
+      for (const Stmt* inner : statement->children()) check(inner);
+    else if (expression->containsErrors())
+      diagnose(diagnostics, expression->getExprLoc(),
+               "this expression is not supported; in a list of events, write (event_t)0 for 0");
   }
 
   DiagnosticsEngine& diagnostics;
@@ -92,9 +106,13 @@ void limitTokens(CompilerInstance& instance, llvm::unique_function<void(const To
   // This adds the tokens of directives and of macros' arguments, which leave the preprocessor's count alone.
   preprocessor.setPreprocessToken(true);
   preprocessor.setTokenWatcher([&preprocessor, &counter = *counter, watcher = std::move(watcher),
+                                &own = static_cast<WatchedInstance&>(instance).watcher,
                                 parsed = preprocessor.getTokenCount()](const Token& token) mutable {
     counter.count(token);
-    if (std::exchange(parsed, preprocessor.getTokenCount()) != preprocessor.getTokenCount()) watcher(token);
+    if (std::exchange(parsed, preprocessor.getTokenCount()) == preprocessor.getTokenCount()) return;
+    watcher(token);
+    // The token is the parser's own variable, and no other hook can change one.
+    own(const_cast<Token&>(token));
   });
   preprocessor.addPPCallbacks(std::move(counter));
 }

@@ -22,11 +22,12 @@ std::vector<std::string> nestingArguments();
 void nameNestingVariable(std::string& log);
 
 /// Abandons the build when the preprocessor has handled too many tokens and macros. Those for the parser go
-/// to `watcher`, since the preprocessor takes only one.
+/// to `watcher` and then to the instance's own, since the preprocessor takes only one.
+/// Requires: `instance` is a `WatchedInstance`.
 void limitTokens(clang::CompilerInstance& instance, llvm::unique_function<void(const clang::Token&)> watcher);
 
-/// Clang rejects some initialisers without a word, and its code generator then crashes on them. Returns a
-/// consumer that reports them before `generator` sees them.
+/// Clang rejects some lists of initialisers without a word, and its code generator then crashes on them.
+/// Returns a consumer that reports them before `generator` sees them.
 std::unique_ptr<clang::ASTConsumer> reportSilentErrors(clang::CompilerInstance& instance,
                                                        std::unique_ptr<clang::ASTConsumer> generator);
 

@@ -1,0 +1,85 @@
+#include "compiler/frontend/extensions.h"
+
+#include "image/features.h"
+
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
+
+using namespace clang;
+
+namespace weft::compiler {
+namespace {
+
+/// Advertised extensions that add nothing to OpenCL C. Sources test for them and enable them all the same.
+constexpr std::string_view hostExtensions[] = {"cl_ext_cxx_for_opencl",
+                                               "cl_intel_unified_shared_memory",
+                                               "cl_khr_command_buffer",
+                                               "cl_khr_icd",
+                                               "cl_khr_il_program",
+                                               "cl_khr_spirv_linkonce_odr",
+                                               "cl_khr_spirv_no_integer_wrap_decoration"};
+
+bool isOffered(const image::Feature& feature, const BuildOptions& options) {
+  return !options.isForGpus || image::isOnGpus(feature);
+}
+
+std::vector<std::string_view> advertisedNames(const BuildOptions& options) {
+  std::vector<std::string_view> names(std::begin(hostExtensions), std::end(hostExtensions));
+  for (const image::Feature& extension : image::extensions)
+    if (isOffered(extension, options)) names.push_back(extension.name);
+  return names;
+}
+
+class PragmaWatcher : public PPCallbacks {
+public:
+  PragmaWatcher(DiagnosticsEngine& diagnostics, const BuildOptions& options)
+      : diagnostics(diagnostics), names(advertisedNames(options)) {}
+
+  void PragmaOpenCLExtension(SourceLocation namePlace, const IdentifierInfo* name, SourceLocation statePlace,
+                             unsigned) override {
+    if (!llvm::is_contained(names, std::string_view(name->getName()))) return;
+    // The parser warns later, but at the place of the name.
+    diagnostics.pushMappings(namePlace);
+    for (unsigned id : {diag::warn_pragma_unknown_extension, diag::warn_pragma_unsupported_extension})
+      diagnostics.setSeverity(id, diag::Severity::Ignored, namePlace);
+    diagnostics.popMappings(statePlace);
+  }
+
+private:
+  DiagnosticsEngine& diagnostics;
+  std::vector<std::string_view> names;
+};
+
+} // namespace
+
+std::vector<std::string> extensionArguments(const BuildOptions& options) {
+  std::string supported = "-cl-ext=-all,+__cl_clang_bitfields,+cl_clang_storage_class_specifiers";
+  for (const image::Feature& feature :
+       llvm::concat<const image::Feature>(image::extensions, image::languageFeatures))
+    if (isOffered(feature, options)) supported.append(",+").append(feature.name);
+  std::vector<std::string> arguments = {supported};
+  // Clang defines a macro only from the version that the extension was written against, if at all.
+  for (std::string_view name : advertisedNames(options)) arguments.push_back("-D" + std::string(name));
+  for (const image::Feature& feature : image::languageFeatures)
+    if (feature.name.starts_with("__opencl_c_ext_")) arguments.push_back("-D" + std::string(feature.name));
+  // Before 3.0, Clang declares the basic sub-group functions only for cl_khr_subgroups, which promises more.
+  if (llvm::is_contained({"CL2.0", "CLC++", "CLC++1.0"}, options.standard))
+    arguments.emplace_back("-D__opencl_c_subgroups");
+  arguments.emplace_back("-D__opencl_subgroup_builtins");
+  return arguments;
+}
+
+void acceptExtensionPragmas(CompilerInstance& instance, const BuildOptions& options) {
+  instance.getPreprocessor().addPPCallbacks(
+      std::make_unique<PragmaWatcher>(instance.getDiagnostics(), options));
+}
+
+bool namesLaterExtension(CompilerInstance& instance) {
+  const IdentifierTable& seen = instance.getPreprocessor().getIdentifierTable();
+  return llvm::any_of(
+      ArrayRef<StringRef>{"atomic_half", "atomic_float", "atomic_double", "get_enqueued_num_sub_groups"},
+      [&](StringRef name) { return seen.find(name) != seen.end(); });
+}
+
+} // namespace weft::compiler
