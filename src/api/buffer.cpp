@@ -88,6 +88,6 @@ cl_int CL_API_CALL clSetMemObjectDestructorCallback(cl_mem handle,
   return guard([&] {
     auto& buffer = checked<Buffer>(handle);
     require(callback != nullptr, CL_INVALID_VALUE);
-    buffer.destructorCallbacks().add(callback, userData);
+    buffer.addDestructorCallback(callback, userData);
   });
 }

@@ -120,7 +120,8 @@ public:
     Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_, addresses_);
     if (blocks) {
       cl_int status = event->wait();
-      queue_.checkFault();
+      cl_int fault = queue_.takeFault();
+      require(fault == CL_SUCCESS, fault);
       require(status == CL_COMPLETE, status);
     }
     if (eventOut_) *eventOut_ = toHandle(event);

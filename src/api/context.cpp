@@ -71,6 +71,6 @@ cl_int CL_API_CALL clSetContextDestructorCallback(cl_context handle,
   return guard([&] {
     auto& context = checked<Context>(handle);
     require(callback != nullptr, CL_INVALID_VALUE);
-    context.destructorCallbacks().add(callback, userData);
+    context.addDestructorCallback(callback, userData);
   });
 }

@@ -57,8 +57,14 @@ cl_int CL_API_CALL clWaitForEvents(cl_uint count, const cl_event* list) {
     for (cl_event event : events)
       require(&checked<Event>(event).context() == &checked<Event>(events[0]).context(), CL_INVALID_CONTEXT);
     bool failed = false;
-    for (cl_event event : events) failed |= Ref(&checked<Event>(event))->wait() < 0;
+    bool followsFault = false;
+    for (cl_event handle : events) {
+      Ref event(&checked<Event>(handle));
+      failed |= event->wait() < 0;
+      followsFault |= event->queue() && event->queue()->hearFaultUpTo(*event);
+    }
     require(!failed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    require(!followsFault, CL_OUT_OF_RESOURCES);
   });
 }
 

@@ -87,7 +87,10 @@ cl_int CL_API_CALL clFinish(cl_command_queue queue) {
   return guard([&] {
     Ref held(&checked<Queue>(queue));
     held->finish();
-    held->checkFault();
+    cl_int fault = held->takeFault();
+    // This call has no wait list to blame.
+    require(fault != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_OUT_OF_RESOURCES);
+    require(fault == CL_SUCCESS, fault);
   });
 }
 

@@ -54,6 +54,12 @@ void* allocate(cl_context handle, cl_unified_shared_memory_type_intel type, cl_d
   }
 }
 
+std::vector<Ref<Event>> usersOf(Context& context, const Allocation& block, size_t most) {
+  std::lock_guard lock(graphMutex());
+  std::vector<Event*> users = context.addressUsers().find(block.start, block.size, most);
+  return {users.begin(), users.end()};
+}
+
 /// Keeps `storage` until `event` has ended.
 void holdUntilEnded(Event& event, const std::shared_ptr<void>& storage) {
   using Hold = std::shared_ptr<void>;
@@ -69,15 +75,22 @@ void release(cl_context handle, void* address, bool waits) {
   if (!address) return;
   Allocation block = context.sharedMemory().blockAt(address).value_or(Allocation{});
   require(block.isUnified() && block.start == reinterpret_cast<uintptr_t>(address), CL_INVALID_VALUE);
-  std::vector<Ref<Event>> users = Queue::commandsThatTouch(context, block.start, block.size);
   // SYCL's runtime frees from callbacks, where waiting would hold up the very commands that are waited for.
-  waits &= !Event::isInCallback();
+  waits &= !isInCallback();
+  // A hold on each of many users, for each of many blocks, would cost the product of their numbers.
+  constexpr size_t manyUsers = 16;
+  std::vector<Ref<Event>> users = usersOf(context, block, waits ? SIZE_MAX : manyUsers);
   if (waits)
     for (const Ref<Event>& user : users) user->wait();
   std::shared_ptr storage = context.sharedMemory().remove(address, true);
   require(storage != nullptr, CL_INVALID_VALUE);
-  if (!waits)
+  if (waits) return;
+  if (users.size() < manyUsers) {
     for (const Ref<Event>& user : users) holdUntilEnded(*user, storage);
+  } else {
+    std::lock_guard lock(graphMutex());
+    context.addressUsers().holdForAll(storage);
+  }
 }
 
 void queryAllocation(const Allocation& block, cl_mem_info_intel name, InfoWriter out) {

@@ -2,12 +2,15 @@ find_package(Threads REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 
 add_library(weft_runtime STATIC
+  address_users.cpp
+  affinity.cpp
   argument_block.cpp
   buffer.cpp
   build_cache.cpp
   cache_claim.cpp
   cache_folder.cpp
   cache_size.cpp
+  callbacks.cpp
   command_buffer.cpp
   compiler.cpp
   compiler_process.cpp

@@ -11,7 +11,8 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
     : context_(&context), flags_(flags), size_(size), properties_(std::move(properties)),
       data_(static_cast<std::byte*>(hostPointer)) {
   if (!(flags & CL_MEM_USE_HOST_PTR)) {
-    storage_ = HostMemory(size);
+    using enum HostMemory::Contents;
+    storage_ = HostMemory(size, flags & CL_MEM_COPY_HOST_PTR ? Any : Zero);
     data_ = storage_.data();
   }
   if (flags & CL_MEM_COPY_HOST_PTR) context.devices().front()->initialise(data_, hostPointer, size);
@@ -21,8 +22,11 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
                std::vector<cl_mem_properties> properties)
-    : context_(parent.context_), parent_(&parent), flags_(flags), offset_(offset), size_(size),
-      properties_(std::move(properties)), data_(parent.data_ + offset) {}
+    : context_(parent.context_), parent_(&parent), root_(parent.root_), flags_(flags), offset_(offset), size_(size),
+      properties_(std::move(properties)), data_(parent.data_ + offset) {
+  // Views of views of an image may form a chain too long for the stack.
+  if (parent.parent_) disposal_.treatAsCallback(this);
+}
 
 uint64_t Buffer::addressIn(DeviceMemory& memory) const {
   return residence() ? residence()->addressIn(memory) + offsetInRoot() : reinterpret_cast<uintptr_t>(data_);
@@ -34,12 +38,12 @@ void Buffer::pin() const {
 
 void Buffer::addMapping(void* address) {
   std::lock_guard lock(mutex_);
-  mappings_.push_back(address);
+  mappings_.insert(address);
 }
 
 bool Buffer::removeMapping(void* address) {
   std::lock_guard lock(mutex_);
-  auto found = std::ranges::find(mappings_, address);
+  auto found = mappings_.find(address);
   if (found == mappings_.end()) return false;
   mappings_.erase(found);
   return true;

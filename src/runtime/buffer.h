@@ -5,19 +5,24 @@
 #include "runtime/residence.h"
 #include "runtime/sync.h"
 
+#include <set>
 #include <vector>
 
 namespace weft {
 
 /// A buffer or sub-buffer. Its contents are in host memory: the application's own with CL_MEM_USE_HOST_PTR.
-/// The other kinds of memory object derive from it.
+/// Any other starts as zeros or as a copy. The other kinds of memory object derive from it.
 class Buffer : public _cl_mem, public Counted {
 public:
   Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer,
          std::vector<cl_mem_properties> properties);
   Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
          std::vector<cl_mem_properties> properties = {});
-  ~Buffer() override { destructorCallbacks_.run(this); }
+  /// The destructor callbacks come first.
+  static void operator delete(Buffer* self, std::destroying_delete_t) { self->disposal_.start(self); }
+  /// For a constructor that throws.
+  static void operator delete(void* memory) { ::operator delete(memory); }
+  static void* operator new(size_t size) { return ::operator new(size); }
 
   virtual cl_mem_object_type type() const { return CL_MEM_OBJECT_BUFFER; }
   /// What a kernel gets when this is its argument.
@@ -31,13 +36,13 @@ public:
   const void* lentAddress() const { return flags_ & CL_MEM_USE_HOST_PTR ? data_ : nullptr; }
   bool contains(size_t offset, size_t size) const { return offset <= size_ && size <= size_ - offset; }
   const std::vector<cl_mem_properties>& properties() const { return properties_; }
-  DestructorCallbacks<cl_mem>& destructorCallbacks() { return destructorCallbacks_; }
+  void addDestructorCallback(Disposal<cl_mem>::Function function, void* userData) { disposal_.add(this, function, userData); }
 
   /// Null, and an offset of zero, unless this lies within another object.
   Buffer* parent() const { return parent_.get(); }
   size_t offset() const { return offset_; }
   /// The buffer that owns the storage.
-  const Buffer& root() const { return parent_ ? parent_->root() : *this; }
+  const Buffer& root() const { return *root_; }
 
   size_t offsetInRoot() const { return data_ - root().data_; }
 
@@ -55,6 +60,7 @@ public:
 private:
   Ref<Context> context_;
   Ref<Buffer> parent_;
+  const Buffer* root_ = this;
   cl_mem_flags flags_;
   size_t offset_ = 0;
   size_t size_;
@@ -62,9 +68,9 @@ private:
   HostMemory storage_;
   std::byte* data_;
   std::unique_ptr<Residence> residence_;
-  DestructorCallbacks<cl_mem> destructorCallbacks_;
+  Disposal<cl_mem> disposal_;
   Mutex mutex_;
-  std::vector<void*> mappings_;
+  std::multiset<void*> mappings_;
 };
 
 } // namespace weft

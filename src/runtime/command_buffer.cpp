@@ -58,15 +58,10 @@ Ref<Event> CommandBuffer::enqueue(Queue& queue, std::span<const cl_event> waitLi
   if (jobs.empty()) jobs.emplace_back();
   if (!uses_.empty()) jobs[0] = withMigration(queue.device().memory(), uses_, std::move(jobs[0]));
 
-  // Each job waits for the one before, and fails with it. The last stands for them all.
-  Ref<Event> first = queue.enqueue(khr::commandBufferCommand, std::move(jobs[0]), waitList, addresses_);
-  Ref<Event> last = first;
-  for (std::unique_ptr<Job>& job : std::span(jobs).subspan(1)) {
-    cl_event previous = last.get();
-    last = queue.enqueue(khr::commandBufferCommand, std::move(job), {&previous, 1}, addresses_);
-  }
-  if (jobs.size() > 1) last->beginsWith(*first);
-  return last;
+  auto replay = makeRef<Event>(queue, khr::commandBufferCommand, std::move(jobs[0]));
+  replay->addJobs(std::span(jobs).subspan(1));
+  queue.enqueue(*replay, waitList, addresses_);
+  return replay;
 }
 
 } // namespace weft

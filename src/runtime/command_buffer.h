@@ -36,7 +36,7 @@ public:
   khr::SyncPoint record(Ref<Step> step, std::span<const BufferUse> uses, const AddressHull& addresses);
   void finalise();
 
-  /// Requires a final buffer, and a queue with the same context and device.
+  /// Adds one command. Requires a final buffer, and a queue with the same context and device.
   Ref<Event> enqueue(Queue& queue, std::span<const cl_event> waitList) const;
 
 private:

@@ -12,7 +12,7 @@ Context::Context(std::vector<Device*> devices, std::vector<cl_context_properties
     if (!deviceMemory_) deviceMemory_ = device->memory();
 }
 
-Context::~Context() { destructorCallbacks_.run(this); }
+Context::~Context() = default;
 
 bool Context::hasFpga() const {
   return std::ranges::count(devices_, CL_DEVICE_TYPE_ACCELERATOR, &Device::type) != 0;

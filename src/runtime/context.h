@@ -1,17 +1,19 @@
 #pragma once
 
+#include "runtime/address_users.h"
+#include "runtime/callbacks.h"
 #include "runtime/object.h"
 #include "runtime/shared_memory.h"
 
 #include <algorithm>
 #include <cstdio>
+#include <new>
 #include <string>
 #include <vector>
 
 namespace weft {
 
 class Device;
-class Queue;
 
 class Context final : public _cl_context, public Counted {
 public:
@@ -20,6 +22,11 @@ public:
   Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties, ErrorCallback onError,
           void* userData);
   ~Context() override;
+  /// The destructor callbacks come first.
+  static void operator delete(Context* self, std::destroying_delete_t) { self->disposal_.start(self); }
+  /// For a constructor that throws.
+  static void operator delete(void* memory) { ::operator delete(memory); }
+  static void* operator new(size_t size) { return ::operator new(size); }
 
   const std::vector<Device*>& devices() const { return devices_; }
   bool has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
@@ -30,8 +37,9 @@ public:
   bool someDeviceSharesHostMemory() const;
   /// As the application gave them, with the final zero.
   const std::vector<cl_context_properties>& properties() const { return properties_; }
-  DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
+  void addDestructorCallback(Disposal<cl_context>::Function function, void* userData) { disposal_.add(this, function, userData); }
   SharedMemory& sharedMemory() { return sharedMemory_; }
+  AddressUsers& addressUsers() { return addressUsers_; }
   /// Whether some device takes an allocation of this size.
   bool canAllocate(size_t size) const;
 
@@ -47,8 +55,6 @@ public:
   }
 
 private:
-  friend class Queue;
-
   std::vector<Device*> devices_;
   std::vector<Ref<Device>> heldDevices_;
   DeviceMemory* deviceMemory_ = nullptr;
@@ -56,9 +62,8 @@ private:
   ErrorCallback onError_;
   void* userData_;
   SharedMemory sharedMemory_;
-  /// Guarded by `graphMutex`.
-  std::vector<const Queue*> queues_;
-  DestructorCallbacks<cl_context> destructorCallbacks_;
+  AddressUsers addressUsers_;
+  Disposal<cl_context> disposal_;
 };
 
 } // namespace weft

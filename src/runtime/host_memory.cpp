@@ -20,21 +20,26 @@ size_t nextStagger() {
   return count.fetch_add(1, std::memory_order_relaxed) % 32 * 9 * abi::maxAlignment;
 }
 
+std::byte* alignUp(std::byte* address, size_t alignment) {
+  return address + -reinterpret_cast<uintptr_t>(address) % alignment;
+}
+
 } // namespace
 
-HostMemory::HostMemory(size_t size) {
+HostMemory::HostMemory(size_t size, Contents contents) {
   size_t stagger = size >= staggeredSize ? nextStagger() : 0;
   size_t extent = roundUp(size + stagger, abi::maxAlignment);
   if (size < hugePageSize) {
-    block_.reset(static_cast<std::byte*>(std::aligned_alloc(abi::maxAlignment, extent)));
+    // There is no aligned `calloc`, and only that knows which pages are zero already.
+    size_t padded = extent + abi::maxAlignment - 1;
+    block_.reset(static_cast<std::byte*>(contents == Contents::Zero ? std::calloc(padded, 1) : std::malloc(padded)));
     require(block_ != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    data_ = block_.get() + stagger;
+    data_ = alignUp(block_.get(), abi::maxAlignment) + stagger;
     return;
   }
   pages_ = Pages(extent + hugePageSize, 0);
   require(pages_.data() != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  auto* start =
-      reinterpret_cast<std::byte*>(roundUp(reinterpret_cast<uintptr_t>(pages_.data()), hugePageSize));
+  std::byte* start = alignUp(pages_.data(), hugePageSize);
   madvise(start, extent, MADV_HUGEPAGE);
   data_ = start + stagger;
 }

@@ -13,9 +13,11 @@ namespace weft {
 /// that walks several buffers at one index would otherwise fight over a single cache set.
 class HostMemory {
 public:
+  enum class Contents : uint8_t { Zero, Any };
+
   HostMemory() = default;
-  /// Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
-  explicit HostMemory(size_t size);
+  /// Throws CL_MEM_OBJECT_ALLOCATION_FAILURE. Pages that are fresh from the system stay untouched.
+  explicit HostMemory(size_t size, Contents contents = Contents::Zero);
 
   std::byte* data() const { return data_; }
   bool hasOwnPages() const { return pages_.data() != nullptr; }

@@ -13,7 +13,6 @@ public:
   void start(Event& event) override {
     if (!job_) event.markRunning();
     cl_int status = migrate(event.context());
-    if (status != CL_COMPLETE) event.queue()->noteFault(status);
     if (!job_) return event.end(status);
     status == CL_COMPLETE ? job_->start(event) : job_->abandon(event, status);
   }

@@ -31,16 +31,25 @@ public:
   /// barrier holds back all later ones.
   Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Job> job, std::span<const cl_event> waitList,
                      const AddressHull& addresses = {});
-  /// The unfinished commands, in all of the context's queues, that may use a block of shared memory.
-  static std::vector<Ref<Event>> commandsThatTouch(const Context& context, uintptr_t start, size_t size);
-  /// For a device that had to abandon a command. The next wait on the queue reports `code`, since few
-  /// applications look at the status of events.
-  void noteFault(cl_int code) { fault_ = code; }
-  /// Throws the fault, if there is one, and forgets it.
-  void checkFault() {
-    if (fault_.load(std::memory_order_relaxed) == CL_SUCCESS) return;
-    cl_int code = fault_.exchange(CL_SUCCESS);
-    require(code == CL_SUCCESS, code);
+  /// The same for a command that has been made for this queue.
+  void enqueue(Event& command, std::span<const cl_event> waitList, const AddressHull& addresses);
+
+  /// A fault is a command's failure on its device, or that of a command which waited for such a one. Few
+  /// applications look at the status of events, so later waits on the queue report the first.
+  void noteFault(cl_int code) {
+    cl_int none = CL_SUCCESS;
+    fault_.compare_exchange_strong(none, code);
+  }
+  /// The fault, which is then forgotten, or CL_SUCCESS.
+  cl_int takeFault() {
+    if (fault_.load(std::memory_order_relaxed) == CL_SUCCESS) return CL_SUCCESS;
+    unheardFault_ = noFault;
+    return fault_.exchange(CL_SUCCESS);
+  }
+  /// For a wait on `command`: whether it or an earlier one had a fault that no wait has heard of. This does not
+  /// affect `takeFault`.
+  bool hearFaultUpTo(const Event& command) {
+    return unheardFault_ <= command.sequence_ && unheardFault_.exchange(noFault) != noFault;
   }
 
   /// Waits for every command enqueued so far.
@@ -49,9 +58,12 @@ public:
 private:
   friend class Event;
 
+  static constexpr uint64_t noFault = UINT64_MAX;
+
   /// These require `graphMutex`.
   void addEdges(Event& command, std::span<const cl_event> waitList);
-  void append(Event& command);
+  void append(Event& command, bool awaitsAll);
+  void noteFaultOf(const Event& command, cl_int status);
   void remove(Event& command);
 
   Ref<Context> context_;
@@ -63,6 +75,8 @@ private:
   std::unique_ptr<trace::QueueTracks> tracks_;
 
   std::atomic<cl_int> fault_ = CL_SUCCESS;
+  /// The sequence of its command.
+  std::atomic<uint64_t> unheardFault_ = noFault;
   uint64_t commandCount_ = 0;
   /// The newest unfinished command, from which the others are linked.
   Event* newest_ = nullptr;

@@ -12,6 +12,14 @@ constexpr uint64_t hostBit = 1;
 
 } // namespace
 
+void DeviceMemory::clear(uint64_t address, size_t size) {
+  // Enough to hide the cost of each upload.
+  constexpr size_t pieceBytes = size_t{4} << 20;
+  std::vector<std::byte> zeros(std::min(size, pieceBytes));
+  for (size_t done = 0; done < size; done += pieceBytes)
+    upload(address + done, zeros.data(), std::min(size - done, pieceBytes));
+}
+
 Residence::Residence(std::byte* host, size_t size, bool hasContents)
     : host_(host), size_(size), ranges_{{0, hasContents ? hostBit : 0}, {size, 0}} {}
 
@@ -53,7 +61,10 @@ void Residence::acquire(DeviceMemory* memory, size_t offset, size_t size, Access
   for (auto range = first; range != end; ++range) {
     auto& [begin, holders] = *range;
     size_t length = std::next(range)->first - begin;
-    if (access != Access::Overwrite && holders != 0 && !(holders & own)) {
+    if (access != Access::Overwrite && holders == 0) {
+      if (memory) memory->clear(copies_[index].address + begin, length);
+      holders = hostBit;
+    } else if (access != Access::Overwrite && !(holders & own)) {
       // From one device to another, bytes go by way of the host.
       if (!(holders & hostBit)) {
         Copy source = copies_[std::countr_zero(holders) - 1];

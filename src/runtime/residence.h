@@ -28,6 +28,8 @@ public:
   /// These two return when the bytes have arrived. The host's end may also lie on any device.
   virtual void upload(uint64_t target, const std::byte* source, size_t size) = 0;
   virtual void download(std::byte* target, uint64_t source, size_t size) = 0;
+  /// Returns when the bytes are zero. Unless the device knows better, it uploads zeros.
+  virtual void clear(uint64_t address, size_t size);
   /// Locks whole pages of the host's memory, so that copies are faster. False if that is not possible.
   virtual bool pin(std::byte* pages, size_t size) noexcept = 0;
   virtual void unpin(std::byte* pages) noexcept = 0;
@@ -44,6 +46,7 @@ enum class Access : uint8_t {
 /// A null `DeviceMemory` stands for the host.
 class Residence {
 public:
+  /// Unless it `hasContents`, the host's copy holds zeros.
   Residence(std::byte* host, size_t size, bool hasContents);
   Residence(const Residence&) = delete;
   Residence& operator=(const Residence&) = delete;
@@ -57,7 +60,7 @@ public:
   void pin();
 
 private:
-  /// Bit 0 is the host's, and each copy has the next. Bytes that were never written have none.
+  /// Bit 0 is the host's, and each copy has the next. Bytes that were never used have none, and are zero.
   using Holders = uint64_t;
   struct Copy {
     DeviceMemory* memory;

@@ -3,17 +3,24 @@
 #include "image/abi.h"
 
 #include <bit>
+#include <cstring>
 #include <mutex>
 
 namespace weft {
 namespace {
 
 std::shared_ptr<void> obtain(DeviceMemory* memory, MemoryKind kind, size_t size) {
-  if (memory)
-    return {std::bit_cast<void*>(memory->allocate(size, kind)),
-            [=](void* bytes) { memory->free(reinterpret_cast<uintptr_t>(bytes), kind); }};
-  auto storage = std::make_shared<HostMemory>(size);
-  return {storage, storage->data()};
+  if (!memory) {
+    auto storage = std::make_shared<HostMemory>(size);
+    return {storage, storage->data()};
+  }
+  uint64_t address = memory->allocate(size, kind);
+  std::shared_ptr<void> storage(std::bit_cast<void*>(address), [=](void*) { memory->free(address, kind); });
+  if (kind == MemoryKind::Pinned)
+    std::memset(storage.get(), 0, size);
+  else
+    memory->clear(address, size);
+  return storage;
 }
 
 } // namespace

@@ -19,11 +19,14 @@ public:
   }
   void add(const AddressHull& other) { add(other.low_, other.high_); }
   void addAll() { add(0, UINTPTR_MAX); }
-  /// A pointer just past a block counts as one of the block's.
-  bool touches(uintptr_t start, size_t size) const { return low_ <= start + size && start <= high_; }
+  bool isEmpty() const { return low_ > high_; }
+  uintptr_t low() const { return low_; }
+  uintptr_t high() const { return high_; }
 
 private:
-  void add(uintptr_t low, uintptr_t high) { low_ = std::min(low_, low), high_ = std::max(high_, high); }
+  void add(uintptr_t low, uintptr_t high) {
+ low_ = std::min(low_, low);
+ high_ = std::max(high_, high); }
 
   uintptr_t low_ = UINTPTR_MAX;
   uintptr_t high_ = 0;
@@ -51,7 +54,7 @@ public:
   };
 
   /// Chooses the `start` of `wanted`. `alignment` is zero or a power of two. Throws
-  /// CL_MEM_OBJECT_ALLOCATION_FAILURE. The block holds `device`.
+  /// CL_MEM_OBJECT_ALLOCATION_FAILURE. The block starts as zeros, and holds `device`.
   void* allocate(Allocation wanted, size_t alignment, Counted* device = nullptr);
   /// Forgets the block that starts at `address`, whose bytes then last as long as the result. Null if there
   /// is none of that sort.

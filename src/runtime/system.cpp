@@ -1,5 +1,7 @@
 #include "runtime/system.h"
 
+#include "runtime/affinity.h"
+
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -13,11 +15,23 @@
 
 namespace weft {
 
-bool startDetached(const char* name, void* (*body)(void*), void* argument) {
+namespace {
+
+/// Without `cpus`, the thread has the caller's.
+bool createThread(pthread_t& thread, const AffinityMask* cpus, void* (*body)(void*), void* argument) {
   constexpr size_t stackBytes = size_t{16} << 20;
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   pthread_attr_setstacksize(&attributes, stackBytes);
+  if (cpus) pthread_attr_setaffinity_np(&attributes, sizeof *cpus, cpus->data());
+  bool started = pthread_create(&thread, &attributes, body, argument) == 0;
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
+} // namespace
+
+bool startDetached(const char* name, void* (*body)(void*), void* argument) {
   sigset_t blocked;
   sigfillset(&blocked);
   // A fault in a kernel must still reach the application's crash handler.
@@ -25,9 +39,9 @@ bool startDetached(const char* name, void* (*body)(void*), void* argument) {
   sigset_t previous;
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   pthread_t thread{};
-  bool started = pthread_create(&thread, &attributes, body, argument) == 0;
+  // The process may have been moved off all its CPUs, and a sandbox may forbid choosing any.
+  bool started = createThread(thread, &processAffinity(), body, argument) || createThread(thread, nullptr, body, argument);
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  pthread_attr_destroy(&attributes);
   if (started) {
     pthread_setname_np(thread, name);
     pthread_detach(thread);

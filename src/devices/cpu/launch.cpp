@@ -75,16 +75,18 @@ private:
                  [&](uint64_t index) { checker.run(arguments_.data(), partition_.box(index), workspace); });
     return true;
   } catch (const std::bad_alloc&) {
+    mayHaveLostBox_ = true;
     return false;
   }
 
   cl_int conclude() override {
-    if (busyNanoseconds_ == 0) return reportShortage(event());
+    if (busyNanoseconds_ == 0 || mayHaveLostBox_) return reportShortage(event());
     if (!isInstant_) cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
     return checks_ ? checks_->conclude(event()) : CL_COMPLETE;
   }
 
   bool isInstant_;
+  std::atomic<bool> mayHaveLostBox_ = false;
   Ref<Counted> owner_;
   const LoadedKernel& loaded_;
   CostEstimate& cost_;

@@ -2,6 +2,7 @@
 
 #include "devices/cpu/cpu_device.h"
 #include "devices/cpu/host.h"
+#include "runtime/affinity.h"
 #include "runtime/queue.h"
 #include "runtime/system.h"
 #include "runtime/trace.h"
@@ -20,8 +21,11 @@ constexpr uint64_t spinNanoseconds = 100'000;
 constexpr int mostSpinsBehindOthers = 10;
 constexpr timespec tick{.tv_sec = 0, .tv_nsec = 1'000'000};
 constexpr int quietTicksBeforeSleep = 4;
+/// A waiting thread looks only this far along a list. Behind so many tasks, the workers are busy anyway.
+constexpr int mostTasksSearched = 64;
 
-thread_local bool threadIsConfined = false;
+/// Null except in workers.
+thread_local ThreadPool* ownPool = nullptr;
 
 } // namespace
 
@@ -74,7 +78,7 @@ struct ThreadPool::Registry {
     for (auto& [share, pool] : confined) visit(*pool);
   }
 
-  ThreadPool root{usableThreads(), allowedCpus()};
+  ThreadPool root{usableThreads(), processCpus()};
   Mutex mutex;
   std::map<Share, ThreadPool*> confined;
 };
@@ -97,19 +101,13 @@ ThreadPool& ThreadPool::confinedTo(const Share& share) {
 
 template <void (ThreadPool::*Body)()>
 bool ThreadPool::startThread(const char* name) {
-  auto runInPlace = [](void* pool) -> void* {
-    (static_cast<ThreadPool*>(pool)->*Body)();
-    return nullptr;
-  };
-  auto moveAndRun = [](void* argument) -> void* {
+  auto run = [](void* argument) -> void* {
     auto* pool = static_cast<ThreadPool*>(argument);
-    confineThread(pool->cpus_);
-    threadIsConfined = pool->isConfined();
+    if (pool->isConfined()) confineThread(pool->cpus_);
     (pool->*Body)();
     return nullptr;
   };
-  // A thread inherits the CPUs of the one that starts it.
-  return startDetached(name, isConfined() || threadIsConfined ? +moveAndRun : +runInPlace, this);
+  return startDetached(name, run, this);
 }
 
 const Placement& ThreadPool::placement() {
@@ -127,7 +125,7 @@ const Placement& ThreadPool::placement() {
 
 void ThreadPool::submit(Task& task) {
   Lock lock(mutex_);
-  *std::exchange(end_, &task.next_) = &task;
+  (task.wanted_ != 0 ? offered_ : small_).push_back(task);
   submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (!hasTimer_) hasTimer_ = startThread<&ThreadPool::runTimer>("weft-timer");
   if (!hasTimer_) return flushAndUnlock(lock);
@@ -141,7 +139,7 @@ void ThreadPool::submit(Task& task) {
 
 bool ThreadPool::isBusy() {
   Lock lock(mutex_);
-  return first_ != nullptr;
+  return !running_.empty() || hasUnstartedTasks();
 }
 
 void ThreadPool::flush() {
@@ -153,19 +151,18 @@ void ThreadPool::helpUntilEnded(const Event& event) {
   if (isConfined()) {
     // The event may depend on a small task of the root device.
     root().flush();
-    return flush();
+    flush();
   }
-  // Other tasks might keep this thread long after its event has ended.
-  auto leadsToEvent = [&](const Task& task) {
-    return task.participants_ < std::max(task.wanted_, 1U) && task.event_->queue() == event.queue() &&
-           task.event_->sequence() <= event.sequence();
-  };
   Lock lock(mutex_);
-  while (!event.hasEnded()) {
-    if (Task* task = find(leadsToEvent)) {
+  if (isConfined() && !lacksWorkers_) return;
+  // Other tasks might keep this thread for ever, so it takes them only if nobody else can.
+  auto isOwn = [&](const Task& task) { return event.needs(*task.event_) || lacksWorkers_; };
+  for (uint64_t flushed = 0; !event.hasEnded();) {
+    uint64_t submitted = submissions_.load(std::memory_order_relaxed);
+    if (Task* task = find(true, isOwn)) {
       participate(*task, 0, lock);
-    } else if (find([](const Task& other) { return other.participants_ + other.wanted_ == 0; })) {
-      // The event may depend on a small task of another queue.
+    } else if (hasUnstartedTasks() && std::exchange(flushed, submitted) != submitted) {
+      // The event may depend on them by way of another queue, or of the application.
       flushAndUnlock(lock);
       lock.lock();
     } else if (!spinForWork(lock, &event)) {
@@ -175,18 +172,27 @@ void ThreadPool::helpUntilEnded(const Event& event) {
   flushAndUnlock(lock);
 }
 
+/// A task with room for another thread, if the pool has room too.
 template <class Predicate>
-Task* ThreadPool::find(Predicate accepts) const {
+Task* ThreadPool::find(bool takesSmall, Predicate accepts) {
   if (computing_ == size_) return nullptr;
-  for (Task* task = first_; task; task = task->next_)
-    if (!task->isDrained_ && accepts(*task)) return task;
-  return nullptr;
+  for (Task& task : running_)
+    if (!task.isDrained_ && task.participants_ < task.wanted_ && accepts(task)) return &task;
+  auto search = [&](Tasks& tasks) -> Task* {
+    int searched = 0;
+    for (auto task = tasks.begin(); task != tasks.end() && searched++ < mostTasksSearched; ++task)
+      if (accepts(*task)) return &*task;
+    return nullptr;
+  };
+  Task* task = search(offered_);
+  return task || !takesSmall ? task : search(small_);
 }
 
 void ThreadPool::participate(Task& task, uint32_t seat, Lock& lock) {
   ++computing_;
   ++task.participants_;
   bool isFirst = !std::exchange(task.hasStarted_, true);
+  if (isFirst) running_.splice(running_.end(), task.wanted_ != 0 ? offered_ : small_, Tasks::s_iterator_to(task));
   lock.unlock();
   if (isFirst) task.event_->markRunning();
   if (!task.isLost_) task.takePart(seat);
@@ -194,17 +200,10 @@ void ThreadPool::participate(Task& task, uint32_t seat, Lock& lock) {
   --computing_;
   task.isDrained_ = true;
   if (--task.participants_ != 0) return;
-  unlink(task);
+  running_.erase(Tasks::s_iterator_to(task));
   lock.unlock();
   task.event_->end(task.isLost_ ? CL_OUT_OF_RESOURCES : task.conclude());
   lock.lock();
-}
-
-void ThreadPool::unlink(Task& task) {
-  Task** link = &first_;
-  while (*link != &task) link = &(*link)->next_;
-  *link = task.next_;
-  if (!task.next_) end_ = link;
 }
 
 /// Whether a task came, or `awaited` ended, before the time was up.
@@ -233,16 +232,17 @@ bool ThreadPool::spinForWork(Lock& lock, const Event* awaited) {
 void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t placesKept) {
   uint32_t freePlaces = size_ - computing_;
   uint32_t demand = 0;
-  for (Task* task = first_; task && demand < freePlaces; task = task->next_)
-    if (!task->isDrained_ && task->wanted_ > task->participants_)
-      demand += task->wanted_ - task->participants_;
+  for (const Task& task : running_)
+    if (!task.isDrained_ && task.wanted_ > task.participants_) demand += task.wanted_ - task.participants_;
+  for (auto task = offered_.begin(); task != offered_.end() && demand < freePlaces; ++task) demand += task->wanted_;
   demand = std::min(demand, freePlaces);
   demand -= std::min(demand, searching_ + placesKept);
 
   uint32_t woken = std::min(demand, sleeping_);
-  uint32_t started = std::min(demand - woken, size_ - workers_);
+  uint32_t started = std::min(demand - woken, size_ - std::min(size_, workers_ - blockedWorkers_));
   sleeping_ -= woken;
   workers_ += started;
+  if (woken + started != 0) lacksWorkers_ = false;
   searching_ += woken + started;
   lock.unlock();
 
@@ -252,33 +252,46 @@ void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t placesKept) {
     std::lock_guard undo(mutex_);
     --workers_;
     --searching_;
+    lacksWorkers_ = workers_ == blockedWorkers_;
   }
 }
 
 void ThreadPool::flushAndUnlock(Lock& lock) {
-  for (Task* task = first_; task; task = task->next_) task->wanted_ = std::max(task->wanted_, 1U);
+  for (Task& task : small_) task.wanted_ = 1;
+  offered_.splice(offered_.end(), small_);
   recruitAndUnlock(lock, 0);
 }
 
+void ThreadPool::noteBlockedWorker(bool isBlocked) {
+  Lock lock(mutex_);
+  if (!isBlocked) {
+    --blockedWorkers_;
+    return;
+  }
+  ++blockedWorkers_;
+  flushAndUnlock(lock);
+}
+
 void ThreadPool::runWorker() {
+  ownPool = this;
+  observeSleep([](bool isAsleep) { ownPool->noteBlockedWorker(isAsleep); });
   const Placement& places = placement();
   Lock lock(mutex_);
   uint32_t seat = ++seatsTaken_ % size_;
-  if (!places.empty()) confineThread(places[seat]), threadIsConfined = true;
+  if (!places.empty()) confineThread(places[seat]);
   for (;;) {
     --searching_;
     // Right after a task, a small one is most likely its successor, and so this thread's to run.
-    uint32_t leastWanted = 0;
+    bool takesSmall = false;
     bool spins = false;
     for (;;) {
-      if (Task* task =
-              find([&](const Task& t) { return t.participants_ < std::max(t.wanted_, leastWanted); })) {
+      if (Task* task = find(takesSmall, [](const Task&) { return true; })) {
         spins = task->wanted_ > 1;
         participate(*task, seat, lock);
-        leastWanted = 1;
+        takesSmall = true;
       } else if (std::exchange(spins, false)) {
         spinForWork(lock, nullptr);
-        leastWanted = 0;
+        takesSmall = false;
       } else {
         break;
       }
@@ -297,11 +310,13 @@ void ThreadPool::runTimer() {
     for (int quietTicks = 0; quietTicks < quietTicksBeforeSleep;) {
       nanosleep(&tick, nullptr);
       Lock lock(mutex_);
-      // A task that spans two ticks is not small, whatever was expected.
-      for (Task* task = first_; task; task = task->next_)
-        if (std::exchange(task->sawTick_, true)) task->wanted_ = task->width_;
       uint64_t submissions = submissions_.load(std::memory_order_relaxed);
-      quietTicks = std::exchange(seen, submissions) == submissions ? quietTicks + 1 : 0;
+      bool isQuiet = std::exchange(seen, submissions) == submissions && !hasUnstartedTasks();
+      // A task that spans two ticks is not small, whatever was expected.
+      for (Task& task : small_) task.sawTick_ = true;
+      for (Task& task : running_)
+        if (std::exchange(task.sawTick_, true)) task.wanted_ = task.width_;
+      quietTicks = isQuiet ? quietTicks + 1 : 0;
       timerIsTicking_ = quietTicks < quietTicksBeforeSleep;
       flushAndUnlock(lock);
     }
@@ -310,14 +325,15 @@ void ThreadPool::runTimer() {
 
 /// The child has none of the threads. It starts its own if it ever submits or waits.
 void ThreadPool::resetInChild() {
-  workers_ = seatsTaken_ = sleeping_ = searching_ = spinningWorkers_ = computing_ = 0;
-  hasTimer_ = timerIsTicking_ = false;
+  workers_ = blockedWorkers_ = seatsTaken_ = sleeping_ = searching_ = spinningWorkers_ = computing_ = 0;
+  hasTimer_ = timerIsTicking_ = lacksWorkers_ = false;
   workerAlarm_.reset();
   timerAlarm_.reset();
-  for (Task* task = first_; task; task = task->next_) {
-    task->isLost_ = task->hasStarted_;
-    task->isDrained_ = false;
-    task->participants_ = 0;
+  for (Task& task : running_) {
+    task.isLost_ = true;
+    task.isDrained_ = false;
+    task.participants_ = 0;
+    task.wanted_ = 1;
   }
   mutex_.unlock();
 }

@@ -4,12 +4,16 @@
 #include "runtime/device.h"
 #include "runtime/sync.h"
 
+#include <boost/intrusive/list.hpp>
+
 #include <mutex>
 
 namespace weft::cpu {
 
+using TaskHook = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+
 /// A job that any number of threads can share.
-class Task : public Job {
+class Task : public Job, public TaskHook {
 public:
   void start(Event& event) final;
   cl_int runAtOnce(Event& event) final;
@@ -33,7 +37,6 @@ private:
   void takePart(uint32_t seat);
 
   Event* event_ = nullptr;
-  Task* next_ = nullptr;
   uint32_t width_ = 1;
   /// How many threads are worth waking.
   uint32_t wanted_ = 0;
@@ -48,7 +51,7 @@ private:
 /// Runs tasks on at most `size()` threads at a time, counting application threads that wait.
 ///
 /// Whoever submits a task is likely to wait for it next, so one place is left for that thread, and for a
-/// small task nobody is woken at all. A timer thread, which ticks only while tasks keep coming, hands out
+/// small task nobody is woken at all. A timer thread, which ticks only while tasks keep coming or wait, hands out
 /// whatever has been left lying.
 ///
 /// A sub-device's pool is confined to its CPUs. Application threads run elsewhere, so they take no part in
@@ -68,12 +71,13 @@ public:
   void submit(Task& task);
   /// Wakes threads for all tasks, leaving no place for the caller.
   void flush();
-  /// Runs the tasks that precede `event` in its queue, and its own. Returns when it has ended, or when there
-  /// has been nothing to do for a moment.
+  /// Runs the tasks that `event` needs, and leaves the others to workers. Returns when it has ended, or when
+  /// there has been nothing to do for a moment.
   void helpUntilEnded(const Event& event);
 
 private:
   using Lock = std::unique_lock<Mutex>;
+  using Tasks = boost::intrusive::list<Task, boost::intrusive::constant_time_size<false>>;
 
   struct Registry;
 
@@ -84,12 +88,13 @@ private:
   bool startThread(const char* name);
 
   template <class Predicate>
-  Task* find(Predicate accepts) const;
+  Task* find(bool takesSmall, Predicate accepts);
+  bool hasUnstartedTasks() const { return !offered_.empty() || !small_.empty(); }
   void participate(Task& task, uint32_t seat, Lock& lock);
-  void unlink(Task& task);
   bool spinForWork(Lock& lock, const Event* awaited);
   void recruitAndUnlock(Lock& lock, uint32_t placesKept);
   void flushAndUnlock(Lock& lock);
+  void noteBlockedWorker(bool isBlocked);
   void runWorker();
   void runTimer();
   void resetInChild();
@@ -97,10 +102,16 @@ private:
   const uint32_t size_;
   const std::vector<uint32_t> cpus_;
   Mutex mutex_;
-  /// Submitted tasks that have not concluded, oldest first.
-  Task* first_ = nullptr;
-  Task** end_ = &first_;
+  /// Submitted tasks that have not concluded, oldest first: those that have started, those that want a thread,
+  /// and those that nobody is woken for yet.
+  Tasks running_;
+  Tasks offered_;
+  Tasks small_;
   uint32_t workers_ = 0;
+  /// Workers that sleep in a wait of the application's. Others may be started in their place.
+  uint32_t blockedWorkers_ = 0;
+  /// No worker is left, and the system has refused another.
+  bool lacksWorkers_ = false;
   uint32_t seatsTaken_ = 0;
   uint32_t sleeping_ = 0;
   /// Threads that spin, or have been woken, and are about to look for a task.

@@ -120,7 +120,8 @@ private:
   void work(uint32_t) override try { function_(); } catch (const Error& error) {
     status_ = error.code();
     event().context().reportError(error.what());
-    event().queue()->noteFault(status_);
+  } catch (const std::bad_alloc&) {
+    status_ = CL_OUT_OF_HOST_MEMORY;
   }
   cl_int conclude() override { return status_; }
 

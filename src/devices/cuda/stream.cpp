@@ -190,7 +190,6 @@ bool Stream::endFinished() {
       if (event) spareEvents_.push_back(event);
     lock.unlock();
     if (!finished.cause.empty()) finished.event->context().reportError(finished.cause.c_str());
-    if (finished.status != CL_COMPLETE) finished.event->queue()->noteFault(finished.status);
     finished.event->markRunning();
     finished.event->end(finished.status);
     lock.lock();
