@@ -57,6 +57,13 @@ const std::vector<Device*>& emulatedDevices() {
 
 } // namespace
 
+bool mayListGpus() { return std::ranges::count(wantedNames(), "cuda") != 0 && cuda::mayHaveDevices(); }
+
+const Device* fpgaIfAlone() {
+  bool hasOthers = std::ranges::count(wantedNames(), "cpu") != 0 || mayListGpus();
+  return hasOthers || emulatedDevices().empty() ? nullptr : emulatedDevices().front();
+}
+
 std::vector<Device*> devicesOfType(cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                    CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;

@@ -1,6 +1,7 @@
 // The table through which the ICD loader calls. No entry is null.
 #include "api/platform.h"
 
+#include <bit>
 #include <tuple>
 
 namespace weft {
@@ -169,29 +170,15 @@ void addRefused(cl_icd_dispatch& table) {
   refuse(table.clEnqueueAcquireEGLObjectsKHR);
   refuse(table.clEnqueueReleaseEGLObjectsKHR);
   refuse(table.clCreateEventFromEGLSyncKHR);
-
-  // Direct3D and DirectX, whose entries have no type outside Windows.
-  refuse(table.clGetDeviceIDsFromD3D10KHR);
-  refuse(table.clCreateFromD3D10BufferKHR);
-  refuse(table.clCreateFromD3D10Texture2DKHR);
-  refuse(table.clCreateFromD3D10Texture3DKHR);
-  refuse(table.clEnqueueAcquireD3D10ObjectsKHR);
-  refuse(table.clEnqueueReleaseD3D10ObjectsKHR);
-  refuse(table.clGetDeviceIDsFromD3D11KHR);
-  refuse(table.clCreateFromD3D11BufferKHR);
-  refuse(table.clCreateFromD3D11Texture2DKHR);
-  refuse(table.clCreateFromD3D11Texture3DKHR);
-  refuse(table.clCreateFromDX9MediaSurfaceKHR);
-  refuse(table.clEnqueueAcquireD3D11ObjectsKHR);
-  refuse(table.clEnqueueReleaseD3D11ObjectsKHR);
-  refuse(table.clGetDeviceIDsFromDX9MediaAdapterKHR);
-  refuse(table.clEnqueueAcquireDX9MediaSurfacesKHR);
-  refuse(table.clEnqueueReleaseDX9MediaSurfacesKHR);
 }
 
 } // namespace
 
 void fillDispatchTable() {
+  // This is what remains for Direct3D and DirectX, and for versions of OpenCL after 3.0.
+  std::array<void*, sizeof dispatchTable / sizeof(void*)> entries{};
+  for (void*& entry : entries) refuse(entry);
+  dispatchTable = std::bit_cast<DispatchTable>(entries);
   addImplemented(dispatchTable);
   addImages(dispatchTable);
   addRefused(dispatchTable);

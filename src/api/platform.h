@@ -11,6 +11,10 @@ cl_platform_id platform();
 void checkPlatform(cl_platform_id handle);
 /// Throws CL_INVALID_DEVICE_TYPE or CL_DEVICE_NOT_FOUND.
 std::vector<Device*> devicesOfType(cl_device_type type);
+/// Does not load a GPU's driver, since loaders ask for the platform's extensions in every process.
+bool mayListGpus();
+/// An FPGA device if the platform lists no others, and else null. No other kind has extensions of its own.
+const Device* fpgaIfAlone();
 /// Checks the handles, and drops repeats.
 std::vector<Device*> checkedDevices(std::span<const cl_device_id> handles);
 /// Answers the device queries about sub-devices.

@@ -25,9 +25,12 @@ std::vector<Device*> selectDevices(const std::vector<Device*>& allowed, cl_uint 
 std::string textOf(const char* text) { return text ? text : ""; }
 
 cl_int codeOf(BuildResult result, cl_int invalidOptions, cl_int failure) {
-  return result == BuildResult::Success   ? CL_SUCCESS
-         : result == BuildResult::Failure ? failure
-                                          : invalidOptions;
+  switch (result) {
+  case BuildResult::Success: return CL_SUCCESS;
+  case BuildResult::InvalidOptions: return invalidOptions;
+  case BuildResult::NoCompiler: return CL_COMPILER_NOT_AVAILABLE;
+  default: return failure;
+  }
 }
 
 cl_program_binary_type binaryType(const Build& build) {
@@ -70,11 +73,11 @@ void writeBinaries(const Program& program, InfoWriter out) {
       std::ranges::copy(binary->bytes, destinations[i]);
 }
 
-std::string kernelNames(const Program& program) {
+std::string kernelNames(Program& program) {
   return join(program.executableBinary()->image.kernels, ";", &image::KernelInfo::name);
 }
 
-void queryProgram(const Program& program, cl_program_info name, InfoWriter out) {
+void queryProgram(Program& program, cl_program_info name, InfoWriter out) {
   switch (name) {
   case CL_PROGRAM_REFERENCE_COUNT: return out.write<cl_uint>(program.referenceCount());
   case CL_PROGRAM_CONTEXT: return out.write<cl_context>(&program.context());
@@ -241,6 +244,7 @@ cl_program CL_API_CALL clLinkProgram(cl_context handle, cl_uint count, const cl_
       hasInput = true;
       BuildResult result = program->link(*device, textOf(options), std::move(images));
       require(result != BuildResult::InvalidOptions, CL_INVALID_LINKER_OPTIONS);
+      require(result != BuildResult::NoCompiler, CL_LINKER_NOT_AVAILABLE);
       failed |= result == BuildResult::Failure;
     }
     require(hasInput, CL_INVALID_OPERATION);

@@ -11,12 +11,14 @@ add_library(weft_runtime STATIC
   cache_folder.cpp
   cache_size.cpp
   callbacks.cpp
+  cgroups.cpp
   command_buffer.cpp
   compiler.cpp
   compiler_process.cpp
   context.cpp
   debug_source.cpp
   event.cpp
+  hidden_child.cpp
   host_memory.cpp
   image_object.cpp
   kept_descriptor.cpp
@@ -32,7 +34,8 @@ add_library(weft_runtime STATIC
   texel_format.cpp
   trace.cpp
   trace_events.cpp
-  trace_file.cpp)
+  trace_file.cpp
+  worker_pool.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_link_libraries(weft_runtime PUBLIC weft_image Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(weft_runtime PUBLIC

@@ -20,10 +20,11 @@ public:
   /// The stored response, if the files that its build consulted are still as they were. If another process is
   /// building it, this waits. After a miss, others wait for as long as this object lives.
   std::optional<image::Response> loadOrClaim();
+  /// The same without waiting or claiming.
+  std::optional<image::Response> load() const;
   void store(const image::Response& response) const;
 
 private:
-  std::optional<image::Response> load() const;
   std::string checksumOf(std::string_view payload) const;
 
   std::string folder_;

@@ -3,89 +3,20 @@
 #include "image/host.h"
 #include "image/spirv.h"
 #include "runtime/build_cache.h"
-#include "runtime/compiler_process.h"
 #include "runtime/error.h"
 #include "runtime/sync.h"
 #include "runtime/trace.h"
+#include "runtime/worker_pool.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
-#include <list>
-#include <mutex>
 
 namespace weft {
 namespace {
-
-/// Workers for as many builds as run at once, of which a few are kept warm.
-class WorkerPool {
-public:
-  static WorkerPool& instance() {
-    // Never destroyed: another thread may be building when the process exits.
-    static auto* pool = new WorkerPool;
-    return *pool;
-  }
-
-  image::Response ask(const std::string& program, const image::Request& request, Urgency urgency) {
-    auto worker = acquire(program, urgency);
-    try {
-      image::Response response = worker->ask(request);
-      release(worker, worker->isUsable());
-      return response;
-    } catch (...) {
-      release(worker, false);
-      throw;
-    }
-  }
-
-  void dismissIdle() {
-    Workers dismissed;
-    std::lock_guard lock(mutex_);
-    dismissed.swap(idle_);
-  }
-
-private:
-  using Workers = std::list<CompilerProcess>;
-  static constexpr size_t maxIdle = 4;
-
-  WorkerPool() {
-    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                   [] { instance().disownAll(); });
-  }
-
-  // In these two, workers that are not kept end after the lock is released.
-  Workers::iterator acquire(const std::string& program, Urgency urgency) {
-    Workers dismissed;
-    std::lock_guard lock(mutex_);
-    while (!idle_.empty() && !(idle_.front().isCurrent(program) && idle_.front().isUsable()))
-      dismissed.splice(dismissed.end(), idle_, idle_.begin());
-    if (idle_.size() < (urgency == Urgency::Background ? 2U : 1U)) idle_.emplace_front(program);
-    busy_.splice(busy_.begin(), idle_, idle_.begin());
-    return busy_.begin();
-  }
-
-  void release(Workers::iterator worker, bool isUsable) {
-    Workers dismissed;
-    std::lock_guard lock(mutex_);
-    Workers& destination = isUsable && idle_.size() < maxIdle ? idle_ : dismissed;
-    destination.splice(destination.begin(), busy_, worker);
-  }
-
-  /// A child that kept the sockets open would keep the workers alive after their host.
-  void disownAll() {
-    idle_.splice(idle_.end(), busy_);
-    for (CompilerProcess& worker : idle_) worker.disown();
-    mutex_.unlock();
-  }
-
-  Mutex mutex_;
-  Workers idle_;
-  Workers busy_;
-};
 
 std::string installedCompiler() {
   Dl_info library{};
@@ -134,7 +65,11 @@ image::Response compile(image::Request request, Urgency urgency) {
   uint64_t start = monotonicTime();
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
-  if (std::optional<image::Response> cached = entry.loadOrClaim()) {
+  std::optional<image::Response> cached = entry.loadOrClaim();
+  std::optional<WorkerPool::Turn> turn;
+  // Another thread may have built the same meanwhile.
+  if (!cached && turn.emplace(urgency).hasWaited()) cached = entry.load();
+  if (cached) {
     if (trace::isOn()) trace::addBuild(request, *cached, trace::Origin::Cache, urgency, start);
     return std::move(*cached);
   }
@@ -142,7 +77,7 @@ image::Response compile(image::Request request, Urgency urgency) {
   request.workingDirectory = workingDirectory();
   image::Response response;
   try {
-    response = WorkerPool::instance().ask(program, request, urgency);
+    response = turn->ask(program, request);
   } catch (const Error& error) {
     response.status = image::Status::CompilerError;
     response.log = std::string("error: ") + error.what() + '\n';
@@ -152,6 +87,6 @@ image::Response compile(image::Request request, Urgency urgency) {
   return response;
 }
 
-void unloadCompiler() { WorkerPool::instance().dismissIdle(); }
+void unloadCompiler() { WorkerPool::dismissIdle(); }
 
 } // namespace weft

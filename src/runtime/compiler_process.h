@@ -1,6 +1,7 @@
 #pragma once
 
 #include "image/protocol.h"
+#include "runtime/hidden_child.h"
 #include "runtime/kept_descriptor.h"
 
 #include <sys/types.h>
@@ -24,17 +25,20 @@ public:
   image::Response ask(const image::Request& request);
   /// In a forked child: lets go of the parent's worker without disturbing it.
   void disown();
+  /// Ends the worker at once, even while another thread asks it something.
+  void kill() const;
 
 private:
   /// A worker keeps to the limit on time by itself, unless it is stopped or stuck.
   void awaitResponse(uint64_t deadline) const;
-  /// Ends the worker, and says how it went.
-  std::string stop();
+  /// Ends a worker that has not answered, and says how it went.
+  std::string stop(bool isLate) const;
 
   std::string program_;
   std::string limits_;
   pid_t host_;
-  pid_t worker_ = 0;
+  HiddenChild worker_;
+  bool hasEnded_ = false;
   KeptDescriptor socket_;
   /// What the worker printed before it could speak for itself, such as the dynamic linker's complaints.
   KeptDescriptor output_;

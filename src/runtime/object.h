@@ -3,6 +3,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <utility>
@@ -11,7 +12,11 @@
 namespace weft {
 
 /// The table through which the ICD loader calls. The API layer fills it before it gives out a handle.
-inline cl_icd_dispatch dispatchTable{};
+struct DispatchTable : cl_icd_dispatch {
+  /// Loaders for later versions of OpenCL call their new entries unchecked. All versions so far have 150.
+  std::array<void*, 128> laterEntries;
+};
+inline DispatchTable dispatchTable{};
 
 /// What every handle points to. The code that reports a bad handle of a type also serves as the type's tag.
 template <cl_int InvalidCode>

@@ -7,6 +7,7 @@
 #include "runtime/trace.h"
 
 #include <mutex>
+#include <sstream>
 
 namespace weft {
 namespace {
@@ -30,6 +31,10 @@ BuildResult adopt(Build& build, std::shared_ptr<const Binary> binary) {
 }
 
 BuildResult runCompiler(Build& build, image::Request request) {
+  if (!compilerIsAvailable()) {
+    build.log = "error: there is no compiler at " + compilerPath() + '\n';
+    return BuildResult::NoCompiler;
+  }
   build.device->address(request);
   image::Response response = compile(std::move(request));
   build.log = std::move(response.log);
@@ -38,6 +43,30 @@ BuildResult runCompiler(Build& build, image::Request request) {
   case image::Status::InvalidOptions: return BuildResult::InvalidOptions;
   default: return BuildResult::Failure;
   }
+}
+
+/// Whether the options only define macros and name folders, as most do. Those are valid whatever they say.
+bool areOnlyForPreprocessor(const std::string& options) {
+  if (options.find_first_of("\"'\\") != std::string::npos) return false;
+  std::istringstream words(options);
+  for (std::string word; words >> word;) {
+    if (!word.starts_with("-D") && !word.starts_with("-I")) return false;
+    if (word.size() == 2 && !(words >> word)) return false;
+  }
+  return true;
+}
+
+/// Options do not change a binary, but must be valid. Only the compiler can tell, so without one all pass.
+bool acceptsOptions(Build& build) {
+  if (areOnlyForPreprocessor(build.options) || !compilerIsAvailable()) return true;
+  image::Request request;
+  request.action = image::Action::Compile;
+  request.options = build.options;
+  build.device->address(request);
+  image::Response response = compile(std::move(request));
+  if (response.status != image::Status::InvalidOptions) return true;
+  build.log = std::move(response.log);
+  return false;
 }
 
 } // namespace
@@ -112,7 +141,21 @@ Build Program::buildFor(const Device& device) const {
   return own;
 }
 
-std::shared_ptr<const Binary> Program::executableBinary() const {
+void Program::buildDesigns() {
+  if (std::lock_guard lock(mutex_); kernelCount_ != 0) return;
+  std::lock_guard lock(designMutex_);
+  for (Device* device : devices_) {
+    if (device->type() != CL_DEVICE_TYPE_ACCELERATOR) continue;
+    Build loaded = buildFor(*device);
+    if (loaded.status != CL_BUILD_NONE || !loaded.binary ||
+        loaded.binary->image.kind != image::ImageKind::Executable)
+      continue;
+    rebuild(std::array{device}, {}, [](Build& build) { return adopt(build, build.binary); });
+  }
+}
+
+std::shared_ptr<const Binary> Program::executableBinary() {
+  if (!hasCode()) buildDesigns();
   std::lock_guard lock(mutex_);
   for (const Build& build : builds_)
     if (build.executable) return build.binary;
@@ -158,6 +201,7 @@ BuildResult Program::build(std::span<Device* const> devices, const std::string& 
   require(!isLinked_, CL_INVALID_OPERATION);
   return rebuild(devices, options, [&](Build& build) {
     if (hasCode()) return runCompiler(build, codeRequest(image::Action::Build, options));
+    if (!acceptsOptions(build)) return BuildResult::InvalidOptions;
     if (build.binary->image.kind == image::ImageKind::Executable) return adopt(build, build.binary);
     return runCompiler(build, linkRequest({build.binary->bytes}, {}));
   });

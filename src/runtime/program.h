@@ -29,7 +29,7 @@ struct Build {
   Ref<DeviceProgram> executable;
 };
 
-enum class BuildResult { Success, InvalidOptions, Failure };
+enum class BuildResult { Success, InvalidOptions, NoCompiler, Failure };
 
 class Program final : public _cl_program, public Counted {
 public:
@@ -49,7 +49,8 @@ public:
   /// has its parent's.
   Build buildFor(const Device& device) const;
   /// A binary that lists the kernels. Throws CL_INVALID_PROGRAM_EXECUTABLE if no device has an executable.
-  std::shared_ptr<const Binary> executableBinary() const;
+  /// As in Intel's runtime, an FPGA device's executable binary needs no `build`: this does it.
+  std::shared_ptr<const Binary> executableBinary();
 
   /// These throw CL_INVALID_OPERATION while the program has kernels or is being built.
   BuildResult build(std::span<Device* const> devices, const std::string& options);
@@ -62,6 +63,7 @@ public:
   void detachKernel();
 
 private:
+  void buildDesigns();
   size_t indexOf(const Device& device) const;
   bool hasCode() const { return source_ || spirv_; }
   image::Request codeRequest(image::Action action, const std::string& options,
@@ -74,6 +76,8 @@ private:
   std::optional<std::string> source_;
   std::string il_;
   bool isLinked_;
+  /// Held by `buildDesigns`, so that threads which create kernels at once all find them built.
+  Mutex designMutex_;
   mutable Mutex mutex_;
   /// With the specialisation constants set so far.
   std::optional<image::SpirvModule> spirv_;

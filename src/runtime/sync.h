@@ -31,6 +31,10 @@ public:
     int32_t expected = Free;
     if (!state_.compare_exchange_strong(expected, Held, std::memory_order_acquire)) lockContended();
   }
+  bool tryLock() {
+    int32_t expected = Free;
+    return state_.compare_exchange_strong(expected, Held, std::memory_order_acquire);
+  }
   void unlock() {
     if (state_.exchange(Free, std::memory_order_release) == HeldWithSleepers) futexWake(state_, 1);
   }

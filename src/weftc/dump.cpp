@@ -62,6 +62,8 @@ Error writeAll(const image::Request& request, const image::Response& response) {
 } // namespace
 
 void dump(const image::Request& request, image::Response& response) {
+  // The runtime sends an empty source to have options checked.
+  if (request.source.empty() && request.images.empty()) return;
   if (Error error = writeAll(request, response))
     response.log += "warning: WEFT_DUMP: " + toString(std::move(error)) + '\n';
   response.cacheable = false;

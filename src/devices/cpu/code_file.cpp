@@ -2,13 +2,17 @@
 
 #include "image/hash.h"
 #include "runtime/cache_folder.h"
+#include "runtime/error.h"
 #include "runtime/fork_safe_mutex.h"
+#include "runtime/system_text.h"
 
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <set>
 
 namespace weft::cpu {
@@ -16,6 +20,8 @@ namespace {
 
 /// A process that loads one program over and over must not fill the disk.
 constexpr int mostCopies = 16;
+/// A small part of the usual limit of 1,024 descriptors.
+constexpr int mostKeptDescriptors = 64;
 
 /// Requires `forkSafeMutex<CodeFile>`.
 std::set<std::string>& claims() {
@@ -53,10 +59,31 @@ bool isLocal(const std::string& folder) {
 }
 
 /// A debugger would take "self" to mean itself, and `getpid` may count in another namespace than /proc.
-std::string processFolder() {
+std::string descriptorFolder() {
   std::array<char, 32> number{};
-  bool isKnown = readlink("/proc/self", number.data(), number.size() - 1) > 0;
-  return std::string("/proc/") + (isKnown ? number.data() : "self");
+  if (readlink("/proc/self", number.data(), number.size() - 1) <= 0) return {};
+  return std::string("/proc/") + number.data() + "/fd/";
+}
+
+/// Steps that lead nowhere, and differ with each call. Descriptors' numbers come again, and the linker would
+/// answer a path that it knows with the library that it has.
+std::string uniqueDetour() {
+  static std::atomic<uint64_t> calls = 0;
+  std::string steps;
+  for (uint64_t bits = calls++; bits != 0; bits >>= 1) steps += bits & 1 ? "./" : "/";
+  return steps;
+}
+
+/// A debugger reads a library bit by bit, long after it was loaded.
+bool isWantedByDebuggers(std::string_view library) {
+  return library.find(".debug_line") != std::string_view::npos || leadingNumber(processStatus("TracerPid")) != 0;
+}
+
+/// One of the few places for a file that keeps its descriptor; null if all are taken.
+const std::string* claimDescriptor() {
+  for (int place = 0; place < mostKeptDescriptors; ++place)
+    if (const std::string* name = claim(std::to_string(place))) return name;
+  return nullptr;
 }
 
 } // namespace
@@ -73,17 +100,33 @@ CodeFile CodeFile::inCache(std::string_view library) {
 }
 
 CodeFile CodeFile::inMemory(std::string_view library) {
-  CodeFile file;
-  if (!mayGrowFileTo(library.size())) return {};
+  auto check = [](bool isDone) {
+    if (!isDone) throw Error(CL_BUILD_PROGRAM_FAILURE, std::strerror(errno));
+  };
+  std::string folder = descriptorFolder();
+  if (folder.empty())
+    throw Error(CL_BUILD_PROGRAM_FAILURE, "/proc is not mounted, and the cache (WEFT_CACHE_DIR) cannot take it");
+  check(mayGrowFileTo(library.size()));
   Descriptor memory(memfd_create("weft-program", MFD_CLOEXEC));
-  if (!memory || !writeAll(memory, library)) return {};
+  check(memory && writeAll(memory, library));
+  CodeFile file;
   file.memory_ = KeptDescriptor(std::move(memory));
-  if (!file.memory_) return {};
-  // If the application has closed an earlier file with this number, the linker still knows that one's path.
-  for (std::string folder = processFolder() + "/fd/"; !file.claim_; folder += '/')
-    file.claim_.reset(claim(folder + std::to_string(file.memory_.get())));
-  file.path_ = *file.claim_;
+  check(static_cast<bool>(file.memory_));
+  if (isWantedByDebuggers(library)) file.claim_.reset(claimDescriptor());
+  if (!file.claim_) {
+    // Once both are closed this path leads nowhere, and never to a pipe on which a debugger would hang.
+    file.folder_ = KeptDescriptor(Descriptor(open(folder.c_str(), O_PATH | O_CLOEXEC)));
+    check(static_cast<bool>(file.folder_));
+    folder += std::to_string(file.folder_.get()) + '/';
+  }
+  file.path_ = folder + uniqueDetour() + std::to_string(file.memory_.get());
   return file;
+}
+
+void CodeFile::noteLoaded() {
+  if (claim_) return;
+  memory_ = {};
+  folder_ = {};
 }
 
 void CodeFile::Release::operator()(const std::string* name) const {

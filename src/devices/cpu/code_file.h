@@ -14,8 +14,11 @@ class CodeFile {
 public:
   /// In the cache, where `perf report` finds it after the process has ended. Empty if that cannot be done.
   static CodeFile inCache(std::string_view library);
-  /// Empty, with `errno` set, if the system refuses.
+  /// Throws an `Error` with the cause if the system refuses.
   static CodeFile inMemory(std::string_view library);
+
+  /// Closes a file in memory, unless a debugger may want to read it. The library's pages keep it alive.
+  void noteLoaded();
 
   /// Names the same file in every process.
   const std::string& path() const { return path_; }
@@ -28,6 +31,7 @@ private:
 
   std::string path_;
   KeptDescriptor memory_;
+  KeptDescriptor folder_;
   /// This file's entry among the names that the process uses.
   std::unique_ptr<const std::string, Release> claim_;
 };

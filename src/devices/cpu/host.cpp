@@ -1,13 +1,14 @@
 #include "devices/cpu/host.h"
 
 #include "image/host.h"
+#include "runtime/cgroups.h"
+#include "runtime/system_text.h"
 
 #include <fcntl.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace weft::cpu {
 namespace {
@@ -17,69 +18,12 @@ constexpr uint64_t leastMemoryMebibytes = 256;
 constexpr uint64_t maxThreads = 4096;
 using CpuMask = std::array<cpu_set_t, 8>;
 
-/// The number at the start of `text`; zero if there is none.
-uint64_t leadingNumber(std::string_view text) {
-  uint64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
-uint64_t numberIn(const std::string& path) { return leadingNumber(readFile(path).value_or("")); }
-
-std::string_view takeUntil(std::string_view& text, char separator) {
-  std::string_view piece = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(piece.size() + 1, text.size()));
-  return piece;
-}
-
-/// The lowest non-zero `limit(folder, isVersion2)` over this process's cgroup and its ancestors.
-template <class Limit>
-uint64_t cgroupLimit(const std::string& controller, Limit limit) {
-  uint64_t lowest = UINT64_MAX;
-  std::string groups = readFile("/proc/self/cgroup").value_or("");
-  for (std::string_view lines = groups; !lines.empty();) {
-    std::string_view line = takeUntil(lines, '\n');
-    takeUntil(line, ':');
-    std::string controllers(takeUntil(line, ':'));
-    bool isVersion2 = controllers.empty();
-    if (!isVersion2 && (',' + controllers + ',').find(',' + controller + ',') == std::string::npos) continue;
-    std::string root = isVersion2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/" + controller;
-    for (std::string path(line == "/" ? "" : line);; path.resize(path.rfind('/'))) {
-      if (uint64_t value = limit(root + path + '/', isVersion2)) lowest = std::min(lowest, value);
-      if (!path.starts_with('/')) break;
-    }
-  }
-  return lowest;
-}
-
-uint64_t cpuQuota(const std::string& folder, bool isVersion2) {
-  if (!isVersion2) {
-    uint64_t quota = numberIn(folder + "cpu.cfs_quota_us");
-    return quota ? divideUp(quota, std::max<uint64_t>(numberIn(folder + "cpu.cfs_period_us"), 1)) : 0;
-  }
-  std::string text = readFile(folder + "cpu.max").value_or("");
-  std::string_view fields = text;
-  uint64_t quota = leadingNumber(takeUntil(fields, ' '));
-  return divideUp(quota, std::max<uint64_t>(leadingNumber(fields), 1));
-}
-
 /// The start of /proc/cpuinfo, which describes the first CPU. The whole takes long on a large machine.
 std::string firstCpuInfo() {
   Descriptor file(open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC));
   std::string text(1024, '\0');
   text.resize(std::max<ssize_t>(read(file.get(), text.data(), text.size()), 0));
   return text;
-}
-
-std::string field(std::string_view lines, std::string_view name, std::string_view fallback) {
-  while (!lines.empty()) {
-    std::string_view line = takeUntil(lines, '\n');
-    if (!takeUntil(line, ':').starts_with(name)) continue;
-    size_t first = line.find_first_not_of(' ');
-    if (first != std::string_view::npos)
-      return std::string(line.substr(first, line.find_last_not_of(' ') + 1 - first));
-  }
-  return std::string(fallback);
 }
 
 } // namespace
@@ -104,16 +48,14 @@ void confineThread(std::span<const uint32_t> cpus) {
 uint32_t usableThreads() {
   if (uint64_t wanted = leadingNumber(environmentVariable("WEFT_THREADS")))
     return std::min(wanted, maxThreads);
-  return std::min({allowedCpus().size(), cgroupLimit("cpu", cpuQuota), maxThreads});
+  return std::min({allowedCpus().size(), Cgroups::own().cpuLimit(), maxThreads});
 }
 
 uint64_t usableMemory() {
   uint64_t physical = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   if (uint64_t mebibytes = leadingNumber(environmentVariable("WEFT_MEMORY_MIB")))
     physical = std::min(physical >> 20, std::max(mebibytes, leastMemoryMebibytes)) << 20;
-  return std::min(physical, cgroupLimit("memory", [](const std::string& folder, bool isVersion2) {
-                    return numberIn(folder + (isVersion2 ? "memory.max" : "memory.limit_in_bytes"));
-                  }));
+  return std::min(physical, Cgroups::own().memoryLimit());
 }
 
 uint64_t largestCacheBytes() {
@@ -134,16 +76,16 @@ bool hostHasFeature(std::string_view feature) {
 DeviceDescription describeHost() {
   std::string info = firstCpuInfo();
   DeviceDescription host;
-  host.name = field(info, "model name", "CPU");
-  host.vendor = field(info, "vendor_id", "Unknown");
+  host.name = fieldOf(info, "model name", "CPU");
+  host.vendor = fieldOf(info, "vendor_id", "Unknown");
   host.vendorId = host.vendor == "GenuineIntel" ? 0x8086 : host.vendor == "AuthenticAMD" ? 0x1022 : 0;
   // Linux gives an AArch64 CPU's maker and model only as numbers.
-  if (std::string maker = field(info, "CPU implementer", ""); !maker.empty()) {
-    host.name = "AArch64 CPU (part " + field(info, "CPU part", "unknown") + ')';
+  if (std::string maker = fieldOf(info, "CPU implementer", ""); !maker.empty()) {
+    host.name = "AArch64 CPU (part " + fieldOf(info, "CPU part", "unknown") + ')';
     if (maker == "0x41") host.vendor = "ARM", host.vendorId = 0x13b5;
   }
   uint64_t kilohertz = numberIn("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
-  host.clockMegahertz = kilohertz ? kilohertz / 1000 : leadingNumber(field(info, "cpu MHz", ""));
+  host.clockMegahertz = kilohertz ? kilohertz / 1000 : leadingNumber(fieldOf(info, "cpu MHz", ""));
   host.cacheLineBytes = std::max(sysconf(_SC_LEVEL1_DCACHE_LINESIZE), 64L);
   host.cacheBytes = largestCacheBytes();
   host.vectorBytes = hostHasFeature("avx512f") ? 64 : hostHasFeature("avx") ? 32 : 16;

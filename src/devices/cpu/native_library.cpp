@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 
 namespace weft::cpu {
@@ -24,10 +23,14 @@ NativeLibrary::NativeLibrary(const image::NativeCode& native, ImportResolver res
   if (file_) handle_.reset(dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL));
   // The cache may have been deleted just now, or lie where no code may run.
   if (!handle_) {
-    file_ = CodeFile::inMemory(native.library);
-    if (!file_) fail(std::strerror(errno));
+    try {
+      file_ = CodeFile::inMemory(native.library);
+    } catch (const Error& error) {
+      fail(error.what());
+    }
     handle_.reset(dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL));
     if (!handle_) fail(dlerror());
+    file_.noteLoaded();
   }
   if (!native.imports.empty())
     std::ranges::transform(native.imports, static_cast<void**>(symbol(abi::importTable)), resolve);

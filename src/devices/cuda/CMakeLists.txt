@@ -6,6 +6,7 @@ add_library(weft_cuda STATIC
   grids.cpp
   launch.cpp
   print_buffer.cpp
+  ptx_version.cpp
   stream.cpp
   transfer.cpp)
 target_link_libraries(weft_cuda PUBLIC weft_runtime PRIVATE weft_cpu)

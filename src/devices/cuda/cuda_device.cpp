@@ -5,6 +5,8 @@
 #include "devices/cuda/transfer.h"
 #include "runtime/queue.h"
 
+#include <unistd.h>
+
 namespace weft::cuda {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr cl_uint nvidiaVendorId = 0x10de;
 
 class CudaDevice final : public Device {
 public:
-  explicit CudaDevice(int number) : gpu_(std::make_unique<Gpu>(number)), target_(targetFor(*gpu_)) {
+  CudaDevice(int number, bool managesMemory) : gpu_(std::make_unique<Gpu>(number, managesMemory)), target_(targetFor(*gpu_)) {
     using enum DeviceAttribute;
     auto get = [&](DeviceAttribute which) { return gpu_->attribute(which); };
     size_t bytes = 0;
@@ -41,7 +43,7 @@ public:
                     .vectorBytes = 1,
                     .warpSize = 32,
                     .localMemoryType = CL_LOCAL,
-                    .sharesPagesOnDemand = get(ConcurrentManagedAccess) != 0};
+                    .sharesPagesOnDemand = managesMemory};
   }
 
   cl_device_type type() const override { return CL_DEVICE_TYPE_GPU; }
@@ -64,6 +66,7 @@ public:
     return makeFill(*gpu_, std::move(target), size, pattern);
   }
   std::unique_ptr<Job> preparePrefetch(const void* address, size_t size, bool toHost) override {
+    if (!description_.sharesPagesOnDemand) return nullptr;
     return makePrefetch(address, size, toHost ? theHost : gpu_->number());
   }
   std::unique_ptr<Job> prepareCall(std::function<void()> function) override {
@@ -85,19 +88,40 @@ private:
   DeviceDescription description_;
 };
 
+/// The driver's numbers of the cards that are recent enough.
+std::vector<int> usableCards() {
+  std::vector<int> cards;
+  int count = 0;
+  if (!loadDriver() || driver().deviceCount(&count) != success) return cards;
+  for (int ordinal = 0, number = 0; ordinal < count; ++ordinal)
+    if (driver().device(&number, ordinal) == success && Gpu(number).architecture() >= oldestArchitecture)
+      cards.push_back(number);
+  return cards;
+}
+
+std::atomic<bool> hasLooked = false;
+
 } // namespace
 
 const std::vector<Device*>& devices() {
   static const auto* devices = [] {
     auto* list = new std::vector<Device*>;
-    int count = 0;
-    if (!loadDriver() || driver().deviceCount(&count) != success) return list;
-    for (int ordinal = 0, number = 0; ordinal < count; ++ordinal)
-      if (driver().device(&number, ordinal) == success && Gpu(number).architecture() >= oldestArchitecture)
-        list->push_back(new CudaDevice(number));
+    std::vector<int> cards = usableCards();
+    // A block that one card allocates is open to all.
+    bool managesMemory = std::ranges::all_of(
+        cards, [](int number) { return Gpu(number).attribute(DeviceAttribute::ConcurrentManagedAccess) != 0; });
+    for (int number : cards) list->push_back(new CudaDevice(number, managesMemory));
+    hasLooked = true;
     return list;
   }();
   return *devices;
+}
+
+bool mayHaveDevices() {
+  if (hasLooked) return !devices().empty();
+  // The driver's device file: on Linux, under WSL, and on Tegra.
+  return std::ranges::any_of(std::array{"/dev/nvidiactl", "/dev/dxg", "/dev/nvmap"},
+                             [](const char* path) { return access(path, F_OK) == 0; });
 }
 
 } // namespace weft::cuda

@@ -1,6 +1,7 @@
 #include "devices/cuda/cuda_program.h"
 
 #include "devices/cuda/launch.h"
+#include "devices/cuda/ptx_version.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
 #include "runtime/kernel.h"
@@ -27,10 +28,27 @@ uint32_t rankOn(const Gpu& gpu, const image::NativeCode& code) {
              : 0;
 }
 
+int driverVersion() {
+  int version = 0;
+  check(driver().version(&version), "asking for the driver's version");
+  return version;
+}
+
+/// Throws if the image has code for the card that only the driver's age keeps from running.
+void checkDriverFor(const Gpu& gpu, const image::Image& image) {
+  for (const image::NativeCode& code : image.natives)
+    if (int needed = cudaVersionFor(code.library); rankOn(gpu, code) != 0 && needed > driverVersion())
+      throw Error(CL_OUT_OF_RESOURCES, "the PTX for " + code.cpu + " needs a driver for CUDA " +
+                                           cudaVersionName(needed) + " or later, but NVIDIA's driver here is for CUDA " +
+                                           cudaVersionName(driverVersion()) + "; update the driver");
+}
+
 const image::NativeCode* findCode(const Gpu& gpu, const image::Image& image, const image::Variant& variant) {
   const image::NativeCode* best = nullptr;
   for (const image::NativeCode& code : image.natives)
-    if (code.variant == variant && rankOn(gpu, code) > (best ? rankOn(gpu, *best) : 0)) best = &code;
+    if (code.variant == variant && rankOn(gpu, code) > (best ? rankOn(gpu, *best) : 0) &&
+        cudaVersionFor(code.library) <= driverVersion())
+      best = &code;
   return best;
 }
 
@@ -48,7 +66,9 @@ image::NativeCode obtainCode(const Gpu& gpu, const image::Image& image, const st
   if (response.status == image::Status::Success) {
     auto rebuilt = Binary::parse(std::move(response.image));
     if (const image::NativeCode* code = findCode(gpu, rebuilt->image, variant)) return *code;
+    checkDriverFor(gpu, rebuilt->image);
   }
+  checkDriverFor(gpu, image);
   throw Error(CL_OUT_OF_RESOURCES,
               "the image lacks code for " + targetFor(gpu) + ", and none could be built\n" + response.log);
 }

@@ -67,6 +67,7 @@ struct BoxCopy {
 // clang-format off
 #define WEFT_CUDA_FUNCTIONS(F)                                                                               \
   F(init, cuInit, unsigned)                                                                                  \
+  F(version, cuDriverGetVersion, int*)                                                                       \
   F(errorName, cuGetErrorName, Result, const char**)                                                         \
   F(errorText, cuGetErrorString, Result, const char**)                                                       \
   F(deviceCount, cuDeviceGetCount, int*)                                                                     \

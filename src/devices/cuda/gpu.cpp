@@ -49,9 +49,8 @@ uint64_t Gpu::allocate(size_t size, MemoryKind kind) {
   Address address = 0;
   void* pinned = nullptr;
   Result result = kind == MemoryKind::Device ? driver().allocate(&address, size)
-                  : kind == MemoryKind::Managed
-                      ? driver().allocateManaged(&address, size, attachGlobally)
-                      : driver().allocatePinned(&pinned, size, pinForAllContexts | mapForDevices);
+                  : staysOnHost(kind) ? driver().allocatePinned(&pinned, size, pinForAllContexts | mapForDevices)
+                      : driver().allocateManaged(&address, size, attachGlobally);
   check(result, kind == MemoryKind::Device ? "allocating a buffer" : "allocating shared memory",
         CL_MEM_OBJECT_ALLOCATION_FAILURE);
   return pinned ? addressOf(pinned) : address;
@@ -59,7 +58,7 @@ uint64_t Gpu::allocate(size_t size, MemoryKind kind) {
 
 void Gpu::free(uint64_t address, MemoryKind kind) noexcept {
   attempt([&] {
-    kind == MemoryKind::Pinned ? driver().freePinned(std::bit_cast<void*>(address)) : driver().free(address);
+    staysOnHost(kind) ? driver().freePinned(std::bit_cast<void*>(address)) : driver().free(address);
   });
 }
 

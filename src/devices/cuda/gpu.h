@@ -18,8 +18,9 @@ public:
     ~Current();
   };
 
-  /// `number` is the driver's.
-  explicit Gpu(int number) : number_(number) {}
+  /// `number` is the driver's. Unless it `managesMemory`, pinned memory takes the place of managed: without
+  /// concurrent managed access, the host faults on any managed page while any kernel runs.
+  explicit Gpu(int number, bool managesMemory = false) : number_(number), managesMemory_(managesMemory) {}
 
   int number() const { return number_; }
   uint32_t attribute(DeviceAttribute which) const;
@@ -51,8 +52,12 @@ public:
 
 private:
   void createContext();
+  bool staysOnHost(MemoryKind kind) const {
+    return kind == MemoryKind::Pinned || (kind == MemoryKind::Managed && !managesMemory_);
+  }
 
   int number_;
+  bool managesMemory_;
   Mutex mutex_;
   std::atomic<ContextHandle> context_ = nullptr;
   StreamHandle transfers_ = nullptr;

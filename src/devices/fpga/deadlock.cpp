@@ -4,6 +4,8 @@
 #include "devices/fpga/design.h"
 #include "devices/fpga/host_threads.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 namespace weft::fpga {
@@ -36,6 +38,14 @@ std::string describe(const Fibre& fibre) {
   return text + fibre.design->placeOf(wait.site);
 }
 
+/// A signal's handler may wake a thread that waits for anything but a command, and it runs in the main thread.
+/// A kernel may be waiting for another process to write to memory.
+bool mayBeFreedFromOutside(std::span<const std::unique_ptr<Fibre>> fibres, std::span<const int> waiters) {
+  auto watchesMemory = [](const std::unique_ptr<Fibre>& fibre) { return fibre->wait.kind == Wait::Kind::Memory; };
+  return (std::ranges::count(waiters, getpid()) == 0 && handlesSignals()) ||
+         (std::ranges::any_of(fibres, watchesMemory) && sharesMemory());
+}
+
 } // namespace
 
 DeadlockWatch::DeadlockWatch() : patience_(patience()) {}
@@ -55,7 +65,7 @@ std::string DeadlockWatch::look(std::span<const std::unique_ptr<Fibre>> fibres, 
     if (fibre->wait.isPolling && !fibre->repeatsItself())
       isCertain &= fibre->isAutorun() && now - stalledSince_ >= autorunPatience;
   stuckLooks_ = allThreadsAreStuck(waiters) ? stuckLooks_ + 1 : 0;
-  isCertain &= stuckLooks_ >= looksForCertainty;
+  isCertain = isCertain && stuckLooks_ >= looksForCertainty && !mayBeFreedFromOutside(fibres, waiters);
   if (waiters.empty() && stuckLooks_ == 0) stalledSince_ = now;
   if (!isCertain && (patience_ == 0 || now - stalledSince_ < patience_)) return {};
 

@@ -1,7 +1,8 @@
 #include "devices/fpga/host_threads.h"
 
+#include "runtime/hidden_child.h"
 #include "runtime/sanitizers.h"
-#include "runtime/system.h"
+#include "runtime/system_text.h"
 
 #include <dirent.h>
 #include <linux/futex.h>
@@ -9,15 +10,30 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <memory>
 
 namespace weft::fpga {
 namespace {
 
+/// Whether a mapping that other processes may have too overlaps the addresses from `first` to `last`.
+bool isShared(uint64_t first, uint64_t last, bool mustBeWritable) {
+  std::string maps = readFile("/proc/self/maps").value_or("");
+  for (std::string_view lines = maps; !lines.empty();) {
+    std::string_view line = takeUntil(lines, '\n');
+    uint64_t start = leadingNumber(takeUntil(line, '-'), 16);
+    uint64_t end = leadingNumber(takeUntil(line, ' '), 16);
+    std::string_view access = takeUntil(line, ' ');
+    if (start <= last && first < end && access.ends_with('s') && (!mustBeWritable || access.starts_with("rw")))
+      return true;
+  }
+  return false;
+}
+
 /// Locks, condition variables and joins all come down to a wait on a futex, and a time limit is its fourth
 /// argument. `call` is the number and arguments of a system call.
-bool waitsWithoutLimit(const std::string& call) {
+bool waitsForOwnThreads(const std::string& call) {
   std::array<unsigned long, 5> words{};
   const char* rest = call.c_str();
   for (unsigned long& word : words) {
@@ -25,9 +41,12 @@ bool waitsWithoutLimit(const std::string& call) {
     word = std::strtoul(rest, &end, 0);
     if (std::exchange(rest, end) == end) return false;
   }
-  unsigned long operation = words[2] & FUTEX_CMD_MASK & 0xff;
-  return words[0] == SYS_futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) &&
-         words[4] == 0;
+  auto [number, address, flags, expected, limit] = words;
+  unsigned long operation = flags & FUTEX_CMD_MASK & 0xff;
+  if (number != SYS_futex || (operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET) || limit != 0)
+    return false;
+  // A join lacks the flag too, so the memory decides.
+  return (flags & FUTEX_PRIVATE_FLAG) || !isShared(address, address, /*mustBeWritable=*/false);
 }
 
 /// ThreadSanitizer has a thread of its own that naps for ever. It alone makes this system call, since the C
@@ -39,9 +58,10 @@ bool isSanitizersNap(const std::string& call) {
 bool isStuck(const std::string& id, std::span<const int> known) {
   std::string folder = "/proc/self/task/" + id;
   std::string name = readFile(folder + "/comm").value_or("");
-  if (name.starts_with(schedulerThreadName)) return true;
+  // A build that a keeper's compiler works on has a thread of its own that waits for it.
+  if (name.starts_with(schedulerThreadName) || name.starts_with(keeperName)) return true;
   if (std::optional<std::string> call = readFile(folder + "/syscall"))
-    return waitsWithoutLimit(*call) || isSanitizersNap(*call);
+    return waitsForOwnThreads(*call) || isSanitizersNap(*call);
   // Some sandboxes hide system calls. An idle pool's threads sleep.
   return name.starts_with("weft-worker") || name.starts_with("weft-timer") ||
          std::ranges::count(known, std::strtol(id.c_str(), nullptr, 10)) != 0;
@@ -56,5 +76,15 @@ bool allThreadsAreStuck(std::span<const int> known) {
     if (thread->d_name[0] != '.' && !isStuck(thread->d_name, known)) return false;
   return true;
 }
+
+bool handlesSignals() {
+  uint64_t caught = leadingNumber(processStatus("SigCgt"), 16);
+  auto isCaught = [&](int signal) { return (caught >> (signal - 1) & 1) != 0; };
+  // The others report faults or ask the process to end, or are the C library's own.
+  return std::ranges::any_of(std::array{SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD, SIGCONT, SIGIO}, isCaught) ||
+         caught >> (SIGRTMIN - 1) != 0;
+}
+
+bool sharesMemory() { return isShared(0, UINT64_MAX, /*mustBeWritable=*/true); }
 
 } // namespace weft::fpga
