@@ -27,6 +27,7 @@ struct Checks {
 
 /// The bits that say what an access does.
 enum AccessFlags : uint8_t {
+  /// An access with neither this nor `Writes` is a read for which unwritten bytes are no fault.
   Reads = 1,
   Writes = 2,
   IsAtomic = 4,
@@ -38,6 +39,16 @@ enum AccessFlags : uint8_t {
   IsForbidden = 32,
   /// A volatile read, which in OpenCL 1 is the way to read what atomic operations change.
   IsPolling = 64,
+  /// It looks for unwritten bytes, and neither races nor leaves a stamp.
+  OnlyProbes = 128,
+};
+
+/// The bits that help to find the object of a pointer.
+enum LookupHints : uint8_t {
+  /// The access lies before the pointer, so an object that ends there is meant.
+  MayBeEnd = 1,
+  /// It points to local or private memory.
+  IsInThread = 2,
 };
 
 /// A stamp is an epoch, which counts the barriers that the group has passed, plus who made the access. It is

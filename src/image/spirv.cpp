@@ -9,7 +9,6 @@ namespace weft::image {
 namespace {
 
 constexpr size_t headerWords = 5;
-constexpr uint32_t openClC2 = 200000;
 
 } // namespace
 
@@ -46,6 +45,10 @@ std::string SpirvModule::forTranslator() const {
   std::vector<uint32_t>& words = plain.words_;
   words.assign(words_.begin(), words_.begin() + headerWords);
   for (const auto& [opcode, start, count] : instructions_) {
+    std::string_view operands(reinterpret_cast<const char*>(words_.data() + start), 4 * count);
+    if (opcode == spv::OpExtension && operands.starts_with("SPV_EXT_shader_atomic_float16_add")) continue;
+    if (opcode == spv::OpCapability && count == 1 && words_[start] == spv::CapabilityAtomicFloat16AddEXT)
+      continue;
     size_t first = words.size();
     words.insert(words.end(), &words_[start - 1], words_.data() + start + count);
     if (opcode != spv::OpConstantNull || count != 2) continue;
@@ -85,11 +88,6 @@ std::string SpirvModule::fault() const {
   return lacksKernel || count(spv::OpFunction) != count(spv::OpFunctionEnd)
              ? "a function is missing or cut short"
              : "";
-}
-
-bool SpirvModule::allowsNonUniformGroups() const {
-  const Instruction* source = find(spv::OpSource, 2, 0, spv::SourceLanguageOpenCL_C);
-  return source && words_[source->start + 1] >= openClC2;
 }
 
 std::vector<SpirvModule::Constant> SpirvModule::constantsWith(uint32_t id) const {

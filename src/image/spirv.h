@@ -20,12 +20,11 @@ public:
 
   /// In the host's byte order.
   std::string bytes() const;
-  /// Requires no `fault`. The same program without null scalars, which older translators cannot read.
+  /// Requires no `fault`. The same program without what older translators refuse: null scalars, and the
+  /// declaration that it adds halves atomically.
   std::string forTranslator() const;
   /// Why this cannot be an OpenCL program for Weft; empty if it may be one.
   std::string fault() const;
-  /// Whether it was made from a version of OpenCL C that has non-uniform work-groups.
-  bool allowsNonUniformGroups() const;
 
   /// The size of a specialisation constant; zero if there is none with that id.
   size_t constantBytes(uint32_t id) const;

@@ -13,7 +13,8 @@ StampForm stampFormOf(const CallInst& check, const ShapeAnalysis& shapes) {
   };
   int64_t length = number(CheckOperand::Length);
   Shape address = shapes(check.getArgOperand(StampOperand::Address));
-  if (length == 0 || length > abi::mostInlineStamps * number(StampOperand::StampedBytes) ||
+  int64_t stampedBytes = number(StampOperand::StampedBytes);
+  if (length < stampedBytes || length > abi::mostInlineStamps * stampedBytes ||
       number(CheckOperand::Flags) & (abi::IsAtomic | abi::IsPolling) || address.kind > Shape::Affine ||
       !shapes(check.getArgOperand(StampOperand::Epoch)).isUniform())
     return StampForm::ByLane;

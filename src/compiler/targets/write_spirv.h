@@ -5,7 +5,8 @@
 
 namespace weft::compiler {
 
-/// The portable module as SPIR-V, from LLVM's back end. The module is used up.
+/// The portable module as SPIR-V for OpenCL, or an error that names what SPIR-V cannot express. The module is
+/// used up.
 llvm::Expected<std::string> writeSpirv(llvm::Module& module);
 
 } // namespace weft::compiler

@@ -3,10 +3,12 @@ weft_add_compiler_library(weft_transform
   explain_access.cpp
   normalise.cpp
   optimiser.cpp
+  check/copies.cpp
   check/finish_checks.cpp
   check/insert_checks.cpp
   check/keep_faults.cpp
   check/provenance.cpp
+  check/used_parts.cpp
   finish/import_functions.cpp
   finish/large_variables.cpp
   finish/local_atomics.cpp

@@ -1,6 +1,7 @@
 #include "compiler/frontend/spirv/adapt_translation.h"
 
 #include "compiler/common/address_space.h"
+#include "compiler/common/loose_types.h"
 #include "compiler/common/module_flags.h"
 #include "compiler/common/opaque_types.h"
 #include "compiler/frontend/spirv/bind_builtins.h"
@@ -11,6 +12,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <spirv/unified1/spirv.hpp>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -74,6 +77,32 @@ void fuseMultiplyAdd(Instruction& sum) {
   }
 }
 
+/// A kernel with the execution mode `Initializer` runs the constructors of variables.
+void listConstructors(Module& module) {
+  const NamedMDNode* modes = module.getNamedMetadata("spirv.ExecutionMode");
+  if (!modes) return;
+  for (const MDNode* mode : modes->operands()) {
+    auto* kernel = mdconst::dyn_extract_or_null<Function>(mode->getOperand(0));
+    if (!kernel ||
+        !mdconst::extract<ConstantInt>(mode->getOperand(1))->equalsInt(spv::ExecutionModeInitializer))
+      continue;
+    kernel->setCallingConv(CallingConv::SPIR_FUNC);
+    kernel->setLinkage(GlobalValue::InternalLinkage);
+    appendToGlobalCtors(module, kernel, /*Priority=*/UINT16_MAX);
+  }
+}
+
+/// Casts between SPIR-V's pointer types would hide that two addresses are the same.
+void dropPointerCasts(Function& function) {
+  for (Instruction& cast : make_early_inc_range(instructions(function))) {
+    if (!isa<BitCastInst>(cast) || cast.getType() != cast.getOperand(0)->getType()) continue;
+    cast.replaceAllUsesWith(cast.getOperand(0));
+    cast.eraseFromParent();
+  }
+}
+
+bool isKernel(const Function& function) { return function.getCallingConv() == CallingConv::SPIR_KERNEL; }
+
 void nameArguments(Function& kernel) {
   if (kernel.hasMetadata("kernel_arg_name")) return;
   auto names = to_vector(map_range(kernel.args(), [&](const Argument& argument) -> Metadata* {
@@ -84,11 +113,15 @@ void nameArguments(Function& kernel) {
 
 } // namespace
 
-Error adaptTranslation(Module& module, const BuildOptions& options, bool hasUniformGroups) {
-  bool mayContract = module.getNamedMetadata("opencl.enable.FP_CONTRACT") != nullptr;
+Error adaptTranslation(Module& module, const BuildOptions& options) {
+  // Only a kernel can forbid contraction, and it does so for the functions that it is linked with too.
+  bool mayContract = module.getNamedMetadata("opencl.enable.FP_CONTRACT") && any_of(module, isKernel);
   bool isExact = is_contained(options.clangArguments, "-cl-fp32-correctly-rounded-divide-sqrt");
+  bool hasUniformGroups = is_contained(options.clangArguments, "-cl-uniform-work-group-size");
   module.setDataLayout(module.getTargetTriple().computeDataLayout());
   if (isExact) module.addModuleFlag(Module::Max, exactRootsFlag, 1);
+  module.addModuleFlag(Module::Max, looseTypesFlag, 1);
+  listConstructors(module);
   stripNonLineTableDebugInfo(module);
   dropMarkers(module);
   unifyPrintf(module);
@@ -98,10 +131,11 @@ Error adaptTranslation(Module& module, const BuildOptions& options, bool hasUnif
     // Whether a function may wait for other work-items is not known until the library is linked.
     function.setConvergent();
     for (auto kind : {Attribute::OptimizeNone, Attribute::NoInline}) function.removeFnAttr(kind);
-    if (function.getCallingConv() == CallingConv::SPIR_KERNEL) {
+    if (isKernel(function)) {
       function.addFnAttr("uniform-work-group-size", hasUniformGroups ? "true" : "false");
       nameArguments(function);
     }
+    dropPointerCasts(function);
     nameAddressSpaces(function);
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       // These would claim that other work-items leave memory alone across a barrier.

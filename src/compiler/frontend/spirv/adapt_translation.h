@@ -7,6 +7,6 @@
 namespace weft::compiler {
 
 /// Gives what any version of `llvm-spirv` has made the form of a module from OpenCL C.
-llvm::Error adaptTranslation(llvm::Module& module, const BuildOptions& options, bool hasUniformGroups);
+llvm::Error adaptTranslation(llvm::Module& module, const BuildOptions& options);
 
 } // namespace weft::compiler

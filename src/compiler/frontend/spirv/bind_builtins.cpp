@@ -74,6 +74,12 @@ Error bindBuiltins(Module& module) {
     if (!declaration->isDeclaration() || !declaration->getName().starts_with("_")) continue;
     // A translator numbers the second function of one name.
     std::string name = builtins::splitMangledName(declaration->getName()).first.split('.').first.str();
+    // Before SPIR-V 1.4, only the image says whether its integers have signs.
+    if (name == "write_imagei") {
+      StringRef parameters = builtins::splitMangledName(declaration->getName()).second;
+      name = "__write_image_integers";
+      declaration->setName("_Z" + Twine(name.size()) + name + parameters.str());
+    }
     Expected<std::unique_ptr<Module>> overloads = loadOverloads(name, module.getContext());
     if (!overloads) return overloads.takeError();
     const Function* overload = *overloads ? chooseOverload(*declaration, name, **overloads) : nullptr;

@@ -52,9 +52,7 @@ Expected<std::unique_ptr<Module>> readSpirv(const image::Request& request, const
     return createStringError("cannot read what " + request.translator +
                              " wrote: " + toString(module.takeError()));
 
-  bool isUniform =
-      !spirv->allowsNonUniformGroups() || is_contained(options.clangArguments, "-cl-uniform-work-group-size");
-  if (Error error = adaptTranslation(**module, options, isUniform)) return error;
+  if (Error error = adaptTranslation(**module, options)) return error;
   std::string faults;
   raw_string_ostream out(faults);
   if (verifyModule(**module, &out)) return createStringError("the SPIR-V is not valid:\n" + faults);

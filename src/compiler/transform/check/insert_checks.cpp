@@ -5,6 +5,7 @@
 #include "compiler/report/decisions.h"
 #include "compiler/transform/check/keep_faults.h"
 #include "compiler/transform/check/provenance.h"
+#include "compiler/transform/check/used_parts.h"
 #include "image/check_abi.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -36,8 +37,7 @@ void addAccesses(Instruction& instruction, SmallVectorImpl<Access>& accesses) {
   auto add = [&](unsigned operand, Type* type, Align alignment, unsigned flags) {
     Value* length = ConstantInt::get(Type::getInt64Ty(type->getContext()),
                                      instruction.getDataLayout().getTypeStoreSize(type));
-    flags |= (instruction.isAtomic() ? abi::IsAtomic : 0) |
-             (type->isVectorTy() || type->isAggregateType() ? abi::MayHaveGaps : 0);
+    if (instruction.isAtomic()) flags |= abi::IsAtomic;
     accesses.push_back({&instruction.getOperandUse(operand), length, alignment, flags});
   };
   if (auto* load = dyn_cast<LoadInst>(&instruction))
@@ -50,9 +50,12 @@ void addAccesses(Instruction& instruction, SmallVectorImpl<Access>& accesses) {
             (update->getOperation() == AtomicRMWInst::Xchg && update->use_empty() ? 0 : abi::Reads));
   if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
     add(0, exchange->getCompareOperand()->getType(), exchange->getAlign(), abi::Reads | abi::Writes);
+  // This may be just the padding of a larger copy, so it is the probe that looks for unwritten memory.
   if (auto* copy = dyn_cast<MemTransferInst>(&instruction))
-    accesses.push_back({&copy->getRawSourceUse(), copy->getLength(), copy->getSourceAlign().valueOrOne(),
-                        abi::Reads | abi::MayHaveGaps});
+    accesses.push_back({&copy->getRawSourceUse(), copy->getLength(), copy->getSourceAlign().valueOrOne(), 0});
+  if (isProbe(instruction))
+    accesses.push_back({&instruction.getOperandUse(0), instruction.getOperand(1), Align(1),
+                        abi::Reads | abi::MayHaveGaps | abi::OnlyProbes});
   if (auto* bulk = dyn_cast<MemIntrinsic>(&instruction))
     accesses.push_back(
         {&bulk->getRawDestUse(), bulk->getLength(), bulk->getDestAlign().valueOrOne(), abi::Writes});
@@ -65,37 +68,11 @@ void addAccesses(Instruction& instruction, SmallVectorImpl<Access>& accesses) {
   }
 }
 
-/// Clang assigns to components by loading the whole vector, changing it and storing it again.
-bool isOnlyStoredBack(const User* user, const Value* address) {
-  if (const auto* store = dyn_cast<StoreInst>(user)) return store->getPointerOperand() == address;
-  return isa<InsertElementInst, ShuffleVectorInst>(user) &&
-         all_of(user->users(), [&](const User* next) { return isOnlyStoredBack(next, address); });
-}
-
-/// The indices of the components of a vector that the source means; nothing if it means the whole.
-std::optional<SmallVector<Value*>> componentsMeant(const Instruction& access) {
-  if (!isa<LoadInst, StoreInst>(access) || !getLoadStoreType(&access)->isVectorTy()) return {};
-  const Value* address = getLoadStorePointerOperand(&access);
-  SmallVector<Value*> indices;
-  if (isa<StoreInst>(access)) {
-    const Value* rest = access.getOperand(0);
-    for (; isa<InsertElementInst>(rest); rest = cast<User>(rest)->getOperand(0))
-      indices.push_back(cast<User>(rest)->getOperand(2));
-    return getLoadStorePointerOperand(rest) == address ? std::optional(indices) : std::nullopt;
-  }
-  for (const User* user : access.users()) {
-    if (isa<ExtractElementInst>(user))
-      indices.push_back(user->getOperand(1));
-    else if (!isOnlyStoredBack(user, address))
-      return {};
-  }
-  return indices;
-}
-
 class Checker {
 public:
   Checker(Function& kernel, const image::KernelInfo& info, image::KernelCode& code)
-      : kernel(kernel), code(code), builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
+      : kernel(kernel), code(code), usedParts(kernel),
+        builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
         host(*builder.CreateCall(FunctionCallee(hostType(), hostQuery()))),
         provenance(host, info, code.checkedObjects) {}
 
@@ -108,6 +85,8 @@ public:
     SmallVector<Finding> findings;
     for (const Access& access : accesses) findings.push_back(examine(access));
     for (auto [access, finding] : zip(accesses, findings)) check(access, finding);
+    for (Instruction& instruction : make_early_inc_range(instructions(kernel)))
+      if (isProbe(instruction)) instruction.eraseFromParent();
     for (auto [variable, bytes] : spareBytes) {
       Type* type = ArrayType::get(builder.getInt8Ty(), spareOffset(*variable) + bytes);
       variable->setAllocatedType(type);
@@ -121,7 +100,8 @@ private:
     /// The private variable that is sure to be the object.
     AllocaInst* variable;
     bool isStamped;
-    std::optional<SmallVector<Value*>> components;
+    /// Nothing if the access is stamped as a whole.
+    std::optional<SmallVector<Part>> parts;
   };
 
   FunctionType* hostType() { return FunctionType::get(builder.getPtrTy(), false); }
@@ -148,20 +128,20 @@ private:
   Finding examine(const Access& access) {
     SmallVector<const Value*> roots = rootsOf(*access.address);
     auto* variable = roots.size() == 1 ? dyn_cast<AllocaInst>(const_cast<Value*>(roots.front())) : nullptr;
-    Finding finding{provenance.of(*access.address),
+    Finding finding{provenance.of(*access.address, access.instruction()),
                     variable && variable->isStaticAlloca() ? variable : nullptr,
-                    provenance.mayBeLocal(*access.address), componentsMeant(access.instruction())};
-    if (!finding.isStamped) return finding;
+                    mayBeLocal(*access.address),
+                    {}};
+    // A probe changes no stamp, so it can do with those that others need.
+    if (!finding.isStamped || isProbe(access.instruction())) return finding;
+    if (auto* load = dyn_cast<LoadInst>(&access.instruction())) finding.parts = usedParts.of(*load);
     const auto* length = dyn_cast<ConstantInt>(access.length);
     Align grain =
         commonAlignment(std::min(access.alignment, widestStamp), length ? length->getZExtValue() : 1);
-    if (finding.components) grain = commonAlignment(grain, componentBytes(access));
+    if (finding.parts)
+      for (const Part& part : *finding.parts) grain = commonAlignment(grain, part.offset | part.length);
     code.stampedBytes = std::min<uint32_t>(code.stampedBytes ? code.stampedBytes : UINT32_MAX, grain.value());
     return finding;
-  }
-
-  uint64_t componentBytes(const Access& access) const {
-    return kernel.getDataLayout().getTypeStoreSize(getLoadStoreType(&access.instruction())->getScalarType());
   }
 
   Value* isAligned(const Origin& origin, Align alignment) {
@@ -210,16 +190,23 @@ private:
     }
     if (!finding.isStamped) return;
     builder.SetInsertPoint(&access.instruction());
-    if (!finding.components) return stamp(access, site, origin.object, offset, *access.address, length);
-    Value* size = builder.getInt64(componentBytes(access));
-    for (Value* index : *finding.components) {
-      Value* step = builder.CreateMul(builder.CreateZExt(index, builder.getInt64Ty()), size);
-      stamp(access, site, origin.object, builder.CreateAdd(offset, step),
-            builder.CreatePtrAdd(*access.address, step), size);
+    Value* now = builder.CreateLoad(builder.getInt32Ty(), epoch);
+    if (!finding.parts) return stamp(access, site, origin.object, offset, *access.address, length, now);
+    for (const Part& part : *finding.parts) {
+      builder.SetInsertPoint(part.place);
+      builder.SetCurrentDebugLocation(access.instruction().getDebugLoc());
+      Value* size = builder.getInt64(part.length);
+      Value* step = part.index ? builder.CreateMul(builder.CreateZExt(part.index, builder.getInt64Ty()), size)
+                               : builder.getInt64(part.offset);
+      Access own = access;
+      own.flags = (access.flags & ~abi::Reads) | part.flags;
+      stamp(own, site, origin.object, builder.CreateAdd(offset, step),
+            builder.CreatePtrAdd(*access.address, step), size, now);
     }
   }
 
-  void stamp(const Access& access, Value* site, Value* object, Value* offset, Value* address, Value* length) {
+  void stamp(const Access& access, Value* site, Value* object, Value* offset, Value* address, Value* length,
+             Value* now) {
     auto* store = dyn_cast<StoreInst>(&access.instruction());
     Type* type = store ? store->getValueOperand()->getType() : nullptr;
     bool hasValue = type && (type->isIntegerTy() || type->isFloatingPointTy());
@@ -231,8 +218,7 @@ private:
     CallInst* call = callCheck(
         stampCheckName, {site, builder.getInt32(access.flags | (hasValue ? abi::HasValue : 0)), object,
                          offset, length, builder.CreateAddrSpaceCast(address, builder.getPtrTy(GenericSpace)),
-                         builder.CreateLoad(builder.getInt32Ty(), epoch), builder.getInt32(0), bytes,
-                         builder.getInt32(code.stampedBytes)});
+                         now, builder.getInt32(0), bytes, builder.getInt32(code.stampedBytes)});
     // It makes the store ahead of time, for the next work-item of the vector to compare with.
     if (hasValue) call->setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
   }
@@ -280,6 +266,7 @@ private:
 
   Function& kernel;
   image::KernelCode& code;
+  UsedParts usedParts;
   IRBuilder<> builder;
   Instruction& host;
   Provenance provenance;
@@ -299,6 +286,7 @@ void insertChecks(Function& kernel, const image::KernelInfo& info, image::Kernel
                   Optimiser& optimiser) {
   optimiser.run(kernel, "infer-named-spaces,adce");
   revealFaults(kernel);
+  dropNeedlessProbes(kernel);
   // A lock orders accesses without a barrier.
   bool findsRaces = !findSpinWait(optimiser.analyses().getResult<LoopAnalysis>(kernel));
   Checker(kernel, info, code).run(findsRaces);

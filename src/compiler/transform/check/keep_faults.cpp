@@ -1,6 +1,8 @@
 #include "compiler/transform/check/keep_faults.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/loose_types.h"
+#include "compiler/transform/check/copies.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/InstructionSimplify.h>
@@ -59,6 +61,13 @@ void hideFaults(Function& function) {
   }
 }
 
+bool isInStructure(const Value* address) {
+  for (const auto* step = dyn_cast<GEPOperator>(address); step;
+       step = dyn_cast<GEPOperator>(step->getPointerOperand()))
+    if (step->getSourceElementType()->isStructTy()) return true;
+  return false;
+}
+
 /// Where an array's address is cast, Clang gives the access only the alignment that it can prove.
 void restoreAlignment(Instruction& access) {
   Value* object = getUnderlyingObject(getLoadStorePointerOperand(&access));
@@ -68,7 +77,9 @@ void restoreAlignment(Instruction& access) {
   while (element && element->isArrayTy()) element = element->getArrayElementType();
   Align natural = access.getDataLayout().getABITypeAlign(getLoadStoreType(&access));
   // A structure may be packed.
-  if (!element || element->isStructTy() || getLoadStoreAlignment(&access) >= natural) return;
+  if (!element || element->isStructTy() || getLoadStoreAlignment(&access) >= natural ||
+      isInStructure(getLoadStorePointerOperand(&access)))
+    return;
   setLoadStoreAlignment(&access, natural);
   if (own) own->setAlignment(std::max(own->getAlign(), natural));
   if (shared) shared->setAlignment(std::max(shared->getAlign().valueOrOne(), natural));
@@ -79,6 +90,7 @@ void restoreAlignment(Instruction& access) {
 void prepareForChecks(Module& module) {
   for (GlobalVariable& variable : module.globals())
     variable.setMetadata(ownVariableTag, MDNode::get(module.getContext(), {}));
+  if (module.getModuleFlag(looseTypesFlag)) return;
   for (Function& function : module)
     for (Instruction& access : instructions(function))
       if (isa<LoadInst, StoreInst>(access)) restoreAlignment(access);
@@ -87,13 +99,17 @@ void prepareForChecks(Module& module) {
 bool isOwnVariable(const GlobalVariable& variable) { return variable.hasMetadata(ownVariableTag); }
 
 void simplifyKeepingFaults(Function& function, Optimiser& optimiser) {
+  // This keeps loads under their conditions.
+  function.addFnAttr(Attribute::SanitizeThread);
   optimiser.run(function, "lower-expect,mem2reg");
+  markCopies(function);
   foldConstants(function);
   hideFaults(function);
   optimiser.run(function, "sroa<preserve-cfg>");
   foldConstants(function);
   hideFaults(function);
-  optimiser.run(function, "early-cse,simplifycfg");
+  optimiser.run(function, "early-cse,simplifycfg<no-speculate-blocks>");
+  function.removeFnAttr(Attribute::SanitizeThread);
 }
 
 void revealFaults(Function& function) {

@@ -70,23 +70,38 @@ bool Provenance::isTrusted(const Value* pointer) const {
   });
 }
 
-bool Provenance::mayBeLocal(const Value* pointer) const {
+bool mayBeLocal(const Value* pointer) {
   return any_of(rootsOf(pointer), [](const Value* root) {
     return is_contained({LocalSpace, GenericSpace}, root->getType()->getPointerAddressSpace());
   });
 }
 
-Origin Provenance::of(Value* pointer) {
+Origin Provenance::of(Value* pointer, Instruction& access) {
+  Origin origin = follow(pointer, false);
+  auto isLookedUp = [](const Value* root) {
+    return !isa<Argument, AllocaInst, GlobalVariable, ConstantData>(root);
+  };
+  if (none_of(rootsOf(pointer), isLookedUp) || isKnownNonNegative(origin.offset, host.getDataLayout()))
+    return origin;
+  Origin earlier = follow(pointer, true);
+  builder.SetInsertPoint(&access);
+  Value* isBefore = builder.CreateIsNeg(origin.offset);
+  for (auto part : originParts) origin.*part = builder.CreateSelect(isBefore, earlier.*part, origin.*part);
+  return origin;
+}
+
+Origin Provenance::follow(Value* pointer, bool mayBeEnd) {
+  auto& known = origins[mayBeEnd];
   if (auto found = known.find(pointer); found != known.end()) return found->second;
-  if (auto* phi = dyn_cast<PHINode>(pointer)) return ofPhi(*phi);
+  if (auto* phi = dyn_cast<PHINode>(pointer)) return ofPhi(*phi, mayBeEnd);
   auto* derived = dyn_cast<Operator>(pointer);
   bool isSelect = isa<SelectInst>(pointer);
   if (!isSelect && !isa<GEPOperator, AddrSpaceCastOperator, FreezeInst>(pointer)) {
-    Origin origin = ofRoot(pointer);
+    Origin origin = ofRoot(pointer, mayBeEnd);
     return known[pointer] = origin;
   }
-  Origin origin = of(derived->getOperand(isSelect));
-  Origin other = isSelect ? of(derived->getOperand(2)) : origin;
+  Origin origin = follow(derived->getOperand(isSelect), mayBeEnd);
+  Origin other = isSelect ? follow(derived->getOperand(2), mayBeEnd) : origin;
   if (auto found = known.find(pointer); found != known.end()) return found->second;
   builder.SetInsertPoint(isa<Instruction>(pointer) ? cast<Instruction>(pointer) : &host);
   if (isSelect)
@@ -99,14 +114,14 @@ Origin Provenance::of(Value* pointer) {
   return known[pointer] = origin;
 }
 
-Origin Provenance::ofPhi(PHINode& phi) {
+Origin Provenance::ofPhi(PHINode& phi, bool mayBeEnd) {
   Origin origin{};
   for (auto part : originParts)
     origin.*part = PHINode::Create(builder.getIntNTy(part == &Origin::object ? 32 : 64),
                                    phi.getNumIncomingValues(), "", phi.getIterator());
-  known[&phi] = origin;
+  origins[mayBeEnd][&phi] = origin;
   for (auto [incoming, block] : zip(phi.incoming_values(), phi.blocks())) {
-    Origin source = of(incoming);
+    Origin source = follow(incoming, mayBeEnd);
     for (auto part : originParts) cast<PHINode>(origin.*part)->addIncoming(source.*part, block);
   }
   return origin;
@@ -129,7 +144,7 @@ Origin Provenance::load(Value* bounds, Value* root) {
           loadFixedField(builder, builder.getInt32Ty(), bounds, offsetof(abi::Bounds, object))};
 }
 
-Origin Provenance::ofRoot(Value* root) {
+Origin Provenance::ofRoot(Value* root, bool mayBeEnd) {
   const DataLayout& layout = host.getDataLayout();
   if (isTrusted(root) || isa<ConstantPointerNull, UndefValue>(root)) {
     uint64_t reach = isa<ConstantPointerNull, UndefValue>(root) ? 0 : boundless;
@@ -148,9 +163,12 @@ Origin Provenance::ofRoot(Value* root) {
   builder.SetInsertPoint((definition ? definition : &host)->getNextNode());
   Type* address = builder.getPtrTy();
   if (!argument) {
-    FunctionCallee find = host.getModule()->getOrInsertFunction("__weft_import_check_find", address, address,
-                                                                builder.getInt64Ty());
-    CallInst* bounds = builder.CreateCall(find, {&host, builder.CreatePtrToInt(root, builder.getInt64Ty())});
+    FunctionCallee find = host.getModule()->getOrInsertFunction(
+        "__weft_import_check_look_up", address, address, builder.getInt64Ty(), builder.getInt32Ty());
+    bool isInThread = is_contained({LocalSpace, PrivateSpace}, root->getType()->getPointerAddressSpace());
+    unsigned hints = (mayBeEnd ? abi::MayBeEnd : 0) | (isInThread ? abi::IsInThread : 0);
+    CallInst* bounds = builder.CreateCall(
+        find, {&host, builder.CreatePtrToInt(root, builder.getInt64Ty()), builder.getInt32(hints)});
     bounds->setDoesNotAccessMemory();
     bounds->setDoesNotThrow();
     bounds->addFnAttr(Attribute::WillReturn);

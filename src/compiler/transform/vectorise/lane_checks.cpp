@@ -102,9 +102,16 @@ private:
       Value* isRecent = builder.CreateIsNull(builder.CreateAnd(difference, constant(abi::stamp::lastEpoch)));
       return isSeveral ? isRecent : builder.CreateAnd(isRecent, builder.CreateIsNotNull(difference));
     };
-    bool writes = number(CheckOperand::Flags) & abi::Writes;
+    uint64_t flags = number(CheckOperand::Flags);
+    bool writes = flags & abi::Writes;
+    // Where there may be gaps, it is enough that the first bytes were written.
+    auto mustBeWritten = to_vector(map_range(seq(count), [&](unsigned stamp) -> Constant* {
+      return builder.getInt1(flags & abi::Reads && (stamp % each == 0 || !(flags & abi::MayHaveGaps)));
+    }));
     Value* suspect =
-        builder.CreateOr(isAnothers(writers), writes ? isAnothers(readers) : builder.CreateIsNull(writers));
+        writes ? isAnothers(readers)
+               : builder.CreateAnd(builder.CreateIsNull(writers), ConstantVector::get(mustBeWritten));
+    if (!(flags & abi::OnlyProbes)) suspect = builder.CreateOr(isAnothers(writers), suspect);
     // `several` is nobody's own stamp, so it counts as another's.
     Value* renewed = writes || isSeveral ? own : builder.CreateSelect(isAnothers(readers), several, own);
     if (mask && !isShared) {
@@ -113,6 +120,7 @@ private:
       renewed = builder.CreateSelect(active, renewed, writes ? writers : readers);
     }
     Value* isClean = builder.CreateIsNull(builder.CreateBitCast(suspect, builder.getIntNTy(count)));
+    if (flags & abi::OnlyProbes) return isClean;
     builder.either(
         isClean,
         [&] {

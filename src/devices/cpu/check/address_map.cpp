@@ -29,7 +29,7 @@ AddressMap::AddressMap(const Kernel* kernel) : context_(kernel ? &kernel->contex
         allocations_.push_back(bounds);
       } else {
         std::memcpy(&bounds.start, &kernel->values()[declared.offset], sizeof bounds.start);
-        bounds = find(bounds.start);
+        bounds = boundsOfArgument(bounds.start);
       }
     }
     if (isConstant) bounds.writableBytes = 0;
@@ -39,14 +39,28 @@ AddressMap::AddressMap(const Kernel* kernel) : context_(kernel ? &kernel->contex
   std::ranges::sort(allocations_, std::greater(), &abi::Bounds::readableBytes);
 }
 
-const abi::Bounds& AddressMap::find(uint64_t address) {
+/// A pointer to where one block ends and another starts may be meant for either.
+abi::Bounds AddressMap::boundsOfArgument(uint64_t address) {
+  abi::Bounds bounds = find(address, 0);
+  const abi::Bounds& earlier = find(address, abi::MayBeEnd);
+  if (earlier.start + earlier.readableBytes != bounds.start) return bounds;
+  return {earlier.start, earlier.readableBytes + bounds.readableBytes,
+          bounds.writableBytes ? earlier.readableBytes + bounds.writableBytes : earlier.writableBytes,
+          bounds.object};
+}
+
+const abi::Bounds& AddressMap::find(uint64_t address, uint32_t hints) {
   if (address == 0) return nothing;
+  std::array bytes{address, address - 1};
+  if (hints & abi::MayBeEnd) std::ranges::reverse(bytes);
   std::lock_guard lock(mutex_);
-  for (uint64_t inside : {address, address - 1})
-    if (const abi::Bounds* found = findAllocation(inside)) return *found;
-  if (!findMapping(address)) readMappings();
-  const abi::Bounds* found = findMapping(address);
-  return found ? *found : mappings_.empty() ? everything : nothing;
+  if (!(hints & abi::IsInThread))
+    for (uint64_t inside : bytes)
+      if (const abi::Bounds* found = findAllocation(inside)) return *found;
+  if (!findMapping(bytes[0])) readMappings();
+  for (uint64_t inside : bytes)
+    if (const abi::Bounds* found = findMapping(inside)) return *found;
+  return mappings_.empty() ? everything : nothing;
 }
 
 const abi::Bounds* AddressMap::findAllocation(uint64_t address) {

@@ -16,10 +16,11 @@ public:
   const abi::Bounds* arguments() const { return arguments_.data(); }
 
   /// The argument, SVM block or mapping of the process that `address` lies in, or ends at. Empty if there is
-  /// none. The result lives as long as this.
-  const abi::Bounds& find(uint64_t address);
+  /// none. `hints` are `abi::LookupHints`. The result lives as long as this.
+  const abi::Bounds& find(uint64_t address, uint32_t hints);
 
 private:
+  abi::Bounds boundsOfArgument(uint64_t address);
   const abi::Bounds* findAllocation(uint64_t address);
   const abi::Bounds* findMapping(uint64_t address) const;
   void readMappings();

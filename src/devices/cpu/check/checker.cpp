@@ -31,6 +31,7 @@ uint32_t renewed(uint32_t stamp, uint32_t own, bool isAtomic) {
 
 void* findCheckImport(const std::string& name) {
   if (name == "check_find") return asImport(&Checker::find);
+  if (name == "check_look_up") return asImport(&Checker::lookUp);
   if (name == "check_bounds") return asImport(&Checker::checkBounds);
   if (name == "check_stamps") return asImport(&Checker::checkStamps);
   return name == "check_absent" ? asImport(&Checker::checkAbsent) : nullptr;
@@ -71,8 +72,11 @@ void Checker::enter(const void* argumentBlock, const abi::GroupRange& range, voi
     shared_.loaded_.entry(argumentBlock, &launch_, &range, localMemory_, workspace);
 }
 
-const abi::Bounds* Checker::find(Checker* self, uint64_t address) {
-  return &self->shared_.addresses_.find(address);
+const abi::Bounds* Checker::find(Checker* self, uint64_t address) { return lookUp(self, address, 0); }
+
+const abi::Bounds* Checker::lookUp(Checker* self, uint64_t address, uint32_t hints) {
+  if (address - self->localStart < self->localBytes && !(hints & abi::MayBeEnd)) hints |= abi::IsInThread;
+  return &self->shared_.addresses_.find(address, hints);
 }
 
 void Checker::checkBounds(Checker* self, uint64_t x, uint64_t y, uint64_t z, uint32_t site, uint32_t flags,
@@ -94,6 +98,12 @@ void Checker::checkStamps(Checker* self, uint64_t x, uint64_t y, uint64_t z, uin
   uint64_t start = reinterpret_cast<uintptr_t>(address) - self->localStart;
   if (start >= self->localBytes || length > self->localBytes - start || length == 0) return;
   int shift = std::countr_zero(stampedBytes);
+  if (flags & abi::OnlyProbes) {
+    const uint32_t* end = self->lastWriters + ((start + length - 1) >> shift) + 1;
+    if (std::all_of<const uint32_t*>(self->lastWriters + (start >> shift), end, std::logical_not()))
+      self->tellUnwritten({{x, y, z}, site, flags, object, offset, length});
+    return;
+  }
   uint32_t own = epoch | who;
   bool isAtomic = flags & (abi::IsAtomic | abi::IsPolling);
   bool writes = flags & abi::Writes;
@@ -118,8 +128,7 @@ void Checker::checkStamps(Checker* self, uint64_t x, uint64_t y, uint64_t z, uin
   if (!rivalWriter && !rivalReader && !isUnwritten) [[likely]]
     return;
   CheckedAccess access{{x, y, z}, site, flags, object, offset, length};
-  if (isUnwritten && self->notice(site, Fault::Unwritten))
-    self->tell(Fault::Unwritten, access, ", which this group has never written");
+  if (isUnwritten) self->tellUnwritten(access);
   if ((rivalWriter || rivalReader) && self->notice(site, Fault::Race))
     self->tellRace(access, rivalWriter ? rivalWriter : rivalReader, rivalWriter != 0);
 }
@@ -156,6 +165,11 @@ void Checker::tell(Fault fault, const CheckedAccess& access, const std::string& 
   std::fputs(("weft: " + message + '\n').c_str(), stderr);
   std::lock_guard lock(shared_.mutex_);
   shared_.messages_.push_back(std::move(message));
+}
+
+void Checker::tellUnwritten(const CheckedAccess& access) {
+  if (notice(access.site, Fault::Unwritten))
+    tell(Fault::Unwritten, access, ", which this group has never written");
 }
 
 void Checker::tellRace(const CheckedAccess& access, uint32_t other, bool otherWrote) {

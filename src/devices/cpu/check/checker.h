@@ -51,8 +51,10 @@ private:
     uint64_t faults;
   };
 
-  // The operands are those of compiler/analysis/checks.h.
+  static const abi::Bounds* lookUp(Checker* self, uint64_t address, uint32_t hints);
+  /// What older images call instead.
   static const abi::Bounds* find(Checker* self, uint64_t address);
+  // The operands are those of compiler/analysis/checks.h.
   static void checkBounds(Checker* self, uint64_t x, uint64_t y, uint64_t z, uint32_t site, uint32_t flags,
                           uint32_t object, int64_t offset, uint64_t length, bool, uint64_t objectBytes);
   static void checkStamps(Checker* self, uint64_t x, uint64_t y, uint64_t z, uint32_t site, uint32_t flags,
@@ -65,6 +67,7 @@ private:
   /// Marks the launch as failed. True if the fault is still to be told.
   bool notice(uint32_t site, Fault fault);
   void tell(Fault fault, const CheckedAccess& access, const std::string& details);
+  void tellUnwritten(const CheckedAccess& access);
   void tellRace(const CheckedAccess& access, uint32_t other, bool otherWrote);
   void countFault(const abi::Extent& id);
   abi::Extent idOf(uint64_t item) const;
