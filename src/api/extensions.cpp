@@ -24,7 +24,8 @@ std::vector<cl_name_version> extensions(const Device* device) {
   list.push_back(nameVersion("cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0)));
   bool coversGpus = device ? device->memory() != nullptr : mayListGpus();
   for (const image::Feature& extension : image::extensions)
-    if (!coversGpus || image::isOnGpus(extension)) list.push_back(nameVersion(extension.name, extension.version));
+    if (!coversGpus || image::isOnGpus(extension))
+      list.push_back(nameVersion(extension.name, extension.version));
   if (const Device* owner = device ? device : fpgaIfAlone())
     for (const image::Feature& extension : owner->ownExtensions())
       list.push_back(nameVersion(extension.name, extension.version));

@@ -22,8 +22,8 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
                std::vector<cl_mem_properties> properties)
-    : context_(parent.context_), parent_(&parent), root_(parent.root_), flags_(flags), offset_(offset), size_(size),
-      properties_(std::move(properties)), data_(parent.data_ + offset) {
+    : context_(parent.context_), parent_(&parent), root_(parent.root_), flags_(flags), offset_(offset),
+      size_(size), properties_(std::move(properties)), data_(parent.data_ + offset) {
   // Views of views of an image may form a chain too long for the stack.
   if (parent.parent_) disposal_.treatAsCallback(this);
 }

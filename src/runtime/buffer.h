@@ -36,7 +36,9 @@ public:
   const void* lentAddress() const { return flags_ & CL_MEM_USE_HOST_PTR ? data_ : nullptr; }
   bool contains(size_t offset, size_t size) const { return offset <= size_ && size <= size_ - offset; }
   const std::vector<cl_mem_properties>& properties() const { return properties_; }
-  void addDestructorCallback(Disposal<cl_mem>::Function function, void* userData) { disposal_.add(this, function, userData); }
+  void addDestructorCallback(Disposal<cl_mem>::Function function, void* userData) {
+    disposal_.add(this, function, userData);
+  }
 
   /// Null, and an offset of zero, unless this lies within another object.
   Buffer* parent() const { return parent_.get(); }

@@ -9,7 +9,8 @@
 namespace weft {
 namespace {
 
-/// Callbacks that are put off over two ticks go to another thread. Few callbacks that do not block last so long.
+/// Callbacks that are put off over two ticks go to another thread. Few callbacks that do not block last so
+/// long.
 constexpr timespec tick{.tv_sec = 0, .tv_nsec = 10'000'000};
 /// A chain may be endless, so a thread with other work follows only this many of its links.
 constexpr uint64_t mostLinks = 1000;

@@ -5,8 +5,8 @@
 
 namespace weft {
 
-/// A process's control groups, of either version. Each limit is the lowest on the way from a group to the root,
-/// or `UINT64_MAX` if there is none.
+/// A process's control groups, of either version. Each limit is the lowest on the way from a group to the
+/// root, or `UINT64_MAX` if there is none.
 struct Cgroups {
   /// Those of this process.
   static Cgroups own();

@@ -37,7 +37,9 @@ public:
   bool someDeviceSharesHostMemory() const;
   /// As the application gave them, with the final zero.
   const std::vector<cl_context_properties>& properties() const { return properties_; }
-  void addDestructorCallback(Disposal<cl_context>::Function function, void* userData) { disposal_.add(this, function, userData); }
+  void addDestructorCallback(Disposal<cl_context>::Function function, void* userData) {
+    disposal_.add(this, function, userData);
+  }
   SharedMemory& sharedMemory() { return sharedMemory_; }
   AddressUsers& addressUsers() { return addressUsers_; }
   /// Whether some device takes an allocation of this size.

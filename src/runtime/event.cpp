@@ -139,7 +139,8 @@ void Event::markNeeds() {
     stack = std::exchange(command.nextReady_, nullptr);
     if (command.awaitsEarlier_) needsAllUpTo_ = std::max(needsAllUpTo_.load(), command.sequence_);
     for (const Edge& edge : command.edges_)
-      if (edge.earlier && edge.earlier->neededBy_.exchange(sequence_) != sequence_ && edge.earlier->blockers_ != 0)
+      if (edge.earlier && edge.earlier->neededBy_.exchange(sequence_) != sequence_ &&
+          edge.earlier->blockers_ != 0)
         edge.earlier->nextReady_ = std::exchange(stack, edge.earlier);
   }
 }
@@ -167,7 +168,8 @@ void Event::dependOn(Event& earlier, bool passesFailure) {
     if (passesFailure) failure_ = std::max(failure_, earlier.failure_);
     return;
   }
-  Edge& edge = edges_.emplace_back(this, earlier.queue() == queue() ? &earlier : nullptr, nullptr, passesFailure);
+  Edge& edge =
+      edges_.emplace_back(this, earlier.queue() == queue() ? &earlier : nullptr, nullptr, passesFailure);
   (earlier.firstDependent_ ? earlier.lastDependent_->next : earlier.firstDependent_) = &edge;
   earlier.lastDependent_ = &edge;
   ++blockers_;

@@ -22,7 +22,8 @@ class Command;
 /// and no foreign code runs, while it is held.
 Mutex& graphMutex();
 
-/// For a device's thread: `observer` hears when a wait in a callback puts the thread to sleep, and when it wakes.
+/// For a device's thread: `observer` hears when a wait in a callback puts the thread to sleep, and when it
+/// wakes.
 void observeSleep(void (*observer)(bool isAsleep));
 
 /// A command or a user event. A command starts when all that it depends on has ended. If an event of its wait
@@ -53,7 +54,8 @@ public:
   void addCallback(cl_int trigger, Callback callback, void* userData);
   /// Returns the final status. The calling thread may run commands meanwhile.
   cl_int wait();
-  /// For the device, during a `wait`: whether `other` is this command, or one of its queue that must end first.
+  /// For the device, during a `wait`: whether `other` is this command, or one of its queue that must end
+  /// first.
   bool needs(const Event& other) const;
   /// Waits, and runs nothing.
   void sleepUntilEnded() const;
@@ -131,8 +133,8 @@ private:
   std::array<uint64_t, CL_QUEUED + 1> times_{};
   /// Rises with each command of a queue.
   uint64_t sequence_ = 0;
-  /// For `needs` in a queue that is out of order: the sequence of the command that was last found to need this
-  /// one, and that up to which this one needs all.
+  /// For `needs` in a queue that is out of order: the sequence of the command that was last found to need
+  /// this one, and that up to which this one needs all.
   std::atomic<uint64_t> neededBy_ = 0;
   std::atomic<uint64_t> needsAllUpTo_ = 0;
   AddressUsers::User addresses_;

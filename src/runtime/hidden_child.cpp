@@ -74,7 +74,9 @@ struct HiddenChild::State {
     for (int32_t now = stage; now < wanted; now = stage) futexWait(stage, now);
   }
 
-  void spawn() { error = posix_spawn(&program, pointers.front(), &actions, &attributes, pointers.data(), environ); }
+  void spawn() {
+    error = posix_spawn(&program, pointers.front(), &actions, &attributes, pointers.data(), environ);
+  }
 
   void collect() {
     if (error) return;

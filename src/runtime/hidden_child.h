@@ -28,7 +28,8 @@ public:
 
   /// Does nothing once the program has ended.
   void signal(int number) const;
-  /// Returns when no process is left, with the status as from `waitpid` if that is known. Any thread may call it.
+  /// Returns when no process is left, with the status as from `waitpid` if that is known. Any thread may call
+  /// it.
   std::optional<int> awaitEnd() const;
 
 private:

@@ -32,7 +32,8 @@ HostMemory::HostMemory(size_t size, Contents contents) {
   if (size < hugePageSize) {
     // There is no aligned `calloc`, and only that knows which pages are zero already.
     size_t padded = extent + abi::maxAlignment - 1;
-    block_.reset(static_cast<std::byte*>(contents == Contents::Zero ? std::calloc(padded, 1) : std::malloc(padded)));
+    block_.reset(
+        static_cast<std::byte*>(contents == Contents::Zero ? std::calloc(padded, 1) : std::malloc(padded)));
     require(block_ != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     data_ = alignUp(block_.get(), abi::maxAlignment) + stagger;
     return;

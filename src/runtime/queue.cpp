@@ -27,7 +27,8 @@ Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Job> job, std::s
 void Queue::enqueue(Event& command, std::span<const cl_event> waitList, const AddressHull& addresses) {
   std::unique_lock lock(graphMutex());
   if (!waitList.empty() || barrier_) addEdges(command, waitList);
-  append(command, waitList.empty() && (command.type() == CL_COMMAND_MARKER || command.type() == CL_COMMAND_BARRIER));
+  append(command,
+         waitList.empty() && (command.type() == CL_COMMAND_MARKER || command.type() == CL_COMMAND_BARRIER));
   if (!addresses.isEmpty()) {
     command.addresses_.command = &command;
     command.addresses_.hull = addresses;

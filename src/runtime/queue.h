@@ -46,8 +46,8 @@ public:
     unheardFault_ = noFault;
     return fault_.exchange(CL_SUCCESS);
   }
-  /// For a wait on `command`: whether it or an earlier one had a fault that no wait has heard of. This does not
-  /// affect `takeFault`.
+  /// For a wait on `command`: whether it or an earlier one had a fault that no wait has heard of. This does
+  /// not affect `takeFault`.
   bool hearFaultUpTo(const Event& command) {
     return unheardFault_ <= command.sequence_ && unheardFault_.exchange(noFault) != noFault;
   }

@@ -12,14 +12,6 @@ constexpr uint64_t hostBit = 1;
 
 } // namespace
 
-void DeviceMemory::clear(uint64_t address, size_t size) {
-  // Enough to hide the cost of each upload.
-  constexpr size_t pieceBytes = size_t{4} << 20;
-  std::vector<std::byte> zeros(std::min(size, pieceBytes));
-  for (size_t done = 0; done < size; done += pieceBytes)
-    upload(address + done, zeros.data(), std::min(size - done, pieceBytes));
-}
-
 Residence::Residence(std::byte* host, size_t size, bool hasContents)
     : host_(host), size_(size), ranges_{{0, hasContents ? hostBit : 0}, {size, 0}} {}
 

@@ -28,8 +28,8 @@ public:
   /// These two return when the bytes have arrived. The host's end may also lie on any device.
   virtual void upload(uint64_t target, const std::byte* source, size_t size) = 0;
   virtual void download(std::byte* target, uint64_t source, size_t size) = 0;
-  /// Returns when the bytes are zero. Unless the device knows better, it uploads zeros.
-  virtual void clear(uint64_t address, size_t size);
+  /// Returns when the bytes are zero.
+  virtual void clear(uint64_t address, size_t size) = 0;
   /// Locks whole pages of the host's memory, so that copies are faster. False if that is not possible.
   virtual bool pin(std::byte* pages, size_t size) noexcept = 0;
   virtual void unpin(std::byte* pages) noexcept = 0;

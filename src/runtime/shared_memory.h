@@ -25,8 +25,9 @@ public:
 
 private:
   void add(uintptr_t low, uintptr_t high) {
- low_ = std::min(low_, low);
- high_ = std::max(high_, high); }
+    low_ = std::min(low_, low);
+    high_ = std::max(high_, high);
+  }
 
   uintptr_t low_ = UINTPTR_MAX;
   uintptr_t high_ = 0;

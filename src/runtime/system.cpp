@@ -40,7 +40,8 @@ bool startDetached(const char* name, void* (*body)(void*), void* argument) {
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   pthread_t thread{};
   // The process may have been moved off all its CPUs, and a sandbox may forbid choosing any.
-  bool started = createThread(thread, &processAffinity(), body, argument) || createThread(thread, nullptr, body, argument);
+  bool started = createThread(thread, &processAffinity(), body, argument) ||
+                 createThread(thread, nullptr, body, argument);
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   if (started) {
     pthread_setname_np(thread, name);

@@ -15,8 +15,8 @@ constexpr uint64_t divideUp(uint64_t value, uint64_t divisor) {
 }
 constexpr uint64_t roundUp(uint64_t value, uint64_t step) { return divideUp(value, step) * step; }
 
-/// Starts a thread that takes none of the application's signals, that may use all of the process's CPUs even if
-/// the caller is pinned, and that nobody joins. False if the system refuses.
+/// Starts a thread that takes none of the application's signals, that may use all of the process's CPUs even
+/// if the caller is pinned, and that nobody joins. False if the system refuses.
 bool startDetached(const char* name, void* (*body)(void*), void* argument);
 
 /// Empty if the variable is not set.

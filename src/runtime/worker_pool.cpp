@@ -1,6 +1,7 @@
 #include "runtime/worker_pool.h"
 
 #include "image/limits.h"
+#include "runtime/affinity.h"
 #include "runtime/cgroups.h"
 #include "runtime/error.h"
 
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <mutex>
 
 namespace weft {
@@ -25,9 +25,7 @@ std::atomic<bool> isExiting = false;
 size_t compilerLimit() {
   // Even on one CPU, a long build must not hold up all others.
   constexpr uint64_t least = 2;
-  std::array<cpu_set_t, 8> mask{};
-  sched_getaffinity(getpid(), sizeof mask, mask.data());
-  uint64_t cpus = std::min<uint64_t>(CPU_COUNT_S(sizeof mask, mask.data()), Cgroups::own().cpuLimit());
+  uint64_t cpus = std::min<uint64_t>(processCpus().size(), Cgroups::own().cpuLimit());
   return image::Limit{"WEFT_MAX_COMPILERS", std::max(cpus, least), "compilers"}.value();
 }
 

@@ -49,9 +49,12 @@ std::string workingDirectory() {
 }
 
 void appendOption(std::string& options, StringRef word) {
-  raw_string_ostream out(options);
-  sys::printArg(out, word, /*Quote=*/true);
-  out << ' ';
+  options += '"';
+  for (char letter : word) {
+    if (letter == '"' || letter == '\\') options += '\\';
+    options += letter;
+  }
+  options += "\" ";
 }
 
 Expected<std::string> readFile(StringRef path) {

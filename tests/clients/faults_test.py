@@ -13,8 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyopencl as cl
 from capped import (
+    ADDRESS_SPACE,
     ENDLESS,
     ENTRIES,
     SECONDS,
@@ -40,9 +42,14 @@ def status_of(process: int) -> list[str]:
         return []
 
 
-def workers() -> list[int]:
+def children_of(parent: int) -> list[int]:
     processes = [int(name) for name in os.listdir("/proc") if name.isdigit()]
-    return [process for process in processes if status_of(process)[1:2] == [str(os.getpid())]]
+    return [process for process in processes if status_of(process)[1:2] == [str(parent)]]
+
+
+def workers() -> list[int]:
+    """Each is the child of a keeper."""
+    return [worker for keeper in children_of(os.getpid()) for worker in children_of(keeper)]
 
 
 def busy_worker() -> int:
@@ -209,6 +216,41 @@ def use_many_threads() -> None:
     assert len(workers()) <= 4
 
 
+def cap_the_compilers() -> None:
+    queue = open_queue()
+    with ThreadPoolExecutor(12) as pool:
+        builds = [pool.submit(works, cl.CommandQueue(queue.context), number) for number in range(12)]
+        while not all(each.done() for each in builds):
+            assert len(workers()) <= 3
+    for each in builds:
+        each.result()
+
+
+def keep_many_programs() -> None:
+    queue = open_queue()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+    programs = [build(queue, storing(number % 2)) for number in range(200)]
+    assert [launch(queue, program, 1, 1) for program in programs] == [[0], [1]] * 100
+
+
+def launch_without_memory() -> None:
+    queue = open_queue()
+    program = build(
+        queue,
+        """kernel void k(global int* p, int n) {
+          int own[4000000];
+          for (int i = 0; i < n; ++i) own[i] = i + get_local_id(0);
+          barrier(CLK_GLOBAL_MEM_FENCE);
+          p[get_global_id(0)] = own[n - 1];
+        }""",
+    )
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + (32 << 20), ADDRESS_SPACE))
+    fails(partial(launch, queue, program, 16, 16, np.int32(9)), "OUT_OF_RESOURCES")
+    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
+    assert launch(queue, program, 1, 1, np.int32(9)) == [8]
+
+
 def fork_during_a_build() -> None:
     queue = open_queue()
     with ThreadPoolExecutor() as pool:
@@ -282,7 +324,7 @@ class Faults(CappedTest):
         self.play(distrust_what_others_can_write)
 
     def test_descriptors_that_are_closed_and_reused(self) -> None:
-        # Without a cache, each program holds a descriptor.
+        # Without a cache, each program is loaded through a descriptor.
         self.play(reuse_descriptors, WEFT_CACHE_DIR="/dev/null/cache", WEFT_TRACE="trace.json")
         events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
         self.assertEqual(sum("cache" in event.get("args", {}) for event in events), 5)
@@ -298,6 +340,15 @@ class Faults(CappedTest):
 
     def test_many_host_threads(self) -> None:
         self.play(use_many_threads)
+
+    def test_compilers_are_capped(self) -> None:
+        self.play(cap_the_compilers, WEFT_MAX_COMPILERS="3")
+
+    def test_live_programs_hold_no_descriptors(self) -> None:
+        self.play(keep_many_programs)
+
+    def test_a_blocking_read_reports_a_launch_that_got_no_memory(self) -> None:
+        self.play(launch_without_memory, WEFT_THREADS="1")
 
     def test_a_fork_during_a_build(self) -> None:
         self.play(fork_during_a_build, WEFT_MAX_TOKENS=NO_TOKEN_LIMIT)

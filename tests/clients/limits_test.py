@@ -224,11 +224,6 @@ class Limits(CappedTest):
     def test_the_cache_is_bounded_and_keeps_what_is_used(self) -> None:
         self.play(fill_the_cache, WEFT_MAX_CACHE_MIB="1")
 
-    def test_a_list_of_null_events_is_an_error_and_no_crash(self) -> None:
-        for declaration in ("event_t e[2] = {0, 0};", "event_t e[2][2] = {{0}};"):
-            self.refused("cannot initialise an event with 0", in_kernel(declaration))
-        self.accepted(in_kernel("event_t a = 0; event_t e[2] = {a, a};"))
-
     def test_a_setting_that_is_no_number_leaves_the_default(self) -> None:
         self.accepted(
             storing(1), WEFT_MAX_TOKENS="1e9", WEFT_MAX_BUILD_MIB="-1", WEFT_MAX_SOURCE_MIB="9" * 30

@@ -14,6 +14,7 @@ import numpy as np
 import pyopencl as cl
 
 SECONDS = 100
+SKIPPED = 77
 
 
 def compute(step: int = 1) -> cl.Device:
@@ -42,6 +43,29 @@ def stay_on_one_cpu() -> None:
     assert compute().max_compute_units == 1
     for thread in set(Path("/proc/self/task").iterdir()) - earlier:
         assert os.sched_getaffinity(int(thread.name)) == allowed
+
+
+def pin_the_launching_thread() -> None:
+    allowed = os.sched_getaffinity(0)
+    cl.get_platforms()[0].get_devices()
+    os.sched_setaffinity(0, {min(allowed)})
+    compute()
+    threads = Path("/proc/self/task").iterdir()
+    own = [int(thread.name) for thread in threads if (thread / "comm").read_text().startswith("weft-")]
+    assert own
+    assert all(os.sched_getaffinity(thread) == allowed for thread in own)
+
+
+def lack_proc() -> None:
+    clone_newns, clone_newuser = 0x20000, 0x10000000
+    libc = ctypes.CDLL(None)
+    is_alone = libc.unshare(clone_newns | (clone_newuser if os.getuid() else 0)) == 0
+    ms_rec_private = 0x44000
+    if not is_alone or libc.mount(None, b"/", None, ms_rec_private, None) != 0:
+        sys.exit(SKIPPED)
+    assert libc.mount(b"none", b"/proc", b"tmpfs", 0, None) == 0
+    with unittest.TestCase().assertRaisesRegex(cl.Error, "needs /proc, which is not mounted"):
+        compute(2)
 
 
 def signal_handlers() -> list[int | None]:
@@ -92,16 +116,25 @@ def load_no_llvm() -> None:
 class Process(unittest.TestCase):
     def check(self, scenario: Callable[[], None], processes: int = 1) -> None:
         cache = self.enterContext(tempfile.TemporaryDirectory())
-        env = dict(os.environ, WEFT_CACHE_DIR=cache, PYOPENCL_NO_CACHE="1")
+        env = dict(os.environ, WEFT_CACHE_DIR=cache, PYOPENCL_NO_CACHE="1", WEFT_PIN="none")
         command = [sys.executable, __file__, "--scenario", scenario.__name__]
         children = [subprocess.Popen(command, env=env) for _ in range(processes)]
-        self.assertEqual([child.wait() for child in children], [0] * processes)
+        statuses = [child.wait() for child in children]
+        if SKIPPED in statuses:
+            self.skipTest("the system does not allow the scenario")
+        self.assertEqual(statuses, [0] * processes)
 
     def test_processes_fill_one_cache_at_once(self) -> None:
         self.check(build_several, processes=3)
 
     def test_affinity_limits_compute_units_and_threads(self) -> None:
         self.check(stay_on_one_cpu)
+
+    def test_threads_do_not_inherit_a_pinned_threads_affinity(self) -> None:
+        self.check(pin_the_launching_thread)
+
+    def test_without_proc_the_error_says_so(self) -> None:
+        self.check(lack_proc)
 
     def test_signal_handlers_are_left_alone(self) -> None:
         self.check(keep_signal_handlers)

@@ -25,10 +25,11 @@ TEST_F(AccessTest, WorkItemsWriteDifferentComponentsOfOneVector) {
            "if (part == 0) v->lo += (int2)(i + 1, i + 2); if (part == 3) v->wz = (int2)(i + 1, i);",
        }) {
     SCOPED_TRACE(store);
-    Owned kernel = makeKernel(std::string("kernel void k(global int4* out) { int i = get_global_id(0), part = "
-                                          "i % 4; global int4* v = out + i / 4;") +
-                                  store + "}",
-                              "--vectorize=8");
+    Owned kernel =
+        makeKernel(std::string("kernel void k(global int4* out) { int i = get_global_id(0), part = "
+                               "i % 4; global int4* v = out + i / 4;") +
+                       store + "}",
+                   "--vectorize=8");
     EXPECT_EQ(run<int>(kernel, {{256}, {32}}, 256), countTo(256));
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <span>
 
 namespace weft::test {
 namespace {
@@ -154,6 +155,19 @@ TEST_F(BufferTest, SubBuffersAndCommandsKeepABufferAlive) {
   check(clFinish(queue));
   EXPECT_EQ(value, 128);
   EXPECT_TRUE(isGone);
+}
+
+TEST_F(BufferTest, NewMemoryReadsAsZero) {
+  for (size_t count : {1, 133, 20'000, 600'000}) {
+    upload(std::vector<int>(count, -1));
+    EXPECT_EQ(download<int>(create(clCreateBuffer, context, 0, count * 4, nullptr)), std::vector<int>(count));
+    for (int round = 0; round < 2; ++round) {
+      std::span block(static_cast<int*>(clSVMAlloc(context, 0, count * 4, 0)), count);
+      EXPECT_EQ(std::ranges::count(block, 0), count);
+      std::ranges::fill(block, -1);
+      clSVMFree(context, block.data());
+    }
+  }
 }
 
 } // namespace

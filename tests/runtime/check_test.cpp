@@ -151,6 +151,26 @@ TEST_F(CheckTest, FindsReadsOfLocalMemoryNeverWritten) {
   });
 }
 
+TEST_F(CheckTest, AcceptsPaddingPackedTypesEndPointersAndComponents) {
+  expectOnlyFaultsFound({
+      {"typedef struct { char tag; float value; } S; local S all[32];"
+       "if (me >= n) all[me].tag = 1, all[me].value = i; barrier(1); S s = all[31 - me]; out[i] = s.tag + "
+       "s.value;",
+       "uninitialised read"},
+      {"typedef struct __attribute__((packed)) { uint v; } W; local uchar bytes[35];"
+       "bytes[me] = bytes[me % 3 + 32] = 1; barrier(1); out[i] = ((local W*)(bytes + me + n))->v;",
+       "out-of-bounds read of 4 bytes at offset 32"},
+      {"typedef ushort Loose __attribute__((aligned(1))); uchar bytes[8] = {i};"
+       "out[i] = *(Loose*)(bytes + i % 7 + n);",
+       "out-of-bounds read of 2 bytes at offset 7"},
+      {"global int* ends[2] = {in + 64, in + 63 + in[0]}; out[i] = ends[i & 1][n - 1];",
+       "out-of-bounds read"},
+      {"local int2* v = (local int2*)tile; if (me & 1) v[me / 2].x = me; else if (n) v[me / 2].x = 0;"
+       "else v[me / 2].y = me; barrier(1); out[i] = v[me / 2].x;",
+       "data race"},
+  });
+}
+
 TEST_F(CheckTest, AcceptsCollectivesAndSubGroupExchanges) {
   Owned kernel = kernelWith("tile[me] = 1; sub_group_barrier(CLK_LOCAL_MEM_FENCE);"
                             "out[i] = work_group_reduce_add(tile[me - get_sub_group_local_id()]);");

@@ -16,16 +16,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The children of this process.
-std::vector<pid_t> workers() {
+std::vector<pid_t> childrenOf(pid_t parent) {
   std::vector<pid_t> children;
   for (const fs::path& process : fs::directory_iterator("/proc")) {
     std::string status;
     std::getline(std::ifstream(process / "status"), status, '\0');
-    if (status.find("PPid:\t" + std::to_string(getpid()) + '\n') != std::string::npos)
+    if (status.find("PPid:\t" + std::to_string(parent) + '\n') != std::string::npos)
       children.push_back(std::stoi(process.filename()));
   }
   return children;
+}
+
+/// Each is the child of a keeper.
+std::vector<pid_t> workers() {
+  std::vector<pid_t> all;
+  for (pid_t keeper : childrenOf(getpid())) std::ranges::copy(childrenOf(keeper), std::back_inserter(all));
+  return all;
 }
 
 fs::path temporaryFolder() {
@@ -221,8 +227,28 @@ TEST_F(CompilerTest, AWorkerKilledWhileIdleIsReplaced) {
   valueOfN("-DN=1");
   pid_t worker = workers().at(0);
   kill(worker, SIGKILL);
-  ASSERT_EQ(waitpid(worker, nullptr, 0), worker);
+  while (!workers().empty()) std::this_thread::yield();
   EXPECT_EQ(valueOfN("-DN=2"), 2);
+}
+
+TEST_F(CompilerTest, AWarmWorkerIsNoChildToWaitFor) {
+  valueOfN("-DN=1");
+  ASSERT_EQ(workers().size(), 1U);
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+  EXPECT_EQ(errno, ECHILD);
+}
+
+TEST_F(CompilerTest, EachWayToFailHasItsCode) {
+  Owned source = fromSource("kernel void k() {}");
+  check(build(source));
+  std::string bytes = binaryOf(source);
+  size_t size = bytes.size();
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  Owned binary = create(clCreateProgramWithBinary, context, 1, &device, &size, &data, nullptr);
+  EXPECT_EQ(build(binary, "-nonsense"), CL_INVALID_BUILD_OPTIONS);
+  EXPECT_EQ(build(binary, "-cl-mad-enable -DN=1"), CL_SUCCESS);
+  ScopedVariable compiler("WEFT_COMPILER", folder / "absent");
+  EXPECT_EQ(build(source, "-DN=1"), CL_COMPILER_NOT_AVAILABLE);
 }
 
 TEST_F(CompilerTest, ThreadsBuildAtOnce) {

@@ -141,5 +141,96 @@ TEST_F(EventTest, WaitListsAreChecked) {
   EXPECT_EQ(clWaitForEvents(2, events.data()), CL_INVALID_CONTEXT);
 }
 
+TEST_F(EventTest, AChainOfCallbacksNeedsNoStack) {
+  struct Chain {
+    cl_command_queue queue;
+    cl_mem cell;
+    int links = 0;
+    std::atomic<bool> hasEnded = false;
+
+    static void extend(cl_event, cl_int, void* argument) {
+      Chain& chain = *static_cast<Chain*>(argument);
+      if (chain.links++ == 200'000) {
+        chain.hasEnded = true;
+        return;
+      }
+      cl_event event = nullptr;
+      check(clEnqueueFillBuffer(chain.queue, chain.cell, &chain.links, 4, 0, 4, 0, nullptr, &event));
+      check(clSetEventCallback(Owned(event), CL_COMPLETE, extend, argument));
+    }
+  } chain{queue, cell};
+  Chain::extend(nullptr, 0, &chain);
+  while (!chain.hasEnded) std::this_thread::yield();
+  EXPECT_EQ(stored(), 200'000);
+}
+
+TEST_F(EventTest, AChainOfDestructorCallbacksNeedsNoStack) {
+  static std::atomic<int> left;
+  left = 100'000;
+  auto releaseNext = [](cl_mem, void* next) {
+    --left;
+    if (next) clReleaseMemObject(static_cast<cl_mem>(next));
+  };
+  cl_mem newest = nullptr;
+  for (int i = left; i > 0; --i) {
+    cl_mem buffer = clCreateBuffer(context, 0, 4, nullptr, nullptr);
+    check(clSetMemObjectDestructorCallback(buffer, releaseNext, std::exchange(newest, buffer)));
+  }
+  check(clReleaseMemObject(newest));
+  while (left != 0) std::this_thread::yield();
+  EXPECT_EQ(stored(), 0);
+}
+
+TEST_F(EventTest, ALongWaitListHoldsUntilItsLastEvent) {
+  Owned loose = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  Owned late = create(clCreateUserEvent, context);
+  std::vector<Owned<cl_event>> events(20'000);
+  for (Owned<cl_event>& event : events) event = store(loose, 1, gate);
+  std::vector<cl_event> list(events.begin(), events.end());
+  list.push_back(late);
+  check(clEnqueueBarrierWithWaitList(queue, list.size(), list.data(), nullptr));
+  Owned last = store(queue, 2);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clFinish(loose));
+  EXPECT_EQ(statusOf(last), CL_QUEUED);
+  check(clSetUserEventStatus(late, CL_COMPLETE));
+  EXPECT_EQ(stored(), 2);
+}
+
+TEST_F(EventTest, ManyBarriersOrderAnOutOfOrderQueue) {
+  Owned kernel = makeKernel("kernel void k(global int* cell, int step) { *cell += *cell == step; }");
+  queue = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  store(queue, 0, gate);
+  constexpr int steps = 20'000;
+  for (int step = 0; step < steps; ++step) {
+    check(clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr));
+    setArguments(kernel, cell, step);
+    check(enqueue(kernel, {{1}}));
+  }
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clFinish(queue));
+  EXPECT_EQ(stored(), steps);
+}
+
+TEST_F(EventTest, AWaitIsNotCaughtInAnUnrelatedKernel) {
+  if (query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS) == 1)
+    GTEST_SKIP() << "two kernels cannot run at once";
+  Owned server = makeKernel("kernel void k(global int* stop) { while (atomic_or(stop, 0) == 0) {} }");
+  Owned count = makeKernel("kernel void k(global int* cell, int n) { while (n--) atomic_inc(cell); }");
+  queue = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  setArguments(count, cell, 3);
+  for (int round = 0; round < 5; ++round) {
+    std::atomic<int> stop = 0;
+    check(clSetKernelArgSVMPointer(server, 0, &stop));
+    check(enqueue(server, {{1}}));
+    cl_event counted = nullptr;
+    check(clEnqueueTask(queue, count, 0, nullptr, &counted));
+    check(wait(Owned(counted)));
+    stop = 1;
+    check(clFinish(queue));
+  }
+  EXPECT_EQ(stored(), 15);
+}
+
 } // namespace
 } // namespace weft::test

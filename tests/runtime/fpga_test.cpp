@@ -2,7 +2,10 @@
 #include "support/opencl_fixture.h"
 #include "support/scoped_variable.h"
 
+#include <semaphore.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <filesystem>
 #include <fstream>
@@ -174,6 +177,36 @@ TEST_F(FpgaTest, WorkThatIsYetToBeEnqueuedIsNoDeadlock) {
   });
   EXPECT_EQ(run<int>(named("take"), {{1}}, 9, 9), upTo(9));
   EXPECT_EQ(errors, "");
+}
+
+TEST_F(FpgaTest, AWaitForAnotherProcessIsNoDeadlock) {
+  load(pair);
+  auto* ready = static_cast<sem_t*>(
+      mmap(nullptr, sizeof(sem_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  sem_init(ready, /*pshared=*/1, 0);
+  pid_t child = fork();
+  if (child == 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+    _exit(sem_post(ready));
+  }
+  Owned out = upload(std::vector<int>(9));
+  Owned taker = start("take", 1, out, 9);
+  check(clFlush(taker));
+  sem_wait(ready);
+  start("send", 1, 9);
+  EXPECT_EQ(clFinish(taker), CL_SUCCESS);
+  EXPECT_EQ(download<int>(out), upTo(9));
+  waitpid(child, nullptr, 0);
+  munmap(ready, sizeof(sem_t));
+}
+
+TEST_F(FpgaTest, ALoadedDesignNeedsNoBuild) {
+  load("kernel void k(global int* out) { *out = 4; }");
+  std::string bytes = binaryOf(program);
+  size_t size = bytes.size();
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  program = create(clCreateProgramWithBinary, context, 1, &device, &size, &data, nullptr);
+  EXPECT_EQ(run<int>(named("k"), {{1}}, 1), std::vector{4});
 }
 
 TEST_F(FpgaTest, BlockingPipesWait) {

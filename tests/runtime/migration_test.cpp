@@ -17,7 +17,7 @@ constexpr size_t bufferBytes = 64;
 struct FakeMemory final : DeviceMemory {
   uint64_t allocate(size_t size, MemoryKind) override {
     require(!isFull, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    bytes.resize(size);
+    bytes.assign(size, std::byte{0xcd});
     return 0;
   }
   void free(uint64_t, MemoryKind) noexcept override { bytes.clear(); }
@@ -29,6 +29,7 @@ struct FakeMemory final : DeviceMemory {
     std::copy_n(&bytes.at(source), size, target);
     moves.push_back(-static_cast<int>(size));
   }
+  void clear(uint64_t address, size_t size) override { std::fill_n(&bytes.at(address), size, std::byte{}); }
   bool pin(std::byte*, size_t) noexcept override { return false; }
   void unpin(std::byte*) noexcept override {}
 
@@ -51,6 +52,15 @@ TEST(MigrationTest, OnlyStaleBytesMove) {
   }
   EXPECT_EQ(gpu.moves, (std::vector{48, -24}));
   EXPECT_TRUE(gpu.bytes.empty());
+}
+
+TEST(MigrationTest, ANewBufferIsZeroOnADeviceAndNothingMoves) {
+  FakeMemory gpu;
+  std::array<std::byte, bufferBytes> host{};
+  Residence residence(host.data(), bufferBytes, false);
+  residence.acquire(&gpu, 0, bufferBytes, Access::Read);
+  EXPECT_EQ(gpu.bytes, std::vector<std::byte>(bufferBytes));
+  EXPECT_EQ(gpu.moves, std::vector<int>());
 }
 
 TEST(MigrationTest, NothingIsLostWhenMemoryIsShort) {

@@ -1,9 +1,7 @@
 #include "support/opencl_fixture.h"
 
-#include <CL/cl_icd.h>
-
 #include <algorithm>
-#include <bit>
+#include <span>
 
 namespace weft::test {
 namespace {
@@ -11,9 +9,17 @@ namespace {
 using PlatformTest = OpenClTest;
 
 TEST_F(PlatformTest, NoDispatchEntryIsNull) {
-  const auto* table = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
-  auto entries = std::bit_cast<std::array<uintptr_t, sizeof *table / sizeof(uintptr_t)>>(*table);
+  // The loader of OpenCL 3.1 calls one more than that of 3.0.
+  std::span entries(*reinterpret_cast<const uintptr_t* const*>(platform), 150);
   EXPECT_EQ(std::ranges::count(entries, 0), 0);
+}
+
+TEST_F(PlatformTest, ItListsTheExtensionsThatAllItsDevicesHave) {
+  cl_uint count = 0;
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count));
+  if (count != 1) GTEST_SKIP() << "there are other devices";
+  EXPECT_EQ(query<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS),
+            query<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
 }
 
 TEST_F(PlatformTest, QueriesKeepToTheCallersSpace) {

@@ -145,5 +145,28 @@ TEST_F(ReplayTest, MistakesAreFoundWhenTheyAreRecorded) {
   EXPECT_EQ(waitFor(recording.replay()), CL_COMPLETE);
 }
 
+TEST_F(ReplayTest, NoOtherCommandComesBetweenThoseOfAReplay) {
+  const size_t count = 4096, steps = 20;
+  Owned scratch = upload(std::vector<int>(count));
+  auto replayMany = [&](int number) {
+    Owned out = upload(std::vector<int>(count * steps));
+    Recording recording(platform, queue);
+    const size_t bytes = count * sizeof number;
+    for (size_t step = 0; step < steps; ++step) {
+      check(recording.record("clCommandFillBufferKHR", scratch.get(), static_cast<const void*>(&number),
+                             sizeof number, size_t{0}, bytes));
+      check(recording.record("clCommandCopyBufferKHR", scratch.get(), out.get(), size_t{0}, step * bytes,
+                             bytes));
+    }
+    check(recording.finalise());
+    for (int round = 0; round < 500; ++round) {
+      recording.replay();
+      ASSERT_EQ(std::ranges::count(download<int>(out), number), count * steps);
+    }
+  };
+  std::jthread other(replayMany, 1);
+  replayMany(2);
+}
+
 } // namespace
 } // namespace weft::test

@@ -115,5 +115,29 @@ TEST_F(SpirvTest, KeepsARequiredSubGroupSize) {
   }
 }
 
+TEST_F(SpirvTest, AllowsNonUniformGroupsUnlessAnOptionForbidsThem) {
+  Owned program = fromIl(assembled(storeConstant));
+  EXPECT_EQ(run<int>(built(program), {{5}, {2}}, 1), std::vector{5});
+  check(build(program, "-cl-uniform-work-group-size"));
+  Owned kernel = create(clCreateKernel, program, "k");
+  setArguments(kernel, nullptr);
+  EXPECT_EQ(enqueue(kernel, {{5}, {2}}), CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST_F(SpirvTest, AWrittenModuleMeansWhatItsSourceDoes) {
+  for (auto [body, expected] : std::initializer_list<std::pair<std::string, cl_long>>{
+           {"*out = convert_ulong((uint)n);", 0xfffffffd},
+           {"*out = convert_long((char)n) + convert_uchar_sat(n);", -3},
+           {"*out = 1 + (uchar)(get_global_id(0) + n);", 254},
+           {"struct { double16 m[3]; } s = {{1, 2, 3}}; *out = s.m[n + 4].sf;", 2},
+           {"*out = (out == out + n + 3) + 2 * (out > out + n);", 3},
+           {"atomic_fetch_add((global atomic_float*)out, 2.f);", 0x40000000},
+           {"*out = any((int4)(1, n, 1, 1)) + select(4, 8, n) + rotate(1 << 31, 5);", 25},
+           {"switch (n & 3) { case 0: case 2: *out = 1; break; case 1: *out = 7; }", 7}}) {
+    Owned kernel = built(fromIl(compiled("kernel void k(global long* out, int n) {" + body + "}")));
+    EXPECT_EQ(run<cl_long>(kernel, {{1}}, 1, -3), std::vector{expected}) << body;
+  }
+}
+
 } // namespace
 } // namespace weft::test

@@ -1,6 +1,7 @@
 // Which CPUs go to sub-devices and to the pool's threads, on machines that are made up.
 #include "devices/cpu/host.h"
 #include "devices/cpu/placement.h"
+#include "runtime/affinity.h"
 #include "support/scoped_variable.h"
 
 #include <gtest/gtest.h>
@@ -67,7 +68,7 @@ TEST(TopologyTest, AFirstTouchCopiesEveryByte) {
   std::vector<uint32_t> target(source.size());
   auto bytes = std::as_bytes(std::span(source));
   copyByFirstTouch(reinterpret_cast<std::byte*>(target.data()), bytes.data(), bytes.size(),
-                   Placement(5, allowedCpus()));
+                   Placement(5, processCpus()));
   EXPECT_TRUE(target == source);
 }
 

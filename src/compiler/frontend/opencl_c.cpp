@@ -1,5 +1,6 @@
 #include "compiler/frontend/opencl_c.h"
 
+#include "compiler/common/loose_types.h"
 #include "compiler/common/module_flags.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/constructors.h"
@@ -144,6 +145,7 @@ Error makePortable(Parse& parse, const BuildOptions& options, bool isWholeProgra
   fpga::markModule(module, parse.declarations);
   if (is_contained(options.clangArguments, "-cl-fp32-correctly-rounded-divide-sqrt"))
     module.addModuleFlag(Module::Max, exactRootsFlag, 1);
+  if (parse.hasLooseTypes) module.addModuleFlag(Module::Max, looseTypesFlag, 1);
   keepInlineFunctions(module);
   linkComplexArithmetic(module);
   for (const std::string& name : parse.libraryCalls)

@@ -9,6 +9,7 @@
 #include "compiler/frontend/watched_instance.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
 #include <clang/Basic/Builtins.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
@@ -117,6 +118,16 @@ private:
   Parse& parse;
 };
 
+/// Whether a typedef that is in use lowers its type's alignment.
+bool hasLooseTypes(const clang::ASTContext& tree) {
+  // A copy, since asking for an alignment may add types.
+  return any_of(to_vector(tree.getTypes()), [&](const clang::Type* type) {
+    const auto* name = dyn_cast<clang::TypedefType>(type);
+    return name && name->getDecl()->hasAttr<clang::AlignedAttr>() && !type->isDependentType() &&
+           !type->isIncompleteType() && tree.getTypeAlign(type) < tree.getTypeAlign(name->desugar());
+  });
+}
+
 class EmitModuleAction : public clang::EmitLLVMOnlyAction {
 public:
   EmitModuleAction(WatchedInstance& instance, LLVMContext& context, Dialect& dialect, Parse& parse,
@@ -148,6 +159,7 @@ protected:
     EmitLLVMOnlyAction::ExecuteAction();
     attributes.finish();
     clang::CompilerInstance& instance = getCompilerInstance();
+    parse.hasLooseTypes = parse.faults.empty() && hasLooseTypes(instance.getASTContext());
     if (!parse.faults.empty()) {
       repairer.learn(parse.faults);
       parse.namesLaterExtension = namesLaterExtension(instance);
@@ -230,7 +242,10 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const image::Request& request
   memory->addFile(fpgaPreludePath, 0, MemoryBuffer::getMemBuffer(fpgaPrelude));
   if (isForFpga)
     memory->addFile("/<weft>/ihc_apint.h", 0, MemoryBuffer::getMemBufferCopy(sizedIntegersHeader()));
-  memory->addFile(name, 0, MemoryBuffer::getMemBuffer(request.source));
+  // On a last line that has no end, Clang takes quadratic time to find columns.
+  memory->addFile(name, 0,
+                  request.source.ends_with('\n') ? MemoryBuffer::getMemBuffer(request.source)
+                                                 : MemoryBuffer::getMemBufferCopy(request.source + '\n'));
   // Of two headers with one name the first stays, as the specification asks.
   for (const image::Header& header : request.headers)
     if (!header.name.empty()) memory->addFile(header.name, 0, MemoryBuffer::getMemBuffer(header.source));

@@ -34,6 +34,8 @@ struct Parse {
   std::string firstFault;
   /// As `namesLaterExtension` says.
   bool namesLaterExtension = false;
+  /// As `looseTypesFlag` says.
+  bool hasLooseTypes = false;
   /// The C library's functions that the source calls through names like `__builtin_cbrtf`.
   std::set<std::string> libraryCalls;
 };

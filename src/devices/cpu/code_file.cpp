@@ -76,7 +76,8 @@ std::string uniqueDetour() {
 
 /// A debugger reads a library bit by bit, long after it was loaded.
 bool isWantedByDebuggers(std::string_view library) {
-  return library.find(".debug_line") != std::string_view::npos || leadingNumber(processStatus("TracerPid")) != 0;
+  return library.find(".debug_line") != std::string_view::npos ||
+         leadingNumber(processStatus("TracerPid")) != 0;
 }
 
 /// One of the few places for a file that keeps its descriptor; null if all are taken.
@@ -105,7 +106,8 @@ CodeFile CodeFile::inMemory(std::string_view library) {
   };
   std::string folder = descriptorFolder();
   if (folder.empty())
-    throw Error(CL_BUILD_PROGRAM_FAILURE, "/proc is not mounted, and the cache (WEFT_CACHE_DIR) cannot take it");
+    throw Error(CL_BUILD_PROGRAM_FAILURE,
+                "/proc is not mounted, and the cache (WEFT_CACHE_DIR) cannot take it");
   check(mayGrowFileTo(library.size()));
   Descriptor memory(memfd_create("weft-program", MFD_CLOEXEC));
   check(memory && writeAll(memory, library));

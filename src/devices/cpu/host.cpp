@@ -1,6 +1,7 @@
 #include "devices/cpu/host.h"
 
 #include "image/host.h"
+#include "runtime/affinity.h"
 #include "runtime/cgroups.h"
 #include "runtime/system_text.h"
 
@@ -16,7 +17,6 @@ namespace {
 /// Half of this is the smallest limit on one allocation that OpenCL allows.
 constexpr uint64_t leastMemoryMebibytes = 256;
 constexpr uint64_t maxThreads = 4096;
-using CpuMask = std::array<cpu_set_t, 8>;
 
 /// The start of /proc/cpuinfo, which describes the first CPU. The whole takes long on a large machine.
 std::string firstCpuInfo() {
@@ -28,19 +28,8 @@ std::string firstCpuInfo() {
 
 } // namespace
 
-std::vector<uint32_t> allowedCpus() {
-  CpuMask mask{};
-  bool isKnown = sched_getaffinity(0, sizeof mask, mask.data()) == 0;
-  size_t count =
-      isKnown ? CPU_COUNT_S(sizeof mask, mask.data()) : std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
-  std::vector<uint32_t> cpus;
-  for (uint32_t cpu = 0; cpus.size() < count; ++cpu)
-    if (!isKnown || CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
-  return cpus;
-}
-
 void confineThread(std::span<const uint32_t> cpus) {
-  CpuMask mask{};
+  AffinityMask mask{};
   for (uint32_t cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
   sched_setaffinity(0, sizeof mask, mask.data());
 }
@@ -48,7 +37,7 @@ void confineThread(std::span<const uint32_t> cpus) {
 uint32_t usableThreads() {
   if (uint64_t wanted = leadingNumber(environmentVariable("WEFT_THREADS")))
     return std::min(wanted, maxThreads);
-  return std::min({allowedCpus().size(), Cgroups::own().cpuLimit(), maxThreads});
+  return std::min({processCpus().size(), Cgroups::own().cpuLimit(), maxThreads});
 }
 
 uint64_t usableMemory() {

@@ -5,8 +5,6 @@
 
 namespace weft::cpu {
 
-/// The numbers of the CPUs in the affinity mask.
-std::vector<uint32_t> allowedCpus();
 /// Keeps the calling thread on `cpus`, unless the process may no longer use any of them.
 void confineThread(std::span<const uint32_t> cpus);
 /// WEFT_THREADS, or else the CPUs of the affinity mask, as far as the cgroup's quota pays for them.

@@ -192,7 +192,8 @@ void ThreadPool::participate(Task& task, uint32_t seat, Lock& lock) {
   ++computing_;
   ++task.participants_;
   bool isFirst = !std::exchange(task.hasStarted_, true);
-  if (isFirst) running_.splice(running_.end(), task.wanted_ != 0 ? offered_ : small_, Tasks::s_iterator_to(task));
+  if (isFirst)
+    running_.splice(running_.end(), task.wanted_ != 0 ? offered_ : small_, Tasks::s_iterator_to(task));
   lock.unlock();
   if (isFirst) task.event_->markRunning();
   if (!task.isLost_) task.takePart(seat);
@@ -234,7 +235,8 @@ void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t placesKept) {
   uint32_t demand = 0;
   for (const Task& task : running_)
     if (!task.isDrained_ && task.wanted_ > task.participants_) demand += task.wanted_ - task.participants_;
-  for (auto task = offered_.begin(); task != offered_.end() && demand < freePlaces; ++task) demand += task->wanted_;
+  for (auto task = offered_.begin(); task != offered_.end() && demand < freePlaces; ++task)
+    demand += task->wanted_;
   demand = std::min(demand, freePlaces);
   demand -= std::min(demand, searching_ + placesKept);
 

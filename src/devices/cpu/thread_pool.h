@@ -51,8 +51,8 @@ private:
 /// Runs tasks on at most `size()` threads at a time, counting application threads that wait.
 ///
 /// Whoever submits a task is likely to wait for it next, so one place is left for that thread, and for a
-/// small task nobody is woken at all. A timer thread, which ticks only while tasks keep coming or wait, hands out
-/// whatever has been left lying.
+/// small task nobody is woken at all. A timer thread, which ticks only while tasks keep coming or wait, hands
+/// out whatever has been left lying.
 ///
 /// A sub-device's pool is confined to its CPUs. Application threads run elsewhere, so they take no part in
 /// it. Pools are never destroyed: their threads may still be at work when the process exits.
@@ -102,8 +102,8 @@ private:
   const uint32_t size_;
   const std::vector<uint32_t> cpus_;
   Mutex mutex_;
-  /// Submitted tasks that have not concluded, oldest first: those that have started, those that want a thread,
-  /// and those that nobody is woken for yet.
+  /// Submitted tasks that have not concluded, oldest first: those that have started, those that want a
+  /// thread, and those that nobody is woken for yet.
   Tasks running_;
   Tasks offered_;
   Tasks small_;

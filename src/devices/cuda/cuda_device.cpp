@@ -15,7 +15,8 @@ constexpr cl_uint nvidiaVendorId = 0x10de;
 
 class CudaDevice final : public Device {
 public:
-  CudaDevice(int number, bool managesMemory) : gpu_(std::make_unique<Gpu>(number, managesMemory)), target_(targetFor(*gpu_)) {
+  CudaDevice(int number, bool managesMemory)
+      : gpu_(std::make_unique<Gpu>(number, managesMemory)), target_(targetFor(*gpu_)) {
     using enum DeviceAttribute;
     auto get = [&](DeviceAttribute which) { return gpu_->attribute(which); };
     size_t bytes = 0;
@@ -108,8 +109,9 @@ const std::vector<Device*>& devices() {
     auto* list = new std::vector<Device*>;
     std::vector<int> cards = usableCards();
     // A block that one card allocates is open to all.
-    bool managesMemory = std::ranges::all_of(
-        cards, [](int number) { return Gpu(number).attribute(DeviceAttribute::ConcurrentManagedAccess) != 0; });
+    bool managesMemory = std::ranges::all_of(cards, [](int number) {
+      return Gpu(number).attribute(DeviceAttribute::ConcurrentManagedAccess) != 0;
+    });
     for (int number : cards) list->push_back(new CudaDevice(number, managesMemory));
     hasLooked = true;
     return list;

@@ -39,7 +39,8 @@ void checkDriverFor(const Gpu& gpu, const image::Image& image) {
   for (const image::NativeCode& code : image.natives)
     if (int needed = cudaVersionFor(code.library); rankOn(gpu, code) != 0 && needed > driverVersion())
       throw Error(CL_OUT_OF_RESOURCES, "the PTX for " + code.cpu + " needs a driver for CUDA " +
-                                           cudaVersionName(needed) + " or later, but NVIDIA's driver here is for CUDA " +
+                                           cudaVersionName(needed) +
+                                           " or later, but NVIDIA's driver here is for CUDA " +
                                            cudaVersionName(driverVersion()) + "; update the driver");
 }
 

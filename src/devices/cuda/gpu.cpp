@@ -49,7 +49,8 @@ uint64_t Gpu::allocate(size_t size, MemoryKind kind) {
   Address address = 0;
   void* pinned = nullptr;
   Result result = kind == MemoryKind::Device ? driver().allocate(&address, size)
-                  : staysOnHost(kind) ? driver().allocatePinned(&pinned, size, pinForAllContexts | mapForDevices)
+                  : staysOnHost(kind)
+                      ? driver().allocatePinned(&pinned, size, pinForAllContexts | mapForDevices)
                       : driver().allocateManaged(&address, size, attachGlobally);
   check(result, kind == MemoryKind::Device ? "allocating a buffer" : "allocating shared memory",
         CL_MEM_OBJECT_ALLOCATION_FAILURE);
@@ -66,6 +67,12 @@ void Gpu::copy(Address target, Address source, size_t size) {
   Current current(*this);
   check(driver().copy(target, source, size, transfers_), "moving a buffer");
   check(driver().awaitStream(transfers_), "moving a buffer");
+}
+
+void Gpu::clear(uint64_t address, size_t size) {
+  Current current(*this);
+  check(driver().fillBytes(address, 0, size, transfers_), "clearing new memory");
+  check(driver().awaitStream(transfers_), "clearing new memory");
 }
 
 void Gpu::upload(uint64_t target, const std::byte* source, size_t size) {

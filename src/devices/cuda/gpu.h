@@ -31,6 +31,7 @@ public:
 
   uint64_t allocate(size_t size, MemoryKind kind) override;
   void free(uint64_t address, MemoryKind kind) noexcept override;
+  void clear(uint64_t address, size_t size) override;
   void upload(uint64_t target, const std::byte* source, size_t size) override;
   void download(std::byte* target, uint64_t source, size_t size) override;
   bool pin(std::byte* pages, size_t size) noexcept override;

@@ -38,10 +38,12 @@ std::string describe(const Fibre& fibre) {
   return text + fibre.design->placeOf(wait.site);
 }
 
-/// A signal's handler may wake a thread that waits for anything but a command, and it runs in the main thread.
-/// A kernel may be waiting for another process to write to memory.
+/// A signal's handler may wake a thread that waits for anything but a command, and it runs in the main
+/// thread. A kernel may be waiting for another process to write to memory.
 bool mayBeFreedFromOutside(std::span<const std::unique_ptr<Fibre>> fibres, std::span<const int> waiters) {
-  auto watchesMemory = [](const std::unique_ptr<Fibre>& fibre) { return fibre->wait.kind == Wait::Kind::Memory; };
+  auto watchesMemory = [](const std::unique_ptr<Fibre>& fibre) {
+    return fibre->wait.kind == Wait::Kind::Memory;
+  };
   return (std::ranges::count(waiters, getpid()) == 0 && handlesSignals()) ||
          (std::ranges::any_of(fibres, watchesMemory) && sharesMemory());
 }

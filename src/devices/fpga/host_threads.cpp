@@ -25,7 +25,8 @@ bool isShared(uint64_t first, uint64_t last, bool mustBeWritable) {
     uint64_t start = leadingNumber(takeUntil(line, '-'), 16);
     uint64_t end = leadingNumber(takeUntil(line, ' '), 16);
     std::string_view access = takeUntil(line, ' ');
-    if (start <= last && first < end && access.ends_with('s') && (!mustBeWritable || access.starts_with("rw")))
+    if (start <= last && first < end && access.ends_with('s') &&
+        (!mustBeWritable || access.starts_with("rw")))
       return true;
   }
   return false;
@@ -81,7 +82,8 @@ bool handlesSignals() {
   uint64_t caught = leadingNumber(processStatus("SigCgt"), 16);
   auto isCaught = [&](int signal) { return (caught >> (signal - 1) & 1) != 0; };
   // The others report faults or ask the process to end, or are the C library's own.
-  return std::ranges::any_of(std::array{SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD, SIGCONT, SIGIO}, isCaught) ||
+  return std::ranges::any_of(std::array{SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD, SIGCONT, SIGIO},
+                             isCaught) ||
          caught >> (SIGRTMIN - 1) != 0;
 }
 
