@@ -246,7 +246,7 @@ def launch_without_memory() -> None:
     )
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + (32 << 20), ADDRESS_SPACE))
-    fails(partial(launch, queue, program, 16, 16, np.int32(9)), "OUT_OF_RESOURCES")
+    fails(partial(launch, queue, program, 16, 16, np.int32(9)), "EXEC_STATUS_ERROR")
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
     assert launch(queue, program, 1, 1, np.int32(9)) == [8]
 

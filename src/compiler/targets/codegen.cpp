@@ -18,6 +18,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/PassInfo.h>
 #include <llvm/PassRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/ThreadPool.h>
 #include <llvm/Transforms/IPO/Internalize.h>
 #include <llvm/Transforms/Utils/SplitModule.h>
@@ -31,6 +32,15 @@ namespace {
 constexpr unsigned smallestPart = 1500;
 constexpr unsigned mostParts = 8;
 constexpr size_t mostBlocksForSinking = 1000;
+
+/// After each change to control flow, CodeGenPrepare starts again from the top of a function that it does not
+/// count as huge. Each gather is such a change, and the only way to set the count is an option.
+void limitRestartsOfPreparation() {
+  constexpr const char* mostBlocks = "200";
+  static std::once_flag once;
+  std::call_once(once,
+                 [] { cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", mostBlocks); });
+}
 
 /// Nothing of LLVM's may be shared between threads, so a part comes as bitcode and gets its own machine.
 Expected<std::string> generatePart(StringRef bitcode, const TargetMachine& model) {
@@ -64,6 +74,7 @@ void prepareForCodegen(Module& module, bool keepDebugInfo) {
 
 Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type,
                                    MachineStatistics* statistics) {
+  limitRestartsOfPreparation();
   std::optional<EncodedFileNames> names;
   if (type == CodeGenFileType::AssemblyFile) names.emplace(module);
   SmallString<0> code;

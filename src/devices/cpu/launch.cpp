@@ -8,6 +8,7 @@
 #include "runtime/argument_block.h"
 #include "runtime/error.h"
 #include "runtime/event.h"
+#include "runtime/queue.h"
 #include "runtime/trace.h"
 
 namespace weft::cpu {
@@ -117,6 +118,9 @@ KernelMemory claimKernelMemory(const LoadedKernel& loaded, uint64_t localBytes, 
 
 cl_int reportShortage(const Event& event) {
   event.context().reportError("no thread could get the local and private memory that a kernel needs");
+  // What a later blocking command returns. PyOpenCL takes CL_OUT_OF_RESOURCES for that command's own
+  // shortage, and repeats it, which would hide this one.
+  event.queue()->noteFault(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   return CL_OUT_OF_RESOURCES;
 }
 
