@@ -158,11 +158,13 @@ TEST_F(CheckTest, AcceptsPaddingPackedTypesEndPointersAndComponents) {
        "s.value;",
        "uninitialised read"},
       {"typedef struct __attribute__((packed)) { uint v; } W; local uchar bytes[35];"
-       "bytes[me] = bytes[me % 3 + 32] = 1; barrier(1); out[i] = ((local W*)(bytes + me + n))->v;",
+       "bytes[me] = bytes[me % 3 + 32] = 1; barrier(1); out[i] = ((local W*)(bytes + me + n))->v + ((local "
+       "W*)(bytes + 1))->v;",
        "out-of-bounds read of 4 bytes at offset 32"},
       {"typedef ushort Loose __attribute__((aligned(1))); uchar bytes[8] = {i};"
        "out[i] = *(Loose*)(bytes + i % 7 + n);",
        "out-of-bounds read of 2 bytes at offset 7"},
+      {"local int4 v[32]; v[me + n].yz = (int2)i;", "out-of-bounds write"},
       {"global int* ends[2] = {in + 64, in + 63 + in[0]}; out[i] = ends[i & 1][n - 1];",
        "out-of-bounds read"},
       {"local int2* v = (local int2*)tile; if (me & 1) v[me / 2].x = me; else if (n) v[me / 2].x = 0;"

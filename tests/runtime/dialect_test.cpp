@@ -128,6 +128,7 @@ void DialectTest::checkComplexArithmetic(const std::string& type) const {
   std::vector<Complex> operands = {{infinity, nan}, {1, 2},       {1, 2},       {0, 0},       {1, 2},
                                    {nan, infinity}, {huge, huge}, {huge, huge}, {tiny, tiny}, {tiny, -tiny}};
   const size_t special = operands.size();
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must be repeatable.
   std::mt19937 random(1);
   std::uniform_real_distribution<T> part(-4, 4);
   while (operands.size() < 80) operands.push_back(Complex{part(random), part(random)});

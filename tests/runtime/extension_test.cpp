@@ -39,8 +39,8 @@ std::string sourceFor(const std::string& extensions) {
   std::string source, body;
   std::istringstream names(extensions);
   for (std::string name; names >> name;) {
-    source +=
-        "#ifndef " + name + "\n#error " + name + "\n#endif\n#pragma OPENCL EXTENSION " + name + " : enable\n";
+    source += "#ifndef " + name + "\n#error its macro is missing\n#endif\n";
+    source += "#pragma OPENCL EXTENSION " + name + " : enable\n";
     body += useOf(name) + '\n';
   }
   return source + R"(

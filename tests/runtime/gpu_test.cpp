@@ -155,7 +155,7 @@ TEST_F(GpuTest, ASubGroupMeetsAgainAfterItsWorkItemsPart) {
       sum += sub_group_reduce_add(1);
       if (lane % 2) continue;
       while (turns[i] % 64 != lane) ++turns[i];
-      sum += 1000 * sub_group_non_uniform_reduce_add(1);
+      sum += 1000 * sub_group_ballot_bit_count(sub_group_ballot(1));
     }
     x[i] = sum;
   })",

@@ -173,5 +173,20 @@ TEST_F(LanguageTest, ProgramScopeObjectsAreConstructedOnceAndInOrder) {
   for (int launch = 0; launch < 2; ++launch) EXPECT_EQ(run<int>(kernel, {{1}}, 1), std::vector{123});
 }
 
+#ifdef __x86_64__
+TEST_F(LanguageTest, VectorsOfHalvesRoundAlikeWithoutTheirInstructions) {
+  const std::string source = R"(kernel void k(global uint4* out) {
+    uint i = get_global_id(0);
+    half x = as_half((ushort)i), y = as_half((ushort)(i * 40503));
+    float4 all = (float4)(x, (half)(x * y), (half)(x + y), (half)(x * (1 + 0x1p-11f * (i % 4))));
+    out[i] = select(as_uint4(all), 0, isnan(all));
+  })";
+  auto results = [&](const std::string& width) {
+    return run<cl_uint>(makeKernel(source, "--target=x86-64 --vectorize=" + width), {{1 << 16}}, 4 << 16);
+  };
+  EXPECT_TRUE(results("16") == results("off"));
+}
+#endif
+
 } // namespace
 } // namespace weft::test

@@ -20,10 +20,15 @@ using Values = std::vector<float>;
 TEST_F(OverloadTest, JoinsTheBuiltInOnesWhereverItIsDeclared) {
   const std::string head = "uint mad(uint a, uint b, uint c)", body = "{ return a + b + c; }";
   const std::string own = "__attribute__((overloadable)) " + head;
-  for (const std::string& declarations :
-       {own + body, "static " + own + body, "inline " + own + body, head + body, "static " + head + body,
-        own + ";" + own + body, "#define DECLARE " + own + body + "\nDECLARE",
-        "float early(float v) { return mad(v, v, v); }" + own + body})
+  const std::array all{own + body,
+                       "static " + own + body,
+                       "inline " + own + body,
+                       head + body,
+                       "static " + head + body,
+                       own + ";" + own + body,
+                       "#define DECLARE " + own + body + "\nDECLARE",
+                       "float early(float v) { return mad(v, v, v); }" + own + body};
+  for (const std::string& declarations : all)
     for (const char* options : {"-Werror", "-Werror -cl-std=CLC++"})
       EXPECT_EQ(
           evaluate(declarations, {"mad(x, x, x)", "mad(2u, 3u, 4u)", "mad((float2)x, 2.f, 1.f).y"}, options),

@@ -115,6 +115,14 @@ TEST_F(SpirvTest, KeepsARequiredSubGroupSize) {
   }
 }
 
+TEST_F(SpirvTest, UnsignedCollectivesWrap) {
+  std::string il =
+      compiled(R"(__attribute__((intel_reqd_sub_group_size(4))) kernel void k(global float* out) {
+    out[get_global_id(0)] = sub_group_scan_inclusive_add(1u << 31);
+  })");
+  EXPECT_EQ(run<float>(built(fromIl(il)), {{4}, {4}}, 4), (std::vector{0x1p31F, 0.F, 0x1p31F, 0.F}));
+}
+
 TEST_F(SpirvTest, AllowsNonUniformGroupsUnlessAnOptionForbidsThem) {
   Owned program = fromIl(assembled(storeConstant));
   EXPECT_EQ(run<int>(built(program), {{5}, {2}}, 1), std::vector{5});
@@ -125,7 +133,7 @@ TEST_F(SpirvTest, AllowsNonUniformGroupsUnlessAnOptionForbidsThem) {
 }
 
 TEST_F(SpirvTest, AWrittenModuleMeansWhatItsSourceDoes) {
-  for (auto [body, expected] : std::initializer_list<std::pair<std::string, cl_long>>{
+  for (const auto& [body, expected] : std::initializer_list<std::pair<std::string, cl_long>>{
            {"*out = convert_ulong((uint)n);", 0xfffffffd},
            {"*out = convert_long((char)n) + convert_uchar_sat(n);", -3},
            {"*out = 1 + (uchar)(get_global_id(0) + n);", 254},
@@ -133,6 +141,7 @@ TEST_F(SpirvTest, AWrittenModuleMeansWhatItsSourceDoes) {
            {"*out = (out == out + n + 3) + 2 * (out > out + n);", 3},
            {"atomic_fetch_add((global atomic_float*)out, 2.f);", 0x40000000},
            {"*out = any((int4)(1, n, 1, 1)) + select(4, 8, n) + rotate(1 << 31, 5);", 25},
+           {"*(global uchar4*)out = as_uchar4(0x1234567);", 0x1234567},
            {"switch (n & 3) { case 0: case 2: *out = 1; break; case 1: *out = 7; }", 7}}) {
     Owned kernel = built(fromIl(compiled("kernel void k(global long* out, int n) {" + body + "}")));
     EXPECT_EQ(run<cl_long>(kernel, {{1}}, 1, -3), std::vector{expected}) << body;

@@ -1,10 +1,16 @@
 // The operations of reductions and scans on the scalar type S, and their identities.
 #pragma once
 
-#define COMBINE_add(a, b) ((S)((a) + (b)))
+// Integers wrap, since those of SPIR-V have no sign and may be given to the signed overloads.
+#define WRAPPING(a, operator, b)                                                                             \
+  (IS_FLOAT(S)     ? (S)((a) operator(b))                                                                    \
+   : BITS(S) == 64 ? (S)((ulong)(a) operator(ulong)(b))                                                      \
+                   : (S)((uint)(a) operator(uint)(b)))
+
+#define COMBINE_add(a, b) WRAPPING(a, +, b)
 #define COMBINE_min(a, b) min(a, b)
 #define COMBINE_max(a, b) max(a, b)
-#define COMBINE_mul(a, b) ((S)((a) * (b)))
+#define COMBINE_mul(a, b) WRAPPING(a, *, b)
 #define COMBINE_bitwise_and(a, b) ((S)((a) & (b)))
 #define COMBINE_bitwise_or(a, b) ((S)((a) | (b)))
 #define COMBINE_bitwise_xor(a, b) ((S)((a) ^ (b)))

@@ -33,8 +33,8 @@ HELPER S accumulated(__local S* accumulator) {
 // The lanes that retry have all seen the same value, so they still succeed in order.
 HELPER S fetch_mul(__local S* p, S value) {
   U seen = __atomic_load_n((__local U*)p, __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n((__local U*)p, &seen, AS(UNSIGNED(S), (S)(AS(S, seen) * value)), false,
-                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+  while (!__atomic_compare_exchange_n((__local U*)p, &seen, AS(UNSIGNED(S), COMBINE_mul(AS(S, seen), value)),
+                                      false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     continue;
   return AS(S, seen);
 }

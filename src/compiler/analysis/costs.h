@@ -19,6 +19,7 @@ struct VectorUnit {
   bool hasScatter = false;
   bool hasFma = true;
   bool hasHalfArithmetic = false;
+  bool convertsHalves = true;
   /// Refining an estimate of a reciprocal root is faster than dividing.
   bool hasRootEstimate = false;
 

@@ -2,6 +2,7 @@
 
 #include "compiler/common/address_space.h"
 #include "compiler/common/components.h"
+#include "compiler/common/loose_types.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -104,6 +105,7 @@ private:
     builder.CreateAlignedStore(part,
                                builder.CreateConstInBoundsGEP1_64(element, store.getPointerOperand(), first),
                                commonAlignment(store.getAlign(), first * elementBytes), store.isVolatile());
+    if (first % count != 0) store.getModule()->setModuleFlag(Module::Max, looseTypesFlag, 1);
   }
 
   StoreInst& store;

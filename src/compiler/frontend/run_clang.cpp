@@ -118,13 +118,18 @@ private:
   Parse& parse;
 };
 
-/// Whether a typedef that is in use lowers its type's alignment.
+/// Whether a typedef or a packed structure that is in use lowers a type's alignment.
 bool hasLooseTypes(const clang::ASTContext& tree) {
   // A copy, since asking for an alignment may add types.
   return any_of(to_vector(tree.getTypes()), [&](const clang::Type* type) {
-    const auto* name = dyn_cast<clang::TypedefType>(type);
-    return name && name->getDecl()->hasAttr<clang::AlignedAttr>() && !type->isDependentType() &&
-           !type->isIncompleteType() && tree.getTypeAlign(type) < tree.getTypeAlign(name->desugar());
+    if (type->isDependentType() || type->isIncompleteType()) return false;
+    if (const auto* name = dyn_cast<clang::TypedefType>(type))
+      return name->getDecl()->hasAttr<clang::AlignedAttr>() &&
+             tree.getTypeAlign(type) < tree.getTypeAlign(name->desugar());
+    return isa<clang::RecordType>(type) &&
+           any_of(type->getAsRecordDecl()->fields(), [&](const clang::FieldDecl* field) {
+             return tree.getDeclAlign(field) < tree.getTypeAlignInChars(field->getType());
+           });
   });
 }
 

@@ -6,6 +6,7 @@
 #include "compiler/transform/check/finish_checks.h"
 #include "compiler/transform/check/insert_checks.h"
 #include "compiler/transform/check/keep_faults.h"
+#include "compiler/transform/finish/emulate_half.h"
 #include "compiler/transform/finish/import_functions.h"
 #include "compiler/transform/finish/large_variables.h"
 #include "compiler/transform/finish/local_atomics.h"
@@ -226,6 +227,7 @@ private:
                                            : simplifyEntry);
     if (options.optimise && hasScalarRegions && options.width != 1) optimiser.run(entry, finishScalarCode);
     if (unit.hasRootEstimate) refineReciprocalRoots(entry, unit);
+    if (!unit.convertsHalves) emulateHalfVectors(entry);
     relaxAlignment(entry);
     if (unit.hasMaskRegisters) return;
     widenMasks(entry);

@@ -21,6 +21,7 @@ VectorUnit vectorUnitOf(const TargetMachine& machine) {
           .hasScatter = hasAvx512,
           .hasFma = has("+fma"),
           .hasHalfArithmetic = has("+avx512fp16"),
+          .convertsHalves = has("+f16c"),
           .hasRootEstimate = has("+fma")};
 }
 

@@ -9,6 +9,7 @@ weft_add_compiler_library(weft_transform
   check/keep_faults.cpp
   check/provenance.cpp
   check/used_parts.cpp
+  finish/emulate_half.cpp
   finish/import_functions.cpp
   finish/large_variables.cpp
   finish/local_atomics.cpp

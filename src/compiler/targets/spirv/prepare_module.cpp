@@ -7,6 +7,7 @@
 #include "compiler/targets/spirv/lower_integers.h"
 #include "compiler/targets/spirv/lower_intrinsics.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -101,6 +102,18 @@ void promoteVariables(Function& function) {
   PromoteMemToReg(variables, dominators);
 }
 
+/// Clang leaves some, such as `as_uchar4(1)`, in types that SPIR-V lacks.
+void foldConstantExpressions(Module& module) {
+  for (GlobalVariable& variable : module.globals())
+    if (variable.hasInitializer())
+      variable.setInitializer(ConstantFoldConstant(variable.getInitializer(), module.getDataLayout()));
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      for (Use& operand : instruction.operands())
+        if (auto* computed = dyn_cast<ConstantExpr>(operand); computed && !computed->getType()->isPointerTy())
+          operand = ConstantFoldConstant(computed, module.getDataLayout());
+}
+
 void expandConstantExpressions(Module& module) {
   SetVector<Constant*> expressions;
   for (Function& function : module)
@@ -181,6 +194,7 @@ void prepareModule(Module& module, Binary& binary) {
     promoteVariables(function);
   }
   dropUnused(module);
+  foldConstantExpressions(module);
   lowerBuiltins(module, binary);
   for (Function& function : make_filter_range(module, isDefined)) lowerIntrinsics(function, binary);
   expandConstantExpressions(module);
