@@ -22,7 +22,7 @@ add_library(weft SHARED
   svm.cpp
   transfer.cpp
   unified_memory.cpp)
-target_link_libraries(weft PRIVATE weft_cuda weft_fpga weft_cpu weft_runtime)
+target_link_libraries(weft PRIVATE weft_gpu weft_fpga weft_cpu weft_runtime)
 target_precompile_headers(weft REUSE_FROM weft_runtime)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(weft PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS "${exports}")

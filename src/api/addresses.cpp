@@ -16,7 +16,7 @@ DeviceMemory* privateMemoryAt(Context& context, const void* address) {
 
 } // namespace
 
-Place checkedAddresses(const Command& command, const void* address, size_t size) {
+CopyEnd checkedAddresses(const Command& command, const void* address, size_t size) {
   require(address != nullptr, CL_INVALID_VALUE);
   require(size <= command.context().sharedMemory().bytesFrom(address).value_or(size), CL_INVALID_VALUE);
   return {.buffer = {}, .host = const_cast<void*>(address)};
@@ -25,8 +25,8 @@ Place checkedAddresses(const Command& command, const void* address, size_t size)
 void copyAddresses(const Command& command, cl_command_type type, void* to, const void* from, size_t size,
                    bool blocks) {
   if (size == 0) return command.enqueue(type, nullptr, blocks);
-  Place target = checkedAddresses(command, to, size);
-  Place source = checkedAddresses(command, from, size);
+  CopyEnd target = checkedAddresses(command, to, size);
+  CopyEnd source = checkedAddresses(command, from, size);
   require(!overlap(to, from, size), CL_MEM_COPY_OVERLAP);
   DeviceMemory* targetMemory = privateMemoryAt(command.context(), to);
   DeviceMemory* sourceMemory = privateMemoryAt(command.context(), from);
@@ -48,7 +48,7 @@ void fillAddresses(const Command& command, cl_command_type type, void* address, 
                    size_t patternSize, size_t size) {
   std::span bytes = checkedPattern(pattern, patternSize, reinterpret_cast<uintptr_t>(address), size);
   if (size == 0) return command.enqueue(type);
-  Place target = checkedAddresses(command, address, size);
+  CopyEnd target = checkedAddresses(command, address, size);
   std::optional block = command.context().sharedMemory().blockAt(address);
   DeviceMemory* own = command.device().memory();
   require(block ? block->isWithinReachOf(own) : !own, CL_INVALID_VALUE);

@@ -10,6 +10,6 @@ void copyAddresses(const Command& command, cl_command_type type, void* to, const
 void fillAddresses(const Command& command, cl_command_type type, void* address, const void* pattern,
                    size_t patternSize, size_t size);
 /// A range that starts in one of the context's blocks must end in it.
-Place checkedAddresses(const Command& command, const void* address, size_t size);
+CopyEnd checkedAddresses(const Command& command, const void* address, size_t size);
 
 } // namespace weft

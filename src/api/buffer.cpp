@@ -1,13 +1,15 @@
-#include "runtime/buffer.h"
+#include "runtime/memory/buffer.h"
 #include "api/memory.h"
-#include "runtime/device.h"
+#include "runtime/objects/device.h"
 
 namespace weft {
 namespace {
 
 /// CL_CHANNEL_n_INTELFPGA and CL_MEM_HETEROGENEOUS_INTELFPGA choose among a board's memories. The emulator
 /// has one.
-cl_mem_flags bankFlagsOf(const Context& context) { return context.hasFpga() ? 0xf << 16 : 0; }
+cl_mem_flags bankFlagsOf(const Context& context) {
+  return context.someDeviceHas(&Capabilities::imitatesBoard) ? 0xf << 16 : 0;
+}
 
 void queryBuffer(Buffer& buffer, cl_mem_info name, InfoWriter out) {
   switch (name) {

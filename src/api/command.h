@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/memory.h"
-#include "runtime/command_buffer.h"
+#include "runtime/objects/command_buffer.h"
 
 #include <bit>
 
@@ -59,7 +59,7 @@ public:
   }
   void use(Buffer& buffer, Access access) const { use(buffer, 0, buffer.size(), access); }
   /// The same for one end of a copy, which `writes` or reads all of `region`.
-  void use(const Place& place, const Extent& region, bool writes) const {
+  void use(const CopyEnd& place, const Extent& region, bool writes) const {
     size_t span = (region[2] - 1) * place.slicePitch + (region[1] - 1) * place.rowPitch + region[0];
     useAddress(place.host);
     if (place.buffer)
@@ -74,7 +74,7 @@ public:
   /// The buffers are needed on the host, whatever the queue's device.
   void runOnHost() const { isOnHost_ = true; }
 
-  void enqueueCopy(cl_command_type type, Place target, Place source, const Extent& region,
+  void enqueueCopy(cl_command_type type, CopyEnd target, CopyEnd source, const Extent& region,
                    bool blocks) const {
     use(source, region, false);
     use(target, region, true);
@@ -87,7 +87,7 @@ public:
         blocks);
   }
 
-  void enqueueFill(cl_command_type type, Place target, size_t size,
+  void enqueueFill(cl_command_type type, CopyEnd target, size_t size,
                    std::span<const std::byte> pattern) const {
     use(target, {size, 1, 1}, true);
     if (recording_)
@@ -128,7 +128,7 @@ public:
   }
 
 private:
-  void record(Ref<Step> step) const {
+  void record(Ref<RecordedCommand> step) const {
     khr::SyncPoint point = recording_->record(std::move(step), uses_, addresses_);
     if (pointOut_) *pointOut_ = point;
   }

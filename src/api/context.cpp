@@ -1,4 +1,4 @@
-#include "runtime/context.h"
+#include "runtime/objects/context.h"
 #include "api/platform.h"
 
 namespace weft {

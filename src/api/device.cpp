@@ -1,13 +1,13 @@
+#include "abi/features.h"
+#include "abi/printf.h"
 #include "api/extensions.h"
 #include "api/platform.h"
-#include "image/features.h"
-#include "image/printf.h"
+#include "base/join.h"
 #include "image/spirv.h"
-#include "runtime/command_buffer.h"
-#include "runtime/compiler.h"
-#include "runtime/join.h"
-#include "runtime/pipe.h"
-#include "runtime/queue.h"
+#include "runtime/build/compiler.h"
+#include "runtime/memory/pipe.h"
+#include "runtime/objects/command_buffer.h"
+#include "runtime/objects/queue.h"
 
 namespace weft {
 namespace {
@@ -52,15 +52,15 @@ std::string ilNames() {
 
 std::vector<cl_name_version> languageFeatures(const Device& device) {
   std::vector<cl_name_version> list;
-  list.reserve(image::languageFeatures.size());
-  for (const image::Feature& feature : image::languageFeatures)
-    if (!device.memory() || image::isOnGpus(feature))
+  list.reserve(abi::languageFeatures.size());
+  for (const abi::Feature& feature : abi::languageFeatures)
+    if (feature.isAmong(device.capabilities().language))
       list.push_back(nameVersion(feature.name, feature.version));
   return list;
 }
 
 std::vector<size_t> subGroupSizes(const Device& device) {
-  if (size_t warp = device.description().warpSize) return {warp};
+  if (size_t warp = device.capabilities().warpSize) return {warp};
   std::vector<size_t> sizes;
   for (size_t size = 1; size <= abi::maxLanes; size *= 2) sizes.push_back(size);
   return sizes;
@@ -77,7 +77,7 @@ cl_device_unified_shared_memory_capabilities_intel unifiedMemoryCapabilities(con
   constexpr cl_bitfield access = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
   constexpr cl_bitfield atomic = CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
   constexpr cl_bitfield concurrent = CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL;
-  if (!device.memory())
+  if (device.capabilities().sharesHostMemory)
     return access | atomic | concurrent | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
   switch (kind) {
   case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: return access | concurrent;
@@ -109,9 +109,11 @@ void queryAbsentFeature(cl_device_info name, InfoWriter out) {
 
 void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   const DeviceLimits& limits = device.limits();
-  // For images, pipes and all else that needs kernels to run in the host's memory.
-  auto onHost = [&]<class T>(T value) { return device.memory() ? T{} : value; };
-  cl_device_atomic_capabilities atomics = atomicOrdersAndScopes | onHost(CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
+  const Capabilities& can = device.capabilities();
+  auto [images, pipes, systemAtomics] = can.language;
+  auto onlyIf = []<class T>(bool condition, T value) { return condition ? value : T{}; };
+  cl_device_atomic_capabilities atomics =
+      atomicOrdersAndScopes | onlyIf(systemAtomics, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
   switch (name) {
   // Identity.
   case CL_DEVICE_TYPE: return out.write<cl_device_type>(device.type());
@@ -157,8 +159,7 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case floatAtomicsQuery:
   case doubleAtomicsQuery: return out.write<cl_bitfield>(allFloatAtomics);
   case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(abi::printfBufferBytes);
-  // A GPU takes 4096 bytes, among which are the launch's sizes and the arguments' padding.
-  case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(device.memory() ? 2048 : 4096);
+  case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(can.maxParameterBytes);
 
   // Execution.
   case CL_DEVICE_MAX_COMPUTE_UNITS: return out.write<cl_uint>(limits.computeUnits);
@@ -167,15 +168,15 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return out.write<size_t>(limits.maxWorkGroupSize);
   case CL_DEVICE_MAX_WORK_ITEM_SIZES: return out.writeArray<size_t>(limits.maxItemSizes);
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-    return out.write<size_t>(device.description().warpSize ? device.description().warpSize
-                                                           : nativeWidth(device, 4));
+    return out.write<size_t>(can.warpSize ? can.warpSize : nativeWidth(device, 4));
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return out.writeArray<size_t>(subGroupSizes(device));
   // In scalar code each work-item is a sub-group.
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-    return out.write<cl_uint>(limits.maxWorkGroupSize / std::max(device.description().warpSize, 1U));
+    return out.write<cl_uint>(limits.maxWorkGroupSize / std::max(can.warpSize, 1U));
   case CL_DEVICE_EXECUTION_CAPABILITIES:
-    return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL | onHost(CL_EXEC_NATIVE_KERNEL));
+    return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL |
+                                                  onlyIf(can.runsNativeKernels, CL_EXEC_NATIVE_KERNEL));
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return out.write<cl_command_queue_properties>(Queue::supportedFlags);
@@ -203,13 +204,13 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(nativeWidth(device, 8));
 
   // Images.
-  case CL_DEVICE_IMAGE_SUPPORT: return out.write<cl_bool>(onHost(CL_TRUE));
+  case CL_DEVICE_IMAGE_SUPPORT: return out.write<cl_bool>(images);
   case CL_DEVICE_MAX_READ_IMAGE_ARGS:
   case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return out.write<cl_uint>(onHost(128));
-  case CL_DEVICE_MAX_SAMPLERS: return out.write<cl_uint>(onHost(32));
+  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return out.write<cl_uint>(onlyIf(images, 128));
+  case CL_DEVICE_MAX_SAMPLERS: return out.write<cl_uint>(onlyIf(images, 32));
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return out.write<cl_uint>(onHost(1));
+  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return out.write<cl_uint>(onlyIf(images, 1));
   case CL_DEVICE_IMAGE2D_MAX_WIDTH:
   case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return out.write<size_t>(limits.images.planeSide);
   case CL_DEVICE_IMAGE3D_MAX_WIDTH:
@@ -221,7 +222,7 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   // Memory.
   case CL_DEVICE_ADDRESS_BITS: return out.write<cl_uint>(64);
   case CL_DEVICE_ENDIAN_LITTLE: return out.write<cl_bool>(CL_TRUE);
-  case CL_DEVICE_HOST_UNIFIED_MEMORY: return out.write<cl_bool>(device.description().sharesHostMemory);
+  case CL_DEVICE_HOST_UNIFIED_MEMORY: return out.write<cl_bool>(can.sharesHostMemory);
   case CL_DEVICE_GLOBAL_MEM_SIZE: return out.write<cl_ulong>(limits.globalMemoryBytes);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return out.write<cl_ulong>(limits.maxAllocationBytes);
   case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return out.write<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
@@ -236,14 +237,15 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(limits.localMemoryBytes);
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: return out.write<size_t>(size_t{64} << 20);
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(size_t{64} << 20);
-  case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(onHost(CL_TRUE));
-  case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(onHost(64));
-  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return out.write<cl_uint>(onHost(1024));
-  case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return out.write<cl_uint>(onHost(Pipe::maxPacketBytes));
+  case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(pipes);
+  case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(onlyIf(pipes, 64));
+  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return out.write<cl_uint>(onlyIf(pipes, 1024));
+  case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return out.write<cl_uint>(onlyIf(pipes, Pipe::maxPacketBytes));
   case CL_DEVICE_SVM_CAPABILITIES:
     return out.write<cl_device_svm_capabilities>(
         CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
-        onHost(CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS));
+        onlyIf(can.sharesHostMemory,
+               CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS));
   case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
   case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
   case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
@@ -254,9 +256,7 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return out.write<cl_uint>(0);
-  case coreTemperatureQuery:
-    require(device.type() == CL_DEVICE_TYPE_ACCELERATOR, CL_INVALID_VALUE);
-    return out.write<cl_int>(0);
+  case coreTemperatureQuery: require(can.imitatesBoard, CL_INVALID_VALUE); return out.write<cl_int>(0);
   default: return queryAbsentFeature(name, out);
   }
 }

@@ -1,8 +1,9 @@
 // Which devices the platform lists.
 #include "api/platform.h"
+#include "base/os/process.h"
 #include "devices/cpu/cpu_device.h"
-#include "devices/cuda/cuda_device.h"
 #include "devices/fpga/fpga_device.h"
+#include "devices/gpu/cuda/cuda_device.h"
 
 #include <cstdio>
 #include <ranges>

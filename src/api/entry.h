@@ -1,9 +1,9 @@
 // What all entry points share: checking handles, turning exceptions into codes, and answering queries.
 #pragma once
 
-#include "runtime/context.h"
-#include "runtime/error.h"
-#include "runtime/object.h"
+#include "runtime/objects/context.h"
+#include "runtime/objects/error.h"
+#include "runtime/objects/object.h"
 
 #include <cstring>
 #include <new>

@@ -1,6 +1,6 @@
 #include "api/entry.h"
-#include "runtime/device.h"
-#include "runtime/queue.h"
+#include "runtime/objects/device.h"
+#include "runtime/objects/queue.h"
 
 namespace weft {
 namespace {

@@ -1,9 +1,9 @@
 #include "api/extensions.h"
 
 #include "api/platform.h"
-#include "runtime/compiler.h"
-#include "runtime/join.h"
-#include "runtime/khr_command_buffer.h"
+#include "base/join.h"
+#include "runtime/build/compiler.h"
+#include "runtime/objects/khr_command_buffer.h"
 
 namespace weft {
 
@@ -22,12 +22,13 @@ std::vector<cl_name_version> extensions(const Device* device) {
       list.push_back(nameVersion(name, CL_MAKE_VERSION(1, 0, 0)));
   list.push_back(nameVersion("cl_khr_command_buffer", khr::commandBufferVersion));
   list.push_back(nameVersion("cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0)));
-  bool coversGpus = device ? device->memory() != nullptr : mayListGpus();
-  for (const image::Feature& extension : image::extensions)
-    if (!coversGpus || image::isOnGpus(extension))
-      list.push_back(nameVersion(extension.name, extension.version));
+  abi::OptionalParts parts = device          ? device->capabilities().language
+                             : mayListGpus() ? abi::partsOnGpus
+                                             : abi::partsOnHost;
+  for (const abi::Feature& extension : abi::extensions)
+    if (extension.isAmong(parts)) list.push_back(nameVersion(extension.name, extension.version));
   if (const Device* owner = device ? device : fpgaIfAlone())
-    for (const image::Feature& extension : owner->ownExtensions())
+    for (const abi::Feature& extension : owner->ownExtensions())
       list.push_back(nameVersion(extension.name, extension.version));
   return list;
 }

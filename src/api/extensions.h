@@ -1,7 +1,7 @@
 // The extensions that are advertised, and the entry points that applications find by name.
 #pragma once
 
-#include "runtime/device.h"
+#include "runtime/objects/device.h"
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 // Creating and querying images.
 #include "api/memory.h"
-#include "runtime/device.h"
-#include "runtime/texel_format.h"
+#include "runtime/memory/texel_format.h"
+#include "runtime/objects/device.h"
 
 namespace weft {
 namespace {
@@ -164,7 +164,7 @@ cl_mem CL_API_CALL clCreateImageWithProperties(cl_context context, const cl_mem_
                                                const cl_image_desc* description, void* host,
                                                cl_int* errcode) {
   return createGuard(errcode, [&] {
-    require(checked<Context>(context).someDeviceSharesHostMemory(), CL_INVALID_OPERATION);
+    require(checked<Context>(context).someDeviceHas(&abi::OptionalParts::images), CL_INVALID_OPERATION);
     return toHandle(createImage(checked<Context>(context), properties, flags, format, description, host));
   });
 }
@@ -200,7 +200,7 @@ cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags f
     checkFlags(flags, kernelAccess | hostAccess | placement | CL_MEM_KERNEL_READ_AND_WRITE);
     require(isImageType(type) && (!formats || capacity != 0), CL_INVALID_VALUE);
     std::vector<cl_image_format> found = supportedFormats(type, !(flags & CL_MEM_READ_ONLY));
-    if (!checked<Context>(context).someDeviceSharesHostMemory()) found.clear();
+    if (!checked<Context>(context).someDeviceHas(&abi::OptionalParts::images)) found.clear();
     if (formats) std::copy_n(found.begin(), std::min<size_t>(capacity, found.size()), formats);
     if (count) *count = found.size();
   });

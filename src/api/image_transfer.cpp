@@ -1,6 +1,6 @@
 // The commands that read, write, copy, fill and map images.
 #include "api/recordable.h"
-#include "runtime/texel_format.h"
+#include "runtime/memory/texel_format.h"
 
 namespace weft {
 namespace {
@@ -14,7 +14,7 @@ struct Box {
   /// In bytes, rows and slices.
   Extent region() const { return {size[0] * object.format().bytes, size[1], size[2]}; }
   size_t bytes() const { return region()[0] * size[1] * size[2]; }
-  Place place() const {
+  CopyEnd place() const {
     auto [rowPitch, slicePitch] = object.shape().steps();
     return {
         .buffer = &object, .offset = object.offsetOf(origin), .rowPitch = rowPitch, .slicePitch = slicePitch};
@@ -22,7 +22,7 @@ struct Box {
 };
 
 Box checkedBox(const Command& command, cl_mem handle, const size_t* origin, const size_t* region) {
-  require(!command.device().memory(), CL_INVALID_OPERATION);
+  require(command.device().capabilities().language.images, CL_INVALID_OPERATION);
   ImageObject& object = checkedImage(handle);
   command.checkContext(object.context());
   require(origin && region, CL_INVALID_VALUE);
@@ -33,7 +33,7 @@ Box checkedBox(const Command& command, cl_mem handle, const size_t* origin, cons
 }
 
 /// The application's memory for `box`, which is laid out like an image of that size.
-Place inHost(const Box& box, const void* host, size_t rowPitch, size_t slicePitch) {
+CopyEnd inHost(const Box& box, const void* host, size_t rowPitch, size_t slicePitch) {
   ImageShape shape{box.object.type(), box.size, rowPitch, slicePitch};
   require(host && shape.completePitches(box.object.format().bytes), CL_INVALID_VALUE);
   return {.buffer = {},
@@ -43,7 +43,7 @@ Place inHost(const Box& box, const void* host, size_t rowPitch, size_t slicePitc
 }
 
 /// The texels of `box`, with no gaps, in a buffer.
-Place inBuffer(const Box& box, Buffer& buffer, size_t offset) {
+CopyEnd inBuffer(const Box& box, Buffer& buffer, size_t offset) {
   require(box.object.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || box.object.parent() != &buffer,
           CL_INVALID_MEM_OBJECT);
   require(buffer.contains(offset, box.bytes()), CL_INVALID_VALUE);
@@ -60,7 +60,7 @@ bool overlap(const Box& a, const Box& b) {
 void enqueueFill(const Command& command, const Box& box, const void* colour) {
   Texel texel = encodeTexel(box.object.format(), colour);
   std::span<const std::byte> pattern(texel.data(), box.object.format().bytes);
-  Place target = box.place();
+  CopyEnd target = box.place();
   size_t end = box.object.offsetOf(
       {box.origin[0] + box.size[0], box.origin[1] + box.size[1] - 1, box.origin[2] + box.size[2] - 1});
   if (end - target.offset == box.bytes())
@@ -74,7 +74,7 @@ void enqueueFill(const Command& command, const Box& box, const void* colour) {
                       false);
 }
 
-void enqueueCopy(const Command& command, cl_command_type type, Place target, Place source, const Box& box,
+void enqueueCopy(const Command& command, cl_command_type type, CopyEnd target, CopyEnd source, const Box& box,
                  bool blocks = false) {
   command.enqueueCopy(type, std::move(target), std::move(source), box.region(), blocks);
 }

@@ -1,6 +1,6 @@
 #include "api/kernel.h"
 #include "api/memory.h"
-#include "runtime/sampler.h"
+#include "runtime/objects/sampler.h"
 
 namespace weft {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/entry.h"
-#include "runtime/kernel.h"
+#include "runtime/objects/kernel.h"
 
 namespace weft {
 

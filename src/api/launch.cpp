@@ -1,7 +1,7 @@
 // The commands that run kernels.
 #include "api/recordable.h"
-#include "image/limits.h"
-#include "runtime/kernel.h"
+#include "base/limits.h"
+#include "runtime/objects/kernel.h"
 
 namespace weft {
 namespace {
@@ -33,12 +33,11 @@ void checkLocalMemory(const Kernel& kernel, const Device& device) {
   cl_ulong bytes = kernel.localBytes(device);
   cl_ulong most = device.limits().localMemoryBytes;
   if (bytes <= most) return;
+  const char* variable = device.capabilities().localMemoryVariable;
   throw Error(CL_OUT_OF_RESOURCES, "kernel '" + kernel.info().name + "' has " + std::to_string(bytes) +
                                        " bytes of local memory, which exceeds the device's " +
                                        std::to_string(most) +
-                                       (device.type() == CL_DEVICE_TYPE_GPU
-                                            ? ""
-                                            : std::string(" (") + image::limits::localMemory.variable + ')'));
+                                       (variable ? std::string(" (") + variable + ')' : ""));
 }
 
 void useArguments(const Command& command, const Kernel& kernel) {
@@ -105,7 +104,7 @@ cl_int CL_API_CALL clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBAC
                                          cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    require(!command.device().memory(), CL_INVALID_OPERATION);
+    require(command.device().capabilities().runsNativeKernels, CL_INVALID_OPERATION);
     require(function && (given == nullptr) == (size == 0), CL_INVALID_VALUE);
     checkedList(bufferCount, handles);
     auto* first = static_cast<std::byte*>(given);

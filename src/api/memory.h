@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/entry.h"
-#include "runtime/image_object.h"
+#include "runtime/memory/image_object.h"
 
 #include <bit>
 

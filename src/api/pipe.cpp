@@ -1,4 +1,4 @@
-#include "runtime/pipe.h"
+#include "runtime/memory/pipe.h"
 #include "api/entry.h"
 
 namespace weft {
@@ -22,7 +22,7 @@ cl_mem CL_API_CALL clCreatePipe(cl_context handle, cl_mem_flags flags, cl_uint p
                                 const cl_pipe_properties* list, cl_int* errcode) {
   return createGuard(errcode, [&] {
     auto& context = checked<Context>(handle);
-    require(context.someDeviceSharesHostMemory(), CL_INVALID_OPERATION);
+    require(context.someDeviceHas(&abi::OptionalParts::pipes), CL_INVALID_OPERATION);
     constexpr cl_mem_flags usual = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
     require(!(flags & ~usual) && (!list || *list == 0), CL_INVALID_VALUE);
     require(packetBytes != 0 && packetBytes <= Pipe::maxPacketBytes && capacity != 0, CL_INVALID_PIPE_SIZE);

@@ -1,8 +1,9 @@
 #include "api/platform.h"
 
 #include "api/extensions.h"
+#include "base/os/process.h"
 #include "image/build_id.h"
-#include "runtime/compiler.h"
+#include "runtime/build/compiler.h"
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/entry.h"
-#include "runtime/device.h"
+#include "runtime/objects/device.h"
 
 namespace weft {
 

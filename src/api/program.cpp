@@ -1,7 +1,7 @@
-#include "runtime/program.h"
+#include "runtime/build/program.h"
 #include "api/platform.h"
-#include "runtime/compiler.h"
-#include "runtime/join.h"
+#include "base/join.h"
+#include "runtime/build/compiler.h"
 
 namespace weft {
 namespace {
@@ -170,7 +170,8 @@ cl_program CL_API_CALL clCreateProgramWithBinary(cl_context handle, cl_uint coun
           builds[i].binary = Binary::parse({reinterpret_cast<const char*>(binaries[i]), lengths[i]});
         } catch (const Error& error) {
           // Elsewhere a stale binary is routine, but an FPGA's host has no source to fall back on.
-          context.hasFpga() ? context.announceError(error.what()) : context.reportError(error.what());
+          context.someDeviceHas(&Capabilities::loadsUnbuiltBinaries) ? context.announceError(error.what())
+                                                                     : context.reportError(error.what());
           throw;
         }
       });

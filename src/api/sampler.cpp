@@ -1,4 +1,4 @@
-#include "runtime/sampler.h"
+#include "runtime/objects/sampler.h"
 #include "api/entry.h"
 
 namespace weft {
@@ -48,7 +48,7 @@ cl_sampler CL_API_CALL clCreateSamplerWithProperties(cl_context handle, const cl
                                                      cl_int* errcode) {
   return createGuard(errcode, [&] {
     auto& context = checked<Context>(handle);
-    require(context.someDeviceSharesHostMemory(), CL_INVALID_OPERATION);
+    require(context.someDeviceHas(&abi::OptionalParts::images), CL_INVALID_OPERATION);
     auto properties = copyProperties(list, CL_INVALID_VALUE);
     return toHandle(makeRef<Sampler>(context, checkedModes(properties), properties));
   });
@@ -58,7 +58,7 @@ cl_sampler CL_API_CALL clCreateSampler(cl_context handle, cl_bool isNormalised, 
                                        cl_filter_mode filter, cl_int* errcode) {
   return createGuard(errcode, [&] {
     auto& context = checked<Context>(handle);
-    require(context.someDeviceSharesHostMemory(), CL_INVALID_OPERATION);
+    require(context.someDeviceHas(&abi::OptionalParts::images), CL_INVALID_OPERATION);
     return toHandle(makeRef<Sampler>(context, checkedModes(isNormalised != CL_FALSE, addressing, filter),
                                      std::vector<cl_sampler_properties>()));
   });

@@ -1,6 +1,6 @@
 // Queries about a kernel's sub-groups.
 #include "api/kernel.h"
-#include "runtime/system.h"
+#include "base/arithmetic.h"
 
 #include <numeric>
 

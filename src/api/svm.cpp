@@ -1,7 +1,7 @@
 // Shared virtual memory. A CPU's kernels can reach all of the process's memory, and a GPU's driver moves
 // pages by itself, so mapping, unmapping and migrating only take their turn in the queue.
 #include "api/addresses.h"
-#include "runtime/kernel.h"
+#include "runtime/objects/kernel.h"
 
 #include <bit>
 
@@ -133,7 +133,8 @@ cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info nam
     case CL_KERNEL_EXEC_INFO_SVM_PTRS: access.svm = checkedAddressList(size, value); return;
     case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: access.unified = checkedAddressList(size, value); return;
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-      return require(!checkedBool(size, value) || kernel.context().someDeviceSharesHostMemory(),
+      return require(!checkedBool(size, value) ||
+                         kernel.context().someDeviceHas(&Capabilities::sharesHostMemory),
                      CL_INVALID_OPERATION);
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:

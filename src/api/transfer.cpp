@@ -12,12 +12,12 @@ size_t multiplyAdd(size_t a, size_t b, size_t c) {
 }
 
 /// The offset of the byte at `position`.
-size_t offsetOf(const Place& place, const Extent& position) {
+size_t offsetOf(const CopyEnd& place, const Extent& position) {
   return multiplyAdd(position[2], place.slicePitch, multiplyAdd(position[1], place.rowPitch, position[0]));
 }
 
 /// From the first byte of `region` to just past its last.
-size_t spanOf(const Place& place, const Extent& region) {
+size_t spanOf(const CopyEnd& place, const Extent& region) {
   return offsetOf(place, {region[0], region[1] - 1, region[2] - 1});
 }
 
@@ -33,9 +33,9 @@ struct Layout {
   size_t slicePitch;
 };
 
-Place checkedPlace(const Layout& layout, const Extent& region) {
+CopyEnd checkedPlace(const Layout& layout, const Extent& region) {
   require(layout.origin != nullptr, CL_INVALID_VALUE);
-  Place place;
+  CopyEnd place;
   place.rowPitch = layout.rowPitch ? layout.rowPitch : region[0];
   size_t sliceBytes = multiplyAdd(region[1], place.rowPitch, 0);
   place.slicePitch = layout.slicePitch ? layout.slicePitch : sliceBytes;
@@ -45,27 +45,27 @@ Place checkedPlace(const Layout& layout, const Extent& region) {
   return place;
 }
 
-Place inBuffer(Buffer& buffer, Place place, const Extent& region) {
+CopyEnd inBuffer(Buffer& buffer, CopyEnd place, const Extent& region) {
   require(buffer.contains(place.offset, spanOf(place, region)), CL_INVALID_VALUE);
   place.buffer = &buffer;
   return place;
 }
 
-Place inBuffer(Buffer& buffer, size_t offset, size_t size) {
+CopyEnd inBuffer(Buffer& buffer, size_t offset, size_t size) {
   return inBuffer(buffer, {.buffer = {}, .offset = offset, .rowPitch = size, .slicePitch = size},
                   {size, 1, 1});
 }
 
-Place inHost(const void* host, Place place = {}) {
+CopyEnd inHost(const void* host, CopyEnd place = {}) {
   require(host != nullptr, CL_INVALID_VALUE);
   place.host = const_cast<void*>(host);
   return place;
 }
 
 /// Rows lie in rising order on both sides, so one pass over the two lists finds any overlap.
-bool overlap(const Place& a, const Place& b, const Extent& region) {
+bool overlap(const CopyEnd& a, const CopyEnd& b, const Extent& region) {
   if (&a.buffer->root() != &b.buffer->root()) return false;
-  auto rowStart = [&](const Place& place, size_t row) {
+  auto rowStart = [&](const CopyEnd& place, size_t row) {
     return place.buffer->offset() + place.offset + offsetOf(place, {0, row % region[1], row / region[1]});
   };
   size_t rows = region[1] * region[2];
@@ -78,7 +78,7 @@ bool overlap(const Place& a, const Place& b, const Extent& region) {
   return false;
 }
 
-void enqueueCopy(const Command& command, cl_command_type type, Place target, Place source,
+void enqueueCopy(const Command& command, cl_command_type type, CopyEnd target, CopyEnd source,
                  const Extent& region, bool blocks) {
   if (!source.buffer)
     checkHostMayWrite(*target.buffer);
@@ -105,9 +105,9 @@ void copyBufferRect(const Command& command, cl_mem from, cl_mem to, const size_t
   Buffer& fromBuffer = command.checkedBuffer(from);
   Buffer& toBuffer = command.checkedBuffer(to);
   Extent region = checkedRegion(sizes);
-  Place source =
+  CopyEnd source =
       inBuffer(fromBuffer, checkedPlace({fromOrigin, fromRowPitch, fromSlicePitch}, region), region);
-  Place target = inBuffer(toBuffer, checkedPlace({toOrigin, toRowPitch, toSlicePitch}, region), region);
+  CopyEnd target = inBuffer(toBuffer, checkedPlace({toOrigin, toRowPitch, toSlicePitch}, region), region);
   require(from != to || source.rowPitch == target.rowPitch || source.slicePitch == target.slicePitch,
           CL_INVALID_VALUE);
   enqueueCopy(command, CL_COMMAND_COPY_BUFFER_RECT, std::move(target), std::move(source), region, false);
@@ -129,7 +129,7 @@ cl_int CL_API_CALL clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl
                                        cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    Place source = inBuffer(command.checkedBuffer(buffer), offset, size);
+    CopyEnd source = inBuffer(command.checkedBuffer(buffer), offset, size);
     enqueueCopy(command, CL_COMMAND_READ_BUFFER, inHost(host), std::move(source), {size, 1, 1}, blocks);
   });
 }
@@ -139,7 +139,7 @@ cl_int CL_API_CALL clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, c
                                         const cl_event* waitList, cl_event* event) {
   return guard([&] {
     Command command(queue, waitCount, waitList, event);
-    Place target = inBuffer(command.checkedBuffer(buffer), offset, size);
+    CopyEnd target = inBuffer(command.checkedBuffer(buffer), offset, size);
     enqueueCopy(command, CL_COMMAND_WRITE_BUFFER, std::move(target), inHost(host), {size, 1, 1}, blocks);
   });
 }
@@ -160,8 +160,8 @@ cl_int CL_API_CALL clEnqueueReadBufferRect(cl_command_queue queue, cl_mem handle
     Command command(queue, waitCount, waitList, event);
     Buffer& buffer = command.checkedBuffer(handle);
     Extent region = checkedRegion(sizes);
-    Place source = inBuffer(buffer, checkedPlace({origin, rowPitch, slicePitch}, region), region);
-    Place target = inHost(host, checkedPlace({hostOrigin, hostRowPitch, hostSlicePitch}, region));
+    CopyEnd source = inBuffer(buffer, checkedPlace({origin, rowPitch, slicePitch}, region), region);
+    CopyEnd target = inHost(host, checkedPlace({hostOrigin, hostRowPitch, hostSlicePitch}, region));
     enqueueCopy(command, CL_COMMAND_READ_BUFFER_RECT, std::move(target), std::move(source), region, blocks);
   });
 }
@@ -175,8 +175,8 @@ cl_int CL_API_CALL clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem handl
     Command command(queue, waitCount, waitList, event);
     Buffer& buffer = command.checkedBuffer(handle);
     Extent region = checkedRegion(sizes);
-    Place target = inBuffer(buffer, checkedPlace({origin, rowPitch, slicePitch}, region), region);
-    Place source = inHost(host, checkedPlace({hostOrigin, hostRowPitch, hostSlicePitch}, region));
+    CopyEnd target = inBuffer(buffer, checkedPlace({origin, rowPitch, slicePitch}, region), region);
+    CopyEnd source = inHost(host, checkedPlace({hostOrigin, hostRowPitch, hostSlicePitch}, region));
     enqueueCopy(command, CL_COMMAND_WRITE_BUFFER_RECT, std::move(target), std::move(source), region, blocks);
   });
 }

@@ -1,10 +1,12 @@
 add_subdirectory(common)
 add_subdirectory(report)
 add_subdirectory(analysis)
-add_subdirectory(transform)
+add_subdirectory(pipeline)
+add_subdirectory(schedule)
+add_subdirectory(passes)
 add_subdirectory(frontend)
-add_subdirectory(targets)
-add_subdirectory(fpga)
+add_subdirectory(backends)
 
-weft_add_compiler_library(weft_compiler compile.cpp)
-target_link_libraries(weft_compiler PUBLIC weft_fpga_report weft_frontend weft_report weft_targets)
+weft_add_compiler_library(weft_compiler
+  compile.cpp)
+target_link_libraries(weft_compiler PUBLIC weft_backends weft_frontend)

@@ -1,27 +1,29 @@
 #include "compiler/compile.h"
 
+#include "abi/gpu.h"
+#include "base/os/supervisor.h"
+#include "compiler/backends/codegen.h"
+#include "compiler/backends/cpu/shared_object.h"
+#include "compiler/backends/explain_code.h"
+#include "compiler/backends/fpga/analyse_design.h"
+#include "compiler/backends/gpu/gpu_pipeline.h"
+#include "compiler/backends/shared_variables.h"
+#include "compiler/backends/spirv/write_spirv.h"
+#include "compiler/backends/target.h"
 #include "compiler/common/context_errors.h"
-#include "compiler/fpga/explain_design.h"
 #include "compiler/frontend/component_stores.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/program_limits.h"
+#include "compiler/frontend/read_ir.h"
 #include "compiler/frontend/spirv/read_spirv.h"
-#include "compiler/frontend/supervisor.h"
 #include "compiler/frontend/whole_program.h"
+#include "compiler/passes/check/keep_faults.h"
+#include "compiler/pipeline/kernel_metadata.h"
 #include "compiler/report/channel_run.h"
+#include "compiler/report/explain_design.h"
 #include "compiler/report/formats.h"
-#include "compiler/targets/codegen.h"
-#include "compiler/targets/cpu_pipeline.h"
-#include "compiler/targets/explain_code.h"
-#include "compiler/targets/gpu_pipeline.h"
-#include "compiler/targets/shared_object.h"
-#include "compiler/targets/shared_variables.h"
-#include "compiler/targets/target.h"
-#include "compiler/targets/write_spirv.h"
-#include "compiler/transform/check/keep_faults.h"
-#include "image/gpu_abi.h"
 #include "image/serialise.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -59,12 +61,16 @@ public:
       OptionSet set = fromSource ? OptionSet::Compile : OptionSet::Link;
       if (failed(parseOptions(request.options, set).moveInto(options))) return Status::InvalidOptions;
       options.isForGpus = all_of(targetNames(), namesGpu);
-      options.isForFpga |= is_contained(settings.targets, "fpga");
+      options.isForFpga |= request.isForFpga || is_contained(settings.targets, "fpga");
+      if (options.debugInfo && options.debugDirectory.empty())
+        options.debugDirectory = result.response.sourceFolder = request.sourceFolder;
       for (const std::string& option : options.ignored)
         report(HighlightColor::Warning, "warning",
                "'" + option + "' is another compiler's option, and is ignored");
     }
-    if (fromSource && !request.translator.empty())
+    if (settings.sourceIsIr)
+      failed(readIr(request.source, settings.sourceName, context).moveInto(module));
+    else if (fromSource && !request.translator.empty())
       failed(readSpirv(request, options, context).moveInto(module));
     else if (fromSource)
       module = compileOpenClC(request, settings.sourceName, options, context, log, result.response);
@@ -120,7 +126,8 @@ private:
   }
 
   Error makeOutput() {
-    narrowComponentStores(*module);
+    if (!settings.sourceIsIr) narrowComponentStores(*module);
+    if (settings.passes.only) return runChosenPasses();
     if (settings.output == Output::Spirv) {
       Error error = writeSpirv(*module).moveInto(result.text);
       return joinErrors(std::move(error), contextErrors.take());
@@ -129,6 +136,7 @@ private:
                    : options.createLibrary           ? ImageKind::Library
                                                      : ImageKind::Executable;
     program.options = options.codeOptions();
+    if (!options.channelDepths.empty()) program.channelDepths = image::depthModelNamed(options.channelDepths);
     program.variableBytes = variableBytes(*module);
     if (Error error = describeKernels(*module).moveInto(program.kernels)) return error;
     if (settings.output == Output::Image && program.bitcode.empty()) {
@@ -208,7 +216,49 @@ private:
     if (Error error = makeWholeProgram(own, kernels, {}, /*keepsUnitRequests=*/true))
       return joinErrors(std::move(error), contextErrors.take());
     retarget(own, *target.machine);
-    return fpga::explainDesign(own, kernels, *target.machine, options.hasStrictVolatile, result.decisions);
+    auto designs = fpga::analyseDesign(own, kernels, *target.machine, options.hasStrictVolatile);
+    if (!designs) return designs.takeError();
+    for (auto [info, design] : zip(kernels, *designs)) {
+      result.decisions.enterKernel(info.name, own.getFunction(info.name)->getSubprogram());
+      explainDesign(design, result.decisions);
+    }
+    return Error::success();
+  }
+
+  Lowering loweringOf(Module& own, const Target& target, image::NativeCode& code) {
+    return {own,  *target.machine, target.vectorUnit(), {options.width, options.optimise, code.variant},
+            code, result.decisions};
+  }
+
+  Error runChosenPasses() {
+    Expected<Target> target = findTarget(targetNames().front(), options.optimise);
+    if (!target) return target.takeError();
+    image::NativeCode code;
+    if (!settings.variants.empty()) code.variant = settings.variants.front();
+    Lowering lowering = loweringOf(*module, *target, code);
+    if (Error error = holdsKernels(*module) ? resume(lowering) : begin(lowering, *target)) return error;
+    if (Error error = runPipeline(target->pipeline(), lowering, settings.passes)) return error;
+    result.text = printWithKernels(lowering);
+    return contextErrors.take();
+  }
+
+  Error begin(Lowering& lowering, const Target& target) {
+    Expected<std::vector<image::KernelInfo>> kernels = describeKernels(*module);
+    if (!kernels) return kernels.takeError();
+    // Other IR is taken as it is, so that it need have no kernel and may call what it likes.
+    if (module->getTargetTriple().isSPIR()) {
+      if (lowering.options.variant.isChecked) prepareForChecks(*module);
+      if (Error error = makeWholeProgram(*module, *kernels, target.isGpu() ? gpuOverlay : "")) return error;
+    }
+    retarget(*module, lowering.machine);
+    enterKernels(lowering, *kernels);
+    return Error::success();
+  }
+
+  Error resume(Lowering& lowering) {
+    if (module->getTargetTriple() == lowering.machine.getTargetTriple()) return takeKernels(lowering);
+    return createStringError("the IR is for " + module->getTargetTriple().str() +
+                             "; name its target with '--target'");
   }
 
   Error lower(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels,
@@ -223,10 +273,9 @@ private:
     if (Error error = makeWholeProgram(own, kernels, target.isGpu() ? gpuOverlay : ""))
       return joinErrors(std::move(error), contextErrors.take());
     retarget(own, machine);
-    CodeOptions codeOptions{options.width, options.optimise, code.variant};
-    if (Error error = (target.isGpu() ? lowerForGpu : lowerForCpu)(own, kernels, machine, codeOptions, code,
-                                                                   result.decisions))
-      return error;
+    Lowering lowering = loweringOf(own, target, code);
+    enterKernels(lowering, kernels);
+    if (Error error = runPipeline(target.pipeline(), lowering, settings.passes)) return error;
     if (Error error = checkPrivateMemory(code.kernels)) return error;
     exportVariables(own, code);
     if (GlobalVariable* table = target.isGpu() ? own.getNamedGlobal(abi::variableTable) : nullptr)

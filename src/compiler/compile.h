@@ -1,6 +1,7 @@
 // The whole compiler as one function, behind both the command line and the worker.
 #pragma once
 
+#include "compiler/pipeline/pipeline.h"
 #include "compiler/report/decisions.h"
 #include "image/protocol.h"
 
@@ -33,6 +34,10 @@ struct Settings {
   std::optional<std::string> channelRun;
   Output output = Output::Image;
   bool colouredLog = false;
+  /// With `only`, the output is the IR that those passes leave.
+  PassOptions passes;
+  /// The source is LLVM IR, as text or bitcode.
+  bool sourceIsIr = false;
 };
 
 struct Compilation {

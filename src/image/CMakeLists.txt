@@ -1,8 +1,7 @@
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 
 # The build id has a source file to itself, so a new one costs little more than a link.
-set(id_patterns builtins/* compiler/* image/* weftc/*)
+set(id_patterns abi/* base/* builtins/* compiler/* image/* tools/weftc/*)
 list(TRANSFORM id_patterns PREPEND "${PROJECT_SOURCE_DIR}/src/")
 file(GLOB_RECURSE id_inputs CONFIGURE_DEPENDS ${id_patterns})
 list(FILTER id_inputs INCLUDE REGEX "/[^./][^/]*\\.(cl|cmake|cpp|def|h|inc|ll|py|txt)$")
@@ -15,6 +14,13 @@ add_custom_command(OUTPUT build_id.cpp
   DEPENDS ${id_inputs} "${id_list}"
   VERBATIM)
 
-add_library(weft_image STATIC build_id.cpp hash.cpp host.cpp limits.cpp protocol.cpp serialise.cpp spirv.cpp
-  spirv_translator.cpp variant.cpp)
-target_include_directories(weft_image SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}" "${SPIRV_INCLUDE_DIR}")
+add_library(weft_image STATIC
+  native_target.cpp
+  protocol.cpp
+  serialise.cpp
+  spirv.cpp
+  spirv_translator.cpp
+  variant.cpp
+  "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp")
+target_include_directories(weft_image SYSTEM PRIVATE "${SPIRV_INCLUDE_DIR}")
+target_link_libraries(weft_image PUBLIC weft_base)

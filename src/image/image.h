@@ -61,10 +61,59 @@ struct Variant {
   bool streamsOutput = false;
   /// On a GPU: pointer arguments may not be aligned to `abi::gpuPointerAlignment`.
   bool hasUnalignedPointers = false;
-  /// On a CPU: the code looks for faults, as `image/check_abi.h` describes.
+  /// On a CPU: the code looks for faults, as `abi/checks.h` describes.
   bool isChecked = false;
 
   auto operator<=>(const Variant&) const = default;
+};
+
+/// About code for a CPU.
+struct CpuCode {
+  /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along the vectors.
+  bool fusesGroups = false;
+  /// Even so, ranges should be one vector wide and many rows deep: the rows read the same columns, which then
+  /// stay in the cache.
+  bool prefersStrips = false;
+  /// The variants that are likely to be faster. With a local size, narrow groups can also be fused.
+  bool gainsFromLocalSize = false;
+  bool gainsFromDistinctBuffers = false;
+  /// What a work-item would write past the cache with `Variant::streamsOutput`.
+  uint32_t streamedBytes = 0;
+  uint64_t workspaceBytes = 0;
+  /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
+  uint32_t boundedLength = 0;
+
+  bool operator==(const CpuCode&) const = default;
+};
+
+/// What makes a CPU's code the FPGA device's business.
+struct FpgaCode {
+  /// It uses channels or blocking pipes, or is autorun, so it runs only as a fibre.
+  bool usesChannels = false;
+  bool usesPipes = false;
+
+  bool operator==(const FpgaCode&) const = default;
+};
+
+struct GpuCode {
+  /// The code does not depend on the size of its groups.
+  bool ignoresGroups = false;
+  /// It needs the buffer of `abi/printf.h`.
+  bool prints = false;
+  /// If above 1, there is a second entry point in which a thread runs this many neighbours.
+  uint32_t itemsPerThread = 1;
+
+  bool operator==(const GpuCode&) const = default;
+};
+
+struct CheckedCode {
+  /// The code names source lines, as `file:line`, and arguments and variables by their indices here.
+  std::vector<std::string> sites;
+  std::vector<std::string> objects;
+  /// How much local memory shares one stamp: 1, 2 or 4 bytes, or 0 if the code keeps none.
+  uint32_t stampedBytes = 0;
+
+  bool operator==(const CheckedCode&) const = default;
 };
 
 /// What the runtime needs to know about one kernel's native code.
@@ -74,39 +123,17 @@ struct KernelCode {
   /// The dimension along which work-items fill SIMD lanes, and how many do so at once (1 in scalar code).
   uint32_t vectorDimension = 0;
   uint32_t vectorWidth = 1;
-  /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along
-  /// `vectorDimension`. On a GPU, the code does not depend on the size of its groups.
-  bool fusesGroups = false;
-  /// Even so, ranges should be one vector wide and many rows deep: the rows read the same columns, which then
-  /// stay in the cache.
-  bool prefersStrips = false;
-  /// The variants that are likely to be faster. With a local size, narrow groups can also be fused.
-  bool gainsFromLocalSize = false;
-  bool gainsFromDistinctBuffers = false;
   /// The source lets floating-point results depend on optimisation, so a variant might change them.
   bool hasRelaxedMaths = false;
   uint64_t localBytes = 0;
-  uint64_t workspaceBytes = 0;
   /// For one work-item, as CL_KERNEL_PRIVATE_MEM_SIZE reports it.
   uint64_t privateBytes = 0;
   /// Of every sub-group of a work-group but the last.
   uint32_t subGroupSize = 1;
-  /// What a work-item would write past the cache with `Variant::streamsOutput`.
-  uint32_t streamedBytes = 0;
-  /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
-  uint32_t boundedLength = 0;
-  /// It uses channels or blocking pipes, or is autorun, so it runs only as a fibre of an FPGA device.
-  bool usesChannels = false;
-  bool usesPipes = false;
-  /// On a GPU: it needs the buffer of `image/printf.h`.
-  bool prints = false;
-  /// On a GPU: if above 1, there is a second entry point in which a thread runs this many neighbours.
-  uint32_t itemsPerThread = 1;
-  /// Checked code names places, as `file:line`, and arguments and variables by their indices here.
-  std::vector<std::string> checkedSites{};
-  std::vector<std::string> checkedObjects{};
-  /// How much local memory shares one stamp: 1, 2 or 4 bytes, or 0 if the code keeps none.
-  uint32_t stampedBytes = 0;
+  CpuCode cpu{};
+  FpgaCode fpga{};
+  GpuCode gpu{};
+  CheckedCode checked{};
 
   bool operator==(const KernelCode&) const = default;
 };
@@ -146,6 +173,16 @@ struct NativeCode {
 
 enum class ImageKind : uint8_t { Object, Library, Executable };
 
+/// How many packets an FPGA device lets a channel hold.
+enum class DepthModel : uint8_t { Unstated, Strict, Default, IgnoreDepth };
+
+/// From a value of `--channel-depths=` or of Intel's variable, whatever follows it.
+constexpr DepthModel depthModelNamed(std::string_view name) {
+  return name.starts_with("default")        ? DepthModel::Default
+         : name.starts_with("ignore-depth") ? DepthModel::IgnoreDepth
+                                            : DepthModel::Strict;
+}
+
 struct Image {
   ImageKind kind = ImageKind::Executable;
   /// The build options that still matter when native code is made from the bitcode.
@@ -156,6 +193,7 @@ struct Image {
   std::vector<NativeCode> natives;
   /// The size of all program-scope variables in the global address space.
   uint64_t variableBytes = 0;
+  DepthModel channelDepths = DepthModel::Unstated;
 
   bool operator==(const Image&) const = default;
 };

@@ -1,10 +1,10 @@
 #include "image/protocol.h"
 
+#include "base/os/sockets.h"
 #include "image/schema.h"
 
 #include <algorithm>
 #include <cerrno>
-#include <sys/socket.h>
 
 namespace weft::image {
 namespace {
@@ -16,19 +16,6 @@ struct FrameHeader {
 
 constexpr uint32_t frameMagic = 0x74666577;
 constexpr size_t firstPartBytes = 256 << 10;
-
-/// Repeats `transfer`, which is `send` or `recv`, until all of `size` has passed.
-template <class Transfer, class Byte>
-bool transferAll(Transfer transfer, int socket, Byte* bytes, size_t size, int flags) {
-  while (size > 0) {
-    ssize_t count = transfer(socket, bytes, size, flags);
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) return false;
-    bytes += count;
-    size -= count;
-  }
-  return true;
-}
 
 template <class Message>
 std::optional<Message> decodeMessage(std::string_view bytes) {
@@ -47,19 +34,18 @@ std::optional<Response> decodeResponse(std::string_view bytes) { return decodeMe
 bool sendFrame(int socket, std::string_view bytes) {
   if (bytes.size() > UINT32_MAX) return false;
   FrameHeader header{frameMagic, static_cast<uint32_t>(bytes.size())};
-  return transferAll(::send, socket, reinterpret_cast<const char*>(&header), sizeof header, MSG_NOSIGNAL) &&
-         transferAll(::send, socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  return sendAll(socket, {reinterpret_cast<const char*>(&header), sizeof header}) && sendAll(socket, bytes);
 }
 
 std::optional<std::string> receiveFrame(int socket) {
   FrameHeader header{};
-  if (!transferAll(::recv, socket, reinterpret_cast<char*>(&header), sizeof header, 0)) return std::nullopt;
+  if (!receiveAll(socket, {reinterpret_cast<char*>(&header), sizeof header})) return std::nullopt;
   if (header.magic != frameMagic) return std::nullopt;
   // Memory follows what has arrived, not what the header promises.
   std::string bytes;
   for (size_t have = 0; have < header.size; have = bytes.size()) {
     bytes.resize(std::min<size_t>(header.size, std::max(4 * have, firstPartBytes)));
-    if (!transferAll(::recv, socket, &bytes[have], bytes.size() - have, 0)) return std::nullopt;
+    if (!receiveAll(socket, std::span(bytes).subspan(have))) return std::nullopt;
   }
   return bytes;
 }

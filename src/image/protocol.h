@@ -4,7 +4,7 @@
 // exits when the socket closes. If the socket closes instead of answering, the worker has died.
 #pragma once
 
-#include "image/hash.h"
+#include "base/hash.h"
 #include "image/image.h"
 
 #include <optional>
@@ -52,6 +52,10 @@ struct Request {
   std::string dumpDirectory;
   /// If not empty, `source` is SPIR-V, and this is the program that translates it.
   std::string translator;
+  /// As the option `--fpga`.
+  bool isForFpga = false;
+  /// Where the runtime would keep the source for debuggers. It counts only in a build with `-g`.
+  std::string sourceFolder{};
 
   bool operator==(const Request&) const = default;
 };
@@ -86,6 +90,8 @@ struct Response {
   bool cacheable = false;
   /// The worker takes no further request.
   bool workerExits = false;
+  /// That of the request, if the debugging information names it.
+  std::string sourceFolder{};
 
   bool operator==(const Response&) const = default;
 };

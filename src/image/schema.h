@@ -11,6 +11,7 @@ namespace weft::image::wire {
 template <> inline constexpr auto schema<ArgumentKind> = ArgumentKind::Pipe;
 template <> inline constexpr auto schema<AccessQualifier> = AccessQualifier::ReadWrite;
 template <> inline constexpr auto schema<ImageKind> = ImageKind::Executable;
+template <> inline constexpr auto schema<DepthModel> = DepthModel::IgnoreDepth;
 template <> inline constexpr auto schema<Action> = Action::Specialise;
 template <> inline constexpr auto schema<Status> = Status::CompilerError;
 
@@ -52,24 +53,26 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{2, &KernelCode::maxWorkGroupSize},
     Field{3, &KernelCode::vectorDimension},
     Field{4, &KernelCode::vectorWidth},
-    Field{5, &KernelCode::fusesGroups},
-    Field{6, &KernelCode::gainsFromLocalSize},
+    PartField{5, &KernelCode::cpu, &CpuCode::fusesGroups},
+    // The same tag. `deserialise` clears the one that is not the target's.
+    PartField{5, &KernelCode::gpu, &GpuCode::ignoresGroups},
+    PartField{6, &KernelCode::cpu, &CpuCode::gainsFromLocalSize},
     Field{7, &KernelCode::localBytes},
-    Field{8, &KernelCode::workspaceBytes},
+    PartField{8, &KernelCode::cpu, &CpuCode::workspaceBytes},
     Field{9, &KernelCode::privateBytes},
     Field{20, &KernelCode::subGroupSize},
-    Field{21, &KernelCode::gainsFromDistinctBuffers},
+    PartField{21, &KernelCode::cpu, &CpuCode::gainsFromDistinctBuffers},
     Field{22, &KernelCode::hasRelaxedMaths},
-    Field{23, &KernelCode::prefersStrips},
-    Field{24, &KernelCode::streamedBytes},
-    Field{25, &KernelCode::boundedLength},
-    Field{26, &KernelCode::usesChannels},
-    Field{27, &KernelCode::usesPipes},
-    Field{28, &KernelCode::prints},
-    Field{29, &KernelCode::itemsPerThread},
-    Field{30, &KernelCode::checkedSites},
-    Field{31, &KernelCode::checkedObjects},
-    Field{32, &KernelCode::stampedBytes},
+    PartField{23, &KernelCode::cpu, &CpuCode::prefersStrips},
+    PartField{24, &KernelCode::cpu, &CpuCode::streamedBytes},
+    PartField{25, &KernelCode::cpu, &CpuCode::boundedLength},
+    PartField{26, &KernelCode::fpga, &FpgaCode::usesChannels},
+    PartField{27, &KernelCode::fpga, &FpgaCode::usesPipes},
+    PartField{28, &KernelCode::gpu, &GpuCode::prints},
+    PartField{29, &KernelCode::gpu, &GpuCode::itemsPerThread},
+    PartField{30, &KernelCode::checked, &CheckedCode::sites},
+    PartField{31, &KernelCode::checked, &CheckedCode::objects},
+    PartField{32, &KernelCode::checked, &CheckedCode::stampedBytes},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{
@@ -99,6 +102,7 @@ template <> inline constexpr auto schema<Image> = std::tuple{
     Field{4, &Image::bitcode},
     Field{5, &Image::natives},
     Field{6, &Image::variableBytes},
+    Field{7, &Image::channelDepths},
 };
 
 template <> inline constexpr auto schema<Hash> = std::tuple{
@@ -123,6 +127,8 @@ template <> inline constexpr auto schema<Request> = std::tuple{
     Field{15, &Request::target},
     Field{16, &Request::dumpDirectory},
     Field{20, &Request::translator},
+    Field{21, &Request::isForFpga},
+    Field{22, &Request::sourceFolder},
 };
 
 template <> inline constexpr auto schema<FileRead> = std::tuple{
@@ -138,6 +144,7 @@ template <> inline constexpr auto schema<Response> = std::tuple{
     Field{5, &Response::filesMissing},
     Field{6, &Response::cacheable},
     Field{7, &Response::workerExits},
+    Field{8, &Response::sourceFolder},
 };
 // clang-format on
 

@@ -1,6 +1,7 @@
 #include "image/serialise.h"
 
-#include "image/abi.h"
+#include "abi/cpu.h"
+#include "abi/gpu.h"
 #include "image/schema.h"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ constexpr uint64_t mostMemoryBytes = uint64_t{1} << 61;
 
 bool isConsistent(const KernelCode& code) {
   return code.vectorDimension <= 2 && code.vectorWidth != 0 && code.subGroupSize != 0 &&
-         code.localBytes <= mostMemoryBytes && code.workspaceBytes <= mostMemoryBytes;
+         code.localBytes <= mostMemoryBytes && code.cpu.workspaceBytes <= mostMemoryBytes;
 }
 
 bool isConsistent(const KernelInfo& kernel) {
@@ -50,6 +51,17 @@ bool isConsistent(const Image& image) {
     for (const KernelCode& code : native.kernels)
       if (!names.contains(code.name) || !isConsistent(code)) return false;
   return true;
+}
+
+/// Fills in what earlier releases stored in another form.
+void migrate(Image& image) {
+  for (NativeCode& native : image.natives)
+    for (KernelCode& code : native.kernels)
+      (native.triple == abi::nvptxTriple ? code.cpu.fusesGroups : code.gpu.ignoresGroups) = false;
+  constexpr std::string_view option = "--channel-depths=";
+  if (size_t at = image.options.find(option);
+      at != std::string::npos && image.channelDepths == DepthModel::Unstated)
+    image.channelDepths = depthModelNamed(image.options.substr(at + option.size()));
 }
 
 } // namespace
@@ -87,6 +99,7 @@ std::optional<Image> deserialise(std::string_view bytes, std::string* error) {
     return refuse("the image is malformed");
   for (const KernelInfo& kernel : image.kernels)
     if (kernel.argumentBytes > mostArgumentBytes) return refuse("a kernel's arguments take more than 1 MiB");
+  migrate(image);
   return image;
 }
 

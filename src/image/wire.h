@@ -22,9 +22,27 @@ template <class Record, class Value>
 struct Field {
   uint32_t tag;
   Value Record::* member;
+
+  auto& of(auto& record) const { return record.*member; }
+  static bool isWritten(const Record&) { return true; }
 };
 template <class Record, class Value>
 Field(uint32_t, Value Record::*) -> Field<Record, Value>;
+
+/// A member of a part of the record, stored as if it were the record's own, and only if it is not the
+/// default.
+template <class Record, class Part, class Value>
+struct PartField {
+  uint32_t tag;
+  Part Record::* part;
+  Value Part::* member;
+
+  auto& of(auto& record) const { return record.*part.*member; }
+  bool isWritten(const Record& record) const { return of(record) != Part().*member; }
+};
+
+template <class Record, class Part, class Value>
+PartField(uint32_t, Part Record::*, Value Part::*) -> PartField<Record, Part, Value>;
 
 /// Specialised for each record as a tuple of `Field`s, and for each enumeration as its last enumerator.
 template <class T>
@@ -74,9 +92,12 @@ std::string encode(const T& value) {
   } else if constexpr (List<T>) {
     for (const auto& element : value) writeBlock(encode(element));
   } else {
-    std::apply(
-        [&](auto... field) { ((writeNumber(out, field.tag), writeBlock(encode(value.*field.member))), ...); },
-        schema<T>);
+    auto writeField = [&](auto field) {
+      if (!field.isWritten(value)) return;
+      writeNumber(out, field.tag);
+      writeBlock(encode(field.of(value)));
+    };
+    std::apply([&](auto... field) { (writeField(field), ...); }, schema<T>);
   }
   return out;
 }
@@ -118,7 +139,7 @@ bool decodeRecord(std::string_view in, T& record) {
     std::optional<uint64_t> tag = takeNumber(in);
     std::optional<std::string_view> block = takeBlock(in);
     if (!tag || !block) return false;
-    auto decodeField = [&](auto field) { return field.tag != *tag || decode(*block, record.*field.member); };
+    auto decodeField = [&](auto field) { return field.tag != *tag || decode(*block, field.of(record)); };
     if (!std::apply([&](auto... field) { return (decodeField(field) && ...); }, schema<T>)) return false;
   }
   return true;

@@ -1,43 +1,36 @@
-find_package(Threads REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 
 add_library(weft_runtime STATIC
-  address_users.cpp
-  affinity.cpp
-  argument_block.cpp
-  buffer.cpp
-  build_cache.cpp
-  cache_claim.cpp
-  cache_folder.cpp
-  cache_size.cpp
-  callbacks.cpp
-  cgroups.cpp
-  command_buffer.cpp
-  compiler.cpp
-  compiler_process.cpp
-  context.cpp
-  debug_source.cpp
-  event.cpp
-  hidden_child.cpp
-  host_memory.cpp
-  image_object.cpp
-  kept_descriptor.cpp
-  kernel.cpp
-  migration.cpp
-  pipe.cpp
-  program.cpp
-  queue.cpp
-  residence.cpp
-  shared_memory.cpp
-  sync.cpp
-  system.cpp
-  texel_format.cpp
-  trace.cpp
-  trace_events.cpp
-  trace_file.cpp
-  worker_pool.cpp)
+  build/compiler.cpp
+  build/compiler_process.cpp
+  build/debug_source.cpp
+  build/program.cpp
+  build/specialise.cpp
+  build/worker_pool.cpp
+  cache/build_cache.cpp
+  cache/cache_folder.cpp
+  cache/cache_size.cpp
+  memory/address_users.cpp
+  memory/buffer.cpp
+  memory/host_memory.cpp
+  memory/image_object.cpp
+  memory/migration.cpp
+  memory/pipe.cpp
+  memory/residence.cpp
+  memory/shared_memory.cpp
+  memory/texel_format.cpp
+  objects/argument_block.cpp
+  objects/callbacks.cpp
+  objects/command_buffer.cpp
+  objects/context.cpp
+  objects/event.cpp
+  objects/kernel.cpp
+  objects/queue.cpp
+  trace/trace.cpp
+  trace/trace_events.cpp
+  trace/trace_file.cpp)
 target_include_directories(weft_runtime SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
-target_link_libraries(weft_runtime PUBLIC weft_image Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(weft_runtime PUBLIC weft_image)
 target_compile_definitions(weft_runtime PUBLIC
   CL_TARGET_OPENCL_VERSION=300
   CL_USE_DEPRECATED_OPENCL_1_0_APIS

@@ -1,6 +1,6 @@
 // linkBuiltins, and the library's coverage of what Clang declares.
+#include "abi/features.h"
 #include "compiler/frontend/builtin_library.h"
-#include "image/features.h"
 
 #include <gtest/gtest.h>
 #include <llvm/AsmParser/Parser.h>
@@ -82,7 +82,7 @@ protected:
     }));
 
     std::string standard = std::string("-cl-std=CL") + GetParam(), extensions = "-cl-ext=-all";
-    for (const auto& feature : concat<const image::Feature>(image::extensions, image::languageFeatures))
+    for (const auto& feature : concat<const abi::Feature>(abi::extensions, abi::languageFeatures))
       extensions.append(",+").append(feature.name);
     std::vector<StringRef> command{
         WEFT_CLANG, "--target=spir64", standard, "-Xclang", extensions, "-cl-no-stdinc", input, "-o", output};

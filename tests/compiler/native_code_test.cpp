@@ -1,7 +1,7 @@
 // Loads the libraries that the compiler links, and calls them as the CPU device does.
 #include "worker.h"
 
-#include "image/abi.h"
+#include "abi/cpu.h"
 #include "image/serialise.h"
 
 #include <dlfcn.h>
@@ -41,7 +41,7 @@ protected:
     struct alignas(abi::maxAlignment) Block {
       void* first;
     };
-    std::vector<Block> workspace(code.kernels.at(0).workspaceBytes / sizeof(Block) + 1);
+    std::vector<Block> workspace(code.kernels.at(0).cpu.workspaceBytes / sizeof(Block) + 1);
     Block arguments{buffer};
     Block localMemory{};
     abi::Extent ones{1, 1, 1};

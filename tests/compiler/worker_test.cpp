@@ -1,6 +1,6 @@
 #include "worker.h"
 
-#include "image/host.h"
+#include "image/native_target.h"
 #include "image/serialise.h"
 
 #include <algorithm>

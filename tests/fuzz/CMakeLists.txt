@@ -20,8 +20,8 @@ endforeach()
 target_sources(fuzz_options PRIVATE "${PROJECT_SOURCE_DIR}/src/compiler/frontend/options.cpp")
 target_link_libraries(fuzz_options PRIVATE LLVM)
 
-set(loader "${PROJECT_SOURCE_DIR}/src/devices/cpu/native_library.cpp")
+set(loader "${PROJECT_SOURCE_DIR}/src/base/os/loader.cpp")
 set_source_files_properties("${loader}" PROPERTIES
   COMPILE_DEFINITIONS "dlopen=pretendOpen;dlsym=pretendFind;dlclose=pretendClose")
 target_sources(fuzz_image PRIVATE "${loader}" $<TARGET_OBJECTS:weft>)
-target_link_libraries(fuzz_image PRIVATE weft_cuda weft_fpga weft_cpu GTest::gtest)
+target_link_libraries(fuzz_image PRIVATE weft_gpu weft_fpga weft_cpu GTest::gtest)

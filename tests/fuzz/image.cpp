@@ -1,8 +1,8 @@
 // Seals the input as the body of an image, and uses it as an application would, on the CPU and FPGA devices.
 // The runtime is whole, except that no native code is loaded: every kernel returns at once.
+#include "abi/cpu.h"
 #include "fuzz/mutate.h"
-#include "image/abi.h"
-#include "image/host.h"
+#include "image/native_target.h"
 #include "image/serialise.h"
 #include "support/opencl_fixture.h"
 #include "support/scoped_variable.h"
@@ -50,14 +50,11 @@ Image sampleImage() {
     native.kernels.push_back({.name = name,
                               .maxWorkGroupSize = 256,
                               .vectorWidth = 8,
-                              .fusesGroups = true,
                               .localBytes = 64,
-                              .workspaceBytes = 256,
-                              .checkedSites = {"k.cl:1"},
-                              .checkedObjects = {"a"},
-                              .stampedBytes = 4});
+                              .cpu = {.fusesGroups = true, .workspaceBytes = 256},
+                              .checked = {{"k.cl:1"}, {"a"}, 4}});
   }
-  native.kernels.back().usesChannels = true;
+  native.kernels.back().fpga.usesChannels = true;
   return image;
 }
 

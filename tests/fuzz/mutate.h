@@ -48,9 +48,8 @@ void mutateField(T& value, std::minstd_rand& random) {
     mutateField(value[random() % value.size()], random);
   } else {
     size_t chosen = random() % std::tuple_size_v<decltype(schema<T>)>;
-    std::apply(
-        [&](auto... field) { ((chosen-- == 0 ? mutateField(value.*field.member, random) : void()), ...); },
-        schema<T>);
+    std::apply([&](auto... field) { ((chosen-- == 0 ? mutateField(field.of(value), random) : void()), ...); },
+               schema<T>);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "image/host.h"
+#include "image/native_target.h"
 
 #include <gtest/gtest.h>
 

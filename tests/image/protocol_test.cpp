@@ -23,12 +23,13 @@ protected:
 };
 
 TEST_F(Protocol, CarriesEveryField) {
-  Request request{Action::Link,      "-g", "/home", "text",  {{"a.h", "b"}}, {"x", ""},
-                  {true, {1, 2, 3}}, "k",  "cpu",   "dumps", "llvm-spirv"};
+  Request request{Action::Link, "-g",  "/home", "text",       {{"a.h", "b"}}, {"x", ""}, {true, {1, 2, 3}},
+                  "k",          "cpu", "dumps", "llvm-spirv", true,           "/cache"};
   ASSERT_TRUE(sendRequest(ends[0], request));
   EXPECT_EQ(receiveRequest(ends[1]), request);
 
-  Response response{Status::CompilerError, "log", "image", {{"a.h", hashOf("b")}}, {"c.h"}, true, true};
+  Response response{
+      Status::CompilerError, "log", "image", {{"a.h", hashOf("b")}}, {"c.h"}, true, true, "/cache"};
   ASSERT_TRUE(sendResponse(ends[1], response));
   EXPECT_EQ(receiveResponse(ends[0]), response);
 }

@@ -12,7 +12,8 @@ using namespace std::string_literals;
 Image sampleImage() {
   KernelArgument argument{"in", "float*", ArgumentKind::Constant, AccessQualifier::ReadOnly, true, true, true,
                           8,    8};
-  KernelCode code{"scale", 4096, 1, 16, true, true, true, true, true, 300, 1 << 30, UINT64_MAX, 8};
+  KernelCode code{"scale",     4096, 1, 16, true, 300, UINT64_MAX, 8, {true, true, true, true, 4, 1 << 30, 7},
+                  {true, true}};
   NativeCode native{"triple",      "cpu",        {"avx", ""}, {true, {4, 5, 6}},   {code},
                     {"sin.f32.8"}, "ELF\0\xff"s, 3,           {{"c", 4, 2, "in"}}, {"k.cl:1"}};
   return {ImageKind::Library, "-g", {{"scale", {argument}, 16, {1, 2, 3}, "hint"}}, "BC\0\xc0"s, {native}};
@@ -64,6 +65,20 @@ TEST(Serialise, ReadsVersionOne) {
   EXPECT_EQ(deserialise(seal(body, 1)), expected);
 }
 
+TEST(Serialise, OneTagHoldsTheFlagOfEitherTarget) {
+  Image image = sampleImage();
+  image.natives[0].triple = "nvptx64-nvidia-cuda";
+  image.natives[0].kernels[0].cpu = {};
+  image.natives[0].kernels[0].gpu.ignoresGroups = true;
+  EXPECT_EQ(deserialise(serialise(image)), image);
+}
+
+TEST(Serialise, TakesTheDepthsOfChannelsFromOlderOptions) {
+  Image image = sampleImage();
+  image.options = "-g --channel-depths=ignore-depth";
+  EXPECT_EQ(deserialise(serialise(image))->channelDepths, DepthModel::IgnoreDepth);
+}
+
 TEST(Serialise, SkipsFieldsOfLaterReleases) {
   EXPECT_EQ(deserialise(seal("\x7f\3new" + wire::encode(sampleImage()))), sampleImage());
 }
@@ -98,7 +113,7 @@ TEST(Serialise, RefusesSizesThatTheRuntimeCannotComputeWith) {
   for (Damage damage : std::initializer_list<Damage>{
            [](KernelInfo&, KernelCode& code) { code.subGroupSize = 0; },
            [](KernelInfo&, KernelCode& code) { code.localBytes = UINT64_MAX - 1; },
-           [](KernelInfo&, KernelCode& code) { code.workspaceBytes = UINT64_MAX - 1; },
+           [](KernelInfo&, KernelCode& code) { code.cpu.workspaceBytes = UINT64_MAX - 1; },
            [](KernelInfo& info, KernelCode&) { info.requiredLocalSize = {4, 0, 1}; },
            [](KernelInfo& info, KernelCode&) { info.autorunCopies = {1, 1, 1}; }, // It has an argument.
        }) {

@@ -1,11 +1,11 @@
 // How a GPU device covers an NDRange with blocks and grids, which needs no GPU to test.
-#include "devices/cuda/grids.h"
+#include "devices/gpu/common/grids.h"
 
 #include <gtest/gtest.h>
 
 #include <map>
 
-namespace weft::cuda {
+namespace weft::gpu {
 namespace {
 
 constexpr GridLimits hopper{{0x7fffffff, 65535, 65535}, 64, 132};
@@ -38,4 +38,4 @@ TEST(GridsTest, GridsCoverEachWorkItemOnce) {
 }
 
 } // namespace
-} // namespace weft::cuda
+} // namespace weft::gpu

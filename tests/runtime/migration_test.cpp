@@ -1,6 +1,6 @@
 // Which bytes of a buffer move between the host and devices with memory of their own.
-#include "runtime/error.h"
-#include "runtime/residence.h"
+#include "runtime/memory/residence.h"
+#include "runtime/objects/error.h"
 
 #include <gtest/gtest.h>
 

@@ -1,12 +1,12 @@
 // How an NDRange is cut into boxes, and how threads share those.
-#include "devices/cpu/partition.h"
-#include "devices/cpu/work_ranges.h"
+#include "host/launch/partition.h"
+#include "host/pool/work_ranges.h"
 
 #include <gtest/gtest.h>
 
 #include <thread>
 
-namespace weft::cpu {
+namespace weft::host {
 namespace {
 
 image::KernelCode codeWith(uint32_t vectorDimension, bool fusesGroups) {
@@ -14,7 +14,7 @@ image::KernelCode codeWith(uint32_t vectorDimension, bool fusesGroups) {
   code.maxWorkGroupSize = abi::maxWorkGroupSize;
   code.vectorDimension = vectorDimension;
   code.vectorWidth = 16;
-  code.fusesGroups = fusesGroups;
+  code.cpu.fusesGroups = fusesGroups;
   return code;
 }
 
@@ -73,11 +73,11 @@ TEST(PartitionTest, ThreadsTakeEachPieceOnce) {
   WorkRanges pieces(counts.size(), 5);
   {
     std::vector<std::jthread> threads;
-    for (uint32_t seat : {0, 0, 3, 9})
-      threads.emplace_back([&, seat] { pieces.drain(seat, [&](uint64_t piece) { ++counts[piece]; }); });
+    for (uint32_t thread : {0, 0, 3, 9})
+      threads.emplace_back([&, thread] { pieces.drain(thread, [&](uint64_t piece) { ++counts[piece]; }); });
   }
   EXPECT_TRUE(std::ranges::all_of(counts, [](const auto& count) { return count == 1; }));
 }
 
 } // namespace
-} // namespace weft::cpu
+} // namespace weft::host

@@ -1,6 +1,6 @@
 // What the runtime reads of the system around it.
-#include "devices/cuda/ptx_version.h"
-#include "runtime/cgroups.h"
+#include "base/os/cgroups.h"
+#include "devices/gpu/cuda/ptx_version.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -1,14 +1,14 @@
 // Which CPUs go to sub-devices and to the pool's threads, on machines that are made up.
-#include "devices/cpu/host.h"
-#include "devices/cpu/placement.h"
-#include "runtime/affinity.h"
+#include "base/os/affinity.h"
+#include "host/pool/placement.h"
+#include "host/resources.h"
 #include "support/scoped_variable.h"
 
 #include <gtest/gtest.h>
 
 #include <numeric>
 
-namespace weft::cpu {
+namespace weft::host {
 namespace {
 
 /// Eight CPUs, whose even and odd numbers are two nodes.
@@ -49,17 +49,17 @@ TEST(TopologyTest, NeighbouringSeatsShareANode) {
   std::vector<Cpu> cpus = locateCpus(std::array{0U, 1U, 2U, 3U, 4U, 5U, 6U, 7U});
   const std::vector<uint32_t> even{0, 2, 4, 6};
   const std::vector<uint32_t> odd{1, 3, 5, 7};
-  EXPECT_EQ(placeSeats(cpus, 4, Pinning::Node), (Placement{even, even, odd, odd}));
-  EXPECT_EQ(placeSeats(cpus, 3, Pinning::Node), (Placement{even, even, odd}));
-  EXPECT_EQ(placeSeats(cpus, 4, Pinning::None), Placement{});
-  EXPECT_EQ(placeSeats(std::span(cpus).first(4), 4, Pinning::Node), Placement{});
+  EXPECT_EQ(placeThreads(cpus, 4, Pinning::Node), (Placement{even, even, odd, odd}));
+  EXPECT_EQ(placeThreads(cpus, 3, Pinning::Node), (Placement{even, even, odd}));
+  EXPECT_EQ(placeThreads(cpus, 4, Pinning::None), Placement{});
+  EXPECT_EQ(placeThreads(std::span(cpus).first(4), 4, Pinning::Node), Placement{});
 }
 
 TEST(TopologyTest, PinnedSeatsTakeWholeCoresFirst) {
   test::ScopedVariable machine("HWLOC_SYNTHETIC", "node:2 l1:2 pu:2(indexes=0,4,2,6,1,5,3,7)");
   std::vector<Cpu> cpus = locateCpus(std::array{0U, 1U, 2U, 3U, 4U, 5U, 6U, 7U});
-  EXPECT_EQ(placeSeats(cpus, 4, Pinning::Core), (Placement{{0}, {2}, {1}, {3}}));
-  EXPECT_EQ(placeSeats(std::span(cpus).first(2), 4, Pinning::Core), (Placement{{0}, {0}, {4}, {4}}));
+  EXPECT_EQ(placeThreads(cpus, 4, Pinning::Core), (Placement{{0}, {2}, {1}, {3}}));
+  EXPECT_EQ(placeThreads(std::span(cpus).first(2), 4, Pinning::Core), (Placement{{0}, {0}, {4}, {4}}));
 }
 
 TEST(TopologyTest, AFirstTouchCopiesEveryByte) {
@@ -73,4 +73,4 @@ TEST(TopologyTest, AFirstTouchCopiesEveryByte) {
 }
 
 } // namespace
-} // namespace weft::cpu
+} // namespace weft::host

@@ -1,7 +1,7 @@
 // A command buffer, used as an application does.
 #pragma once
 
-#include "runtime/khr_command_buffer.h"
+#include "runtime/objects/khr_command_buffer.h"
 #include "support/opencl_fixture.h"
 
 namespace weft::test {

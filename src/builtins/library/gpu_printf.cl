@@ -1,4 +1,4 @@
-// On GPUs printf leaves a record for the host to print. image/printf.h describes it.
+// On GPUs printf leaves a record for the host to print. abi/printf.h describes it.
 #include "primitives.h"
 
 // As in abi::PrintfArgument.

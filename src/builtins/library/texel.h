@@ -4,7 +4,7 @@
 // formats apart. Branches on the descriptor are uniform.
 #pragma once
 
-#include "../image/image_descriptor.h"
+#include "../abi/image_descriptor.h"
 
 typedef constant struct ImageDescriptor* Image;
 typedef constant struct TexelFormat* Format;

@@ -1,6 +1,7 @@
 // weft_pack_builtins OUTPUT LIBCLC BITCODE...
 #include "builtins/pack/pack.h"
 #include "compiler/common/opaque_types.h"
+#include "compiler/common/primitives.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -53,7 +54,8 @@ void makeNeutral(Function& function) {
 
 Error checkComplete(const Module& library) {
   for (const Function& function : library)
-    if (function.isDeclaration() && !function.isIntrinsic() && !function.getName().starts_with("__weft_"))
+    if (function.isDeclaration() && !function.isIntrinsic() &&
+        !function.getName().starts_with(compiler::primitive::prefix))
       return createStringError(function.getName() + " is used but not defined");
   return verifyModule(library, &errs()) ? createStringError("the library is not valid IR") : Error::success();
 }

@@ -2,7 +2,7 @@ weft_add_compiler_library(weft_analysis
   accesses.cpp
   checks.cpp
   control_plan.cpp
-  costs.cpp
+  explain_access.cpp
   item_function.cpp
   loop_progress.cpp
   row_walks.cpp
@@ -10,4 +10,4 @@ weft_add_compiler_library(weft_analysis
   shape_analysis.cpp
   spin_loops.cpp
   variants.cpp)
-target_link_libraries(weft_analysis PUBLIC weft_common)
+target_link_libraries(weft_analysis PUBLIC weft_report)

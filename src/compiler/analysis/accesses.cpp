@@ -17,7 +17,7 @@ constexpr int64_t sparsestInterleave = 4;
 constexpr size_t longestOwnAddress = 32;
 
 /// Whether lanes differ only in which work-item's storage they address, and not in where they are within it.
-bool variesByPlaceOnly(const Value* address, const ShapeAnalysis& shapes) {
+bool variesByOwnerOnly(const Value* address, const ShapeAnalysis& shapes) {
   SmallSetVector<const Value*, 8> parts;
   parts.insert(address);
   for (size_t next = 0; next < parts.size(); ++next) {
@@ -66,7 +66,7 @@ std::string describe(Access access) {
 bool isOwnPaddedMemory(const Value* address, const ShapeAnalysis& shapes) {
   const Value* object = getUnderlyingObject(address);
   return (isa<AllocaInst>(object) || object == paramOf(shapes.function(), Param::Context)) &&
-         variesByPlaceOnly(address, shapes);
+         variesByOwnerOnly(address, shapes);
 }
 
 } // namespace weft::compiler

@@ -1,6 +1,6 @@
 #include "compiler/analysis/checks.h"
 
-#include "image/check_abi.h"
+#include "abi/checks.h"
 
 using namespace llvm;
 

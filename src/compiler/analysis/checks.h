@@ -3,17 +3,14 @@
 
 #include "compiler/analysis/item_function.h"
 #include "compiler/analysis/shape_analysis.h"
+#include "compiler/common/primitives.h"
 
 #include <llvm/IR/Instructions.h>
 
 namespace weft::compiler {
 
-/// Reports an access unless it passed its test.
-constexpr llvm::StringLiteral boundsCheckName = "__weft_import_check_bounds";
-/// Compares an access to local memory with the stamps, and renews them.
-constexpr llvm::StringLiteral stampCheckName = "__weft_import_check_stamps";
-
-/// Both calls start with these operands.
+/// `primitive::checkBounds` reports an access unless it passed its test. `primitive::checkStamps` compares an
+/// access to local memory with the stamps, and renews them. Both start with these operands.
 struct CheckOperand {
   enum : uint8_t { Host, GlobalId, Site = GlobalId + dimensionCount, Flags, Object, Offset, Length, Own };
 };
@@ -24,8 +21,10 @@ struct StampOperand {
   enum : uint8_t { Address = CheckOperand::Own, Epoch, Who, Bytes, StampedBytes };
 };
 
-inline bool isBoundsCheck(const llvm::Instruction& call) { return calleeName(call) == boundsCheckName; }
-inline bool isStampCheck(const llvm::Instruction& call) { return calleeName(call) == stampCheckName; }
+inline bool isBoundsCheck(const llvm::Instruction& call) {
+  return calleeName(call) == primitive::checkBounds;
+}
+inline bool isStampCheck(const llvm::Instruction& call) { return calleeName(call) == primitive::checkStamps; }
 inline bool isCheck(const llvm::Instruction& call) { return isBoundsCheck(call) || isStampCheck(call); }
 
 /// How the lanes of a vector lie over the stamps: side by side, all reading the same ones, or otherwise.

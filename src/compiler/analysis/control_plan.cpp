@@ -26,13 +26,13 @@ std::vector<BasicBlock*> dominanceOrder(Function& function, const DominatorTree&
 /// Adds `entry` to a list sorted by target. Two entries for a target make a join only if they can `coincide`.
 template <typename List, typename Entry>
 void add(List& list, Entry entry, bool coincide) {
-  auto place = partition_point(list, [&](const Entry& other) { return other.target < entry.target; });
-  if (place == list.end() || place->target != entry.target) {
-    list.insert(place, entry);
+  auto position = partition_point(list, [&](const Entry& other) { return other.target < entry.target; });
+  if (position == list.end() || position->target != entry.target) {
+    list.insert(position, entry);
     return;
   }
-  place->lastSource = std::max(place->lastSource, entry.lastSource);
-  place->joins |= entry.joins || coincide;
+  position->lastSource = std::max(position->lastSource, entry.lastSource);
+  position->joins |= entry.joins || coincide;
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "compiler/analysis/item_function.h"
 
+#include "compiler/common/primitives.h"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -36,26 +38,34 @@ uint64_t privateMemorySize(const Function& function) {
   return size;
 }
 
-bool isBarrier(const Instruction& instruction) { return calleeName(instruction) == barrierName; }
+bool isBarrier(const Instruction& instruction) { return calleeName(instruction) == primitive::barrier; }
 
 bool hasBarriers(const Function& function) { return any_of(instructions(function), isBarrier); }
 
 bool isPipeCall(const Instruction& instruction) {
-  return calleeName(instruction).starts_with("__weft_import_pipe_");
+  return calleeName(instruction).starts_with(primitive::pipePrefix);
 }
 
 CrossLane crossLaneKind(const Instruction& instruction) {
   StringRef name = calleeName(instruction);
-  if (!name.consume_front("__weft_lanes_")) return CrossLane::None;
-  return name == "ballot" ? CrossLane::Ballot : name == "barrier" ? CrossLane::Barrier : CrossLane::Shuffle;
+  if (!name.starts_with(primitive::lanesPrefix)) return CrossLane::None;
+  return name == primitive::lanesBallot    ? CrossLane::Ballot
+         : name == primitive::lanesBarrier ? CrossLane::Barrier
+                                           : CrossLane::Shuffle;
 }
 
 bool isReciprocalRoot(const Instruction& instruction) {
-  return calleeName(instruction).starts_with("__weft_math_rsqrt");
+  return calleeName(instruction).starts_with(primitive::reciprocalRootPrefix);
 }
 
 bool isImportedMath(const Instruction& instruction) {
-  return calleeName(instruction).starts_with(importedMathPrefix);
+  return calleeName(instruction).starts_with(primitive::mathPrefix);
+}
+
+bool usesSubGroups(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& call) {
+    return calleeName(call).starts_with(primitive::subGroupPrefix) || crossLaneKind(call) != CrossLane::None;
+  });
 }
 
 } // namespace weft::compiler

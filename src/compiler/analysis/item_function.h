@@ -2,8 +2,8 @@
 // may ask about its place in the NDRange as parameters. The kernel's own arguments follow those.
 #pragma once
 
+#include "abi/cpu.h"
 #include "compiler/common/address_space.h"
-#include "image/abi.h"
 
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
@@ -61,14 +61,11 @@ uint64_t privateMemorySize(const llvm::Function& function);
 /// Empty unless the instruction calls a function.
 llvm::StringRef calleeName(const llvm::Instruction& instruction);
 
-constexpr llvm::StringLiteral barrierName = "__weft_barrier";
 bool isBarrier(const llvm::Instruction& instruction);
 bool hasBarriers(const llvm::Function& function);
 
 bool isPipeCall(const llvm::Instruction& instruction);
 
-/// Calls to `__weft_math_*` are elementwise, and have vector forms.
-constexpr llvm::StringLiteral importedMathPrefix = "__weft_math_";
 bool isImportedMath(const llvm::Instruction& instruction);
 /// The one of those that is written out in the end, rather than imported.
 bool isReciprocalRoot(const llvm::Instruction& instruction);
@@ -79,6 +76,8 @@ CrossLane crossLaneKind(const llvm::Instruction& instruction);
 inline bool isSubGroupBarrier(const llvm::Instruction& call) {
   return crossLaneKind(call) == CrossLane::Barrier;
 }
+
+bool usesSubGroups(const llvm::Function& function);
 
 /// Marks a branch that neighbouring work-items nearly always take together.
 constexpr llvm::StringLiteral coherentBranchTag = "weft.coherent";

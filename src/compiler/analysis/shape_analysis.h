@@ -14,6 +14,8 @@ struct Scope {
   bool assumeGuards = false;
   /// Private memory is not laid out, so each work-item's variables have the same addresses.
   bool isBeforeLayout = false;
+
+  auto operator<=>(const Scope&) const = default;
 };
 
 /// Requires: the form that `normalise` ensures, with private memory laid out unless the scope says otherwise.

@@ -1,6 +1,7 @@
 #include "compiler/analysis/variants.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/primitives.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -42,7 +43,7 @@ bool repeatsAccesses(const LoopInfo& loops) {
 
 unsigned boundedLength(const Function& function, const LoopInfo& loops) {
   bool isBounded = loops.empty() && none_of(instructions(function), [](const Instruction& call) {
-                     return isa<MemIntrinsic>(call) || calleeName(call).starts_with("__weft_import_");
+                     return isa<MemIntrinsic>(call) || calleeName(call).starts_with(primitive::importPrefix);
                    });
   return isBounded ? function.getInstructionCount() : 0;
 }

@@ -1,1 +1,6 @@
-weft_add_compiler_library(weft_common memory_file.cpp opaque_types.cpp retype.cpp source_names.cpp)
+weft_add_compiler_library(weft_common
+  memory_file.cpp
+  opaque_types.cpp
+  retype.cpp
+  source_names.cpp)
+target_link_libraries(weft_common PUBLIC weft_base)

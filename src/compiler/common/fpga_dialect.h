@@ -52,17 +52,6 @@ inline std::optional<ChannelDeclaration> channelOf(const llvm::GlobalVariable& v
   return channel;
 }
 
-/// Each takes `(constant void* channel, private void* packet)`, and has the source line of the user's call.
-/// The first two return nothing. The others return an `int`: 1 if a packet moved, and otherwise 0.
-constexpr llvm::StringLiteral channelPrefix = "__weft_channel_";
-constexpr llvm::StringLiteral channelRead = "__weft_channel_read";
-constexpr llvm::StringLiteral channelWrite = "__weft_channel_write";
-constexpr llvm::StringLiteral channelTryRead = "__weft_channel_try_read";
-constexpr llvm::StringLiteral channelTryWrite = "__weft_channel_try_write";
-
-/// `size_t (uint dimension)`, declared `const`: `get_compute_id`.
-constexpr llvm::StringLiteral computeId = "__weft_compute_id";
-
 /// String attributes of a kernel, of which the last three have decimal numbers, separated by commas, as
 /// values.
 constexpr llvm::StringLiteral autorunAttribute = "weft.autorun";
@@ -71,11 +60,6 @@ constexpr llvm::StringLiteral simdAttribute = "weft.simd-work-items";
 constexpr llvm::StringLiteral maxDimensionsAttribute = "weft.max-global-work-dim";
 /// A string attribute of a kernel's pipe parameter.
 constexpr llvm::StringLiteral blockingAttribute = "weft.blocking";
-
-/// `void (pointer, constant char* kind)`, just before the access of a load or store built-in such as
-/// `__prefetching_load`. `kind` is that name without its underscores. Only the FPGA report looks at it; every
-/// pipeline drops it first.
-constexpr llvm::StringLiteral unitRequest = "__weft_unit_request";
 
 /// A loop pragma, as a property `!{name, !"its arguments"}` of the loop's `llvm.loop`. The name is this
 /// prefix and the pragma's, as in `weft.pragma.ivdep`. No code depends on them.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/os/files.h"
+
 #include <llvm/Support/Error.h>
 
 #include <string>
@@ -11,13 +13,12 @@ class MemoryFile {
 public:
   MemoryFile();
   MemoryFile(const MemoryFile&) = delete;
-  ~MemoryFile();
 
   /// Fails past the process's limit on a file's size.
   llvm::Error write(llvm::StringRef bytes) const;
   llvm::Expected<std::string> read() const;
 
-  const int descriptor;
+  const Descriptor descriptor;
   const std::string path;
 };
 

@@ -5,7 +5,8 @@
 namespace weft::compiler {
 
 /// Turns OpenCL's opaque types (images, samplers, pipes, events, reserve ids) into pointers to global memory.
-/// A declared function with `__weft_reinterpret` in its name converts between the two, and is folded away.
+/// A declared function with `primitive::reinterpret` in its name converts between the two, and is folded
+/// away.
 void lowerOpaqueTypes(llvm::Module& module);
 
 } // namespace weft::compiler

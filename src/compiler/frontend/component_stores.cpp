@@ -99,6 +99,10 @@ private:
 
   void storeRun(unsigned first, unsigned count) {
     Value* stored = store.getValueOperand();
+    // A read of the whole vector would stay, and checking mode would blame it.
+    if (auto* merge = dyn_cast<ShuffleVectorInst>(stored); merge && merge->getOperand(0) == &load)
+      stored = builder.CreateShuffleVector(PoisonValue::get(load.getType()), merge->getOperand(1),
+                                           merge->getShuffleMask());
     Value* part = count == 1 ? findScalarElement(stored, first)
                              : builder.CreateShuffleVector(stored, createSequentialMask(first, count, 0));
     if (!part) part = builder.CreateExtractElement(stored, builder.getInt32(first));

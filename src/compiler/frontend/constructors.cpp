@@ -1,6 +1,6 @@
 #include "compiler/frontend/constructors.h"
 
-#include "image/abi.h"
+#include "abi/cpu.h"
 
 #include <llvm/IR/IRBuilder.h>
 

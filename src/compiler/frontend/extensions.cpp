@@ -1,6 +1,6 @@
 #include "compiler/frontend/extensions.h"
 
-#include "image/features.h"
+#include "abi/features.h"
 
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -20,13 +20,13 @@ constexpr std::string_view hostExtensions[] = {"cl_ext_cxx_for_opencl",
                                                "cl_khr_spirv_linkonce_odr",
                                                "cl_khr_spirv_no_integer_wrap_decoration"};
 
-bool isOffered(const image::Feature& feature, const BuildOptions& options) {
-  return !options.isForGpus || image::isOnGpus(feature);
+bool isOffered(const abi::Feature& feature, const BuildOptions& options) {
+  return feature.isAmong(options.isForGpus ? abi::partsOnGpus : abi::partsOnHost);
 }
 
 std::vector<std::string_view> advertisedNames(const BuildOptions& options) {
   std::vector<std::string_view> names(std::begin(hostExtensions), std::end(hostExtensions));
-  for (const image::Feature& extension : image::extensions)
+  for (const abi::Feature& extension : abi::extensions)
     if (isOffered(extension, options)) names.push_back(extension.name);
   return names;
 }
@@ -55,13 +55,12 @@ private:
 
 std::vector<std::string> extensionArguments(const BuildOptions& options) {
   std::string supported = "-cl-ext=-all,+__cl_clang_bitfields,+cl_clang_storage_class_specifiers";
-  for (const image::Feature& feature :
-       llvm::concat<const image::Feature>(image::extensions, image::languageFeatures))
+  for (const abi::Feature& feature : llvm::concat<const abi::Feature>(abi::extensions, abi::languageFeatures))
     if (isOffered(feature, options)) supported.append(",+").append(feature.name);
   std::vector<std::string> arguments = {supported};
   // Clang defines a macro only from the version that the extension was written against, if at all.
   for (std::string_view name : advertisedNames(options)) arguments.push_back("-D" + std::string(name));
-  for (const image::Feature& feature : image::languageFeatures)
+  for (const abi::Feature& feature : abi::languageFeatures)
     if (feature.name.starts_with("__opencl_c_ext_")) arguments.push_back("-D" + std::string(feature.name));
   // Before 3.0, Clang declares the basic sub-group functions only for cl_khr_subgroups, which promises more.
   if (llvm::is_contained({"CL2.0", "CLC++", "CLC++1.0"}, options.standard))

@@ -1,8 +1,8 @@
 #include "compiler/frontend/kernel_info.h"
 
+#include "abi/cpu.h"
 #include "compiler/common/address_space.h"
 #include "compiler/common/fpga_dialect.h"
-#include "image/abi.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>

@@ -1,7 +1,9 @@
 #include "compiler/frontend/lower_printf.h"
 
+#include "abi/printf.h"
 #include "compiler/common/components.h"
-#include "image/printf.h"
+#include "compiler/common/internal_variable.h"
+#include "compiler/common/primitives.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
@@ -51,9 +53,8 @@ unsigned lowerCall(CallInst& call, AllocaInst& words) {
                                    "printf.arguments", nullptr, GlobalValue::NotThreadLocal,
                                    format->getType()->getPointerAddressSpace());
   table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-  FunctionCallee import =
-      module.getOrInsertFunction("__weft_import_printf", call.getType(), format->getType(), table->getType(),
-                                 builder.getInt32Ty(), words.getType());
+  FunctionCallee import = module.getOrInsertFunction(primitive::printf, call.getType(), format->getType(),
+                                                     table->getType(), builder.getInt32Ty(), words.getType());
   CallInst* lowered =
       builder.CreateCall(import, {format, table, builder.getInt32(call.arg_size() - 1), &words});
   lowered->setDoesNotThrow();
@@ -77,6 +78,7 @@ void lowerPrintf(Module& module) {
   Type* word = Type::getInt64Ty(module.getContext());
   for (auto& [caller, ownCalls] : calls) {
     auto* words = new AllocaInst(word, 0, "printf.words", caller->getEntryBlock().begin());
+    words->setMetadata(internalVariableTag, MDNode::get(module.getContext(), {}));
     unsigned most = 1;
     for (CallInst* call : ownCalls) most = std::max(most, lowerCall(*call, *words));
     words->setAllocatedType(ArrayType::get(word, most));

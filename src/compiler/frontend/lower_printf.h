@@ -6,7 +6,7 @@
 namespace weft::compiler {
 
 /// Replaces each call of `printf` by stores of its arguments and a call of the import `printf`, as
-/// image/printf.h describes. Only that call need run lane by lane.
+/// abi/printf.h describes. Only that call need run lane by lane.
 void lowerPrintf(llvm::Module& module);
 
 } // namespace weft::compiler

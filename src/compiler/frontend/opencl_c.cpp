@@ -1,12 +1,12 @@
 #include "compiler/frontend/opencl_c.h"
 
+#include "base/limits.h"
 #include "compiler/common/loose_types.h"
 #include "compiler/common/module_flags.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/inline_assembly.h"
 #include "compiler/frontend/run_clang.h"
-#include "image/limits.h"
 
 #include <clang/Basic/DiagnosticSema.h>
 #include <llvm/IR/DebugInfo.h>
@@ -160,8 +160,8 @@ Error makePortable(Parse& parse, const BuildOptions& options, bool isWholeProgra
 std::unique_ptr<Module> compileOpenClC(const image::Request& request, StringRef name,
                                        const BuildOptions& options, LLVMContext& context, raw_ostream& log,
                                        image::Response& record) {
-  if (sourceBytes(request) > image::limits::source.value()) {
-    log << "error: the source exceeds " << image::limits::source.describe() << '\n';
+  if (sourceBytes(request) > limits::source.value()) {
+    log << "error: the source exceeds " << limits::source.describe() << '\n';
     return nullptr;
   }
   ClangRunner clang(request, name, options.isForFpga, log.colors_enabled(), context, record);

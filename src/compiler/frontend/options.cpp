@@ -1,6 +1,6 @@
 #include "compiler/frontend/options.h"
 
-#include "image/abi.h"
+#include "abi/cpu.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>

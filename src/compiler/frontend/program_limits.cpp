@@ -1,7 +1,7 @@
 #include "compiler/frontend/program_limits.h"
 
+#include "base/limits.h"
 #include "compiler/common/source_names.h"
-#include "image/limits.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -10,8 +10,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-namespace limits = image::limits;
 
 /// One thread runs a whole group, and holds the private memory of as many work-items as need it at once.
 constexpr uint64_t privateLimitsPerGroup = 256;
@@ -98,8 +96,8 @@ Error checkPrivateMemory(ArrayRef<image::KernelCode> kernels) {
       return createStringError("kernel '" + kernel.name + "' has " + Twine(kernel.privateBytes) +
                                " bytes of private memory for each work-item, which exceeds " +
                                limits::privateMemory.describe());
-    if (kernel.workspaceBytes > privateLimitsPerGroup * most)
-      return createStringError("kernel '" + kernel.name + "' has " + Twine(kernel.workspaceBytes) +
+    if (kernel.cpu.workspaceBytes > privateLimitsPerGroup * most)
+      return createStringError("kernel '" + kernel.name + "' has " + Twine(kernel.cpu.workspaceBytes) +
                                " bytes of private memory for each work-group, which exceeds " +
                                Twine(privateLimitsPerGroup) + " times " + limits::privateMemory.describe());
   }

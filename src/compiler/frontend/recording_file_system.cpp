@@ -1,6 +1,6 @@
 #include "compiler/frontend/recording_file_system.h"
 
-#include "image/limits.h"
+#include "base/limits.h"
 
 using namespace llvm;
 
@@ -30,7 +30,7 @@ public:
   const char* name() const noexcept override { return "weft"; }
   std::string message(int code) const override {
     return static_cast<Refused>(code) == Refused::TooLarge
-               ? "with it, the source exceeds " + image::limits::source.describe()
+               ? "with it, the source exceeds " + limits::source.describe()
                : "it is not a regular file";
   }
 };
@@ -57,13 +57,13 @@ ErrorOr<MemoryBufferRef> RecordingFileSystem::read(const std::string& path, cons
   if (!content) {
     // A device may never end, and a pipe may never start.
     if (!found.isRegularFile()) return errorOf(Refused::NotAFile);
-    if (sourceBytes + found.getSize() > image::limits::source.value()) return errorOf(Refused::TooLarge);
+    if (sourceBytes + found.getSize() > limits::source.value()) return errorOf(Refused::TooLarge);
     sourceBytes += found.getSize();
     // A volatile file is copied rather than mapped, so an editor cannot change it under the compiler.
     auto buffer = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
     if (!buffer) return buffer.getError();
     content = std::move(*buffer);
-    record.filesRead.push_back({path, image::hashOf(content->getBuffer())});
+    record.filesRead.push_back({path, hashOf(content->getBuffer())});
   }
   return content->getMemBufferRef();
 }

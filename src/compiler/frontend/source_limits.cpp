@@ -1,9 +1,9 @@
 #include "compiler/frontend/source_limits.h"
 
+#include "base/limits.h"
+#include "base/os/supervisor.h"
 #include "compiler/frontend/diagnose.h"
-#include "compiler/frontend/supervisor.h"
 #include "compiler/frontend/watched_instance.h"
-#include "image/limits.h"
 
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
@@ -15,8 +15,6 @@ using namespace clang;
 
 namespace weft::compiler {
 namespace {
-
-namespace limits = image::limits;
 
 constexpr std::string_view nestingOptions[] = {"-fbracket-depth=", "-ftemplate-depth=", "-fconstexpr-depth="};
 

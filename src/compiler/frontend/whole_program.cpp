@@ -1,6 +1,7 @@
 #include "compiler/frontend/whole_program.h"
 
 #include "compiler/common/fpga_dialect.h"
+#include "compiler/common/primitives.h"
 #include "compiler/common/source_names.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/lower_printf.h"
@@ -19,7 +20,7 @@ namespace weft::compiler {
 namespace {
 
 void dropUnitRequests(Module& module) {
-  if (Function* request = module.getFunction(fpga::unitRequest))
+  if (Function* request = module.getFunction(primitive::unitRequest))
     for (User* call : make_early_inc_range(request->users())) cast<Instruction>(call)->eraseFromParent();
 }
 
@@ -54,7 +55,8 @@ Error checkDefined(const Module& module) {
   for (const GlobalValue& value : module.global_values()) {
     if (!value.isDeclaration() || value.use_empty()) continue;
     auto* function = dyn_cast<Function>(&value);
-    if (function && (function->getIntrinsicID() || function->getName().starts_with("__weft_"))) continue;
+    if (function && (function->getIntrinsicID() || function->getName().starts_with(primitive::prefix)))
+      continue;
     errors = joinErrors(std::move(errors),
                         createStringError(Twine("undefined ") + (function ? "function" : "variable") + " '" +
                                           sourceNameOf(value) + "'" + placeOfUse(value)));

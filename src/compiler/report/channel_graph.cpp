@@ -21,7 +21,7 @@ size_t countUnused(const std::set<uint64_t>& elements, const Users& others) {
 } // namespace
 
 ChannelGraph::ChannelGraph(ArrayRef<KernelReport> kernels) {
-  std::map<ChannelReport, size_t> numbers;
+  std::map<ChannelDesign, size_t> numbers;
   std::map<const KernelReport*, size_t> nodeOf;
   for (const KernelReport& kernel : kernels) {
     if (!kernel.hardware) continue;

@@ -19,7 +19,7 @@ struct ChannelGraph {
   struct Link {
     size_t from;
     size_t to;
-    const ChannelReport* channel;
+    const ChannelDesign* channel;
     /// How many channels of the array it stands for.
     uint64_t count;
   };
@@ -30,7 +30,7 @@ struct ChannelGraph {
   };
 
   struct Channel {
-    const ChannelReport* channel = nullptr;
+    const ChannelDesign* channel = nullptr;
     std::vector<End> writers;
     std::vector<End> readers;
   };

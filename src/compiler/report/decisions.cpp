@@ -24,12 +24,12 @@ Place placeOf(const Instruction& instruction) {
   return {};
 }
 
-void Decisions::enterKernel(StringRef name, const Function& source) {
-  seen.clear();
+void Decisions::enterKernel(StringRef name, const DISubprogram* definition) {
+  selected = reports.size();
+  remarks.emplace_back();
   KernelReport& report = reports.emplace_back();
   report.name = name;
-  if (const DISubprogram* definition = source.getSubprogram())
-    report.place = {definition->getFilename().str(), definition->getLine()};
+  if (definition) report.place = {definition->getFilename().str(), definition->getLine()};
 }
 
 bool Decisions::remark(StringRef subject, const Place& place, const Twine& text) {
@@ -37,9 +37,7 @@ bool Decisions::remark(StringRef subject, const Place& place, const Twine& text)
   std::string line =
       formatv("{0}{1}: {2}: {3}\n", place.line ? formatv("{0}:{1}: ", place.file, place.line).str() : "",
               kernel().name, subject, text);
-  if (!seen.insert(line).second) return false;
-  remarks += line;
-  return true;
+  return remarks[selected].insert(line);
 }
 
 void Decisions::record(StringRef subject, const DebugLoc& where, const Twine& text) {
@@ -65,6 +63,11 @@ void Decisions::add(Problem problem) {
     if (known.place == problem.place && known.cause == problem.cause && known.text == problem.text)
       return void(known.cycles += problem.cycles);
   kernel().problems.push_back(std::move(problem));
+}
+
+void Decisions::print(raw_ostream& out) const {
+  for (const auto& lines : remarks)
+    for (const std::string& line : lines) out << line;
 }
 
 } // namespace weft::compiler

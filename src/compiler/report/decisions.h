@@ -3,7 +3,7 @@
 
 #include "compiler/report/report.h"
 
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace weft::compiler {
@@ -15,9 +15,11 @@ public:
   explicit Decisions(bool isDetailed = false) : detailed(isDetailed) {}
   bool isDetailed() const { return detailed; }
 
-  /// Later records belong to this kernel.
-  void enterKernel(llvm::StringRef name, const llvm::Function& source);
-  KernelReport& kernel() { return reports.back(); }
+  /// Adds a report and selects it. `definition` may be null.
+  void enterKernel(llvm::StringRef name, const llvm::DISubprogram* definition);
+  /// Later records belong to this one of `kernels`.
+  void selectKernel(size_t index) { selected = index; }
+  KernelReport& kernel() { return reports[selected]; }
   std::vector<KernelReport>& kernels() { return reports; }
 
   /// Adds a line to the remarks and a note to the report.
@@ -28,13 +30,14 @@ public:
   void add(Problem problem);
 
   /// Prints a line for each decision: `file:line: kernel: subject: text`.
-  void print(llvm::raw_ostream& out) const { out << remarks; }
+  void print(llvm::raw_ostream& out) const;
 
 private:
   bool detailed;
   std::vector<KernelReport> reports;
-  std::string remarks;
-  llvm::StringSet<> seen;
+  size_t selected = 0;
+  /// For each report.
+  std::vector<llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>> remarks;
 };
 
 } // namespace weft::compiler

@@ -1,12 +1,11 @@
 // What the FPGA report says about a kernel besides its accesses.
 #pragma once
 
-#include "compiler/report/place.h"
+#include "compiler/common/fpga_design.h"
+#include "compiler/common/place.h"
 
-#include <array>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <vector>
 
 namespace weft::compiler {
@@ -39,48 +38,8 @@ struct LoopReport {
   auto operator<=>(const LoopReport&) const = default;
 };
 
-struct MemoryReport {
-  std::string name;
-  /// A private array with run-time indices, rather than a `local` one.
-  bool isPrivate = false;
-  /// Absent for an argument, whose size the host sets.
-  std::optional<uint64_t> bytes;
-  unsigned loads = 0;
-  unsigned stores = 0;
-};
-
-/// A channel, an array of them, or a pipe.
-struct ChannelReport {
-  std::string name;
-  std::vector<uint32_t> extents;
-  uint64_t bits = 0;
-  uint32_t depth = 0;
-  std::string io;
-  bool isPipe = false;
-
-  auto operator<=>(const ChannelReport&) const = default;
-};
-
-/// The calls at one place in the source.
-struct ChannelEnd {
-  ChannelReport channel;
-  Place place;
-  bool isWrite = false;
-  bool isBlocking = true;
-  /// The channels of the array that any copy of the kernel may use there, in row-major order.
-  std::set<uint64_t> elements;
-};
-
-struct HardwareReport {
-  bool isSingleWorkItem = true;
-  bool isAutorun = false;
-  std::array<uint32_t, 3> computeUnits{1, 1, 1};
-  unsigned simdWorkItems = 1;
+struct HardwareReport : KernelOutline {
   std::vector<LoopReport> loops;
-  std::vector<MemoryReport> memories;
-  std::vector<ChannelEnd> ends;
-
-  uint64_t copies() const { return uint64_t{computeUnits[0]} * computeUnits[1] * computeUnits[2]; }
 };
 
 } // namespace weft::compiler

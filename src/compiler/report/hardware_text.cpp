@@ -46,7 +46,7 @@ std::string describe(const DependenceReport& dependence) {
          dependence.text;
 }
 
-std::string describe(const MemoryReport& memory) {
+std::string describe(const OnChipMemory& memory) {
   return formatv("{0} '{1}': {2}; {3} and {4}", memory.isPrivate ? "private" : "local", memory.name,
                  memory.bytes ? counted(*memory.bytes, "byte") : "the host sets its size",
                  counted(memory.loads, "load unit"), counted(memory.stores, "store unit"));
@@ -59,12 +59,12 @@ std::string describe(const ChannelEnd& end) {
                  nameOf(end.channel), describe(end.channel));
 }
 
-std::string describe(const ChannelReport& channel) {
+std::string describe(const ChannelDesign& channel) {
   return counted(channel.bits, "bit") +
          (channel.isPipe ? ", a pipe" : formatv(", depth {0}", channel.depth).str());
 }
 
-std::string nameOf(const ChannelReport& channel) {
+std::string nameOf(const ChannelDesign& channel) {
   std::string name = channel.name;
   for (uint32_t extent : channel.extents) name += formatv("[{0}]", extent).str();
   return name;

@@ -15,12 +15,12 @@ bool hasHardware(llvm::ArrayRef<KernelReport> kernels);
 std::string describe(const HardwareReport& kernel);
 std::string describe(const LoopReport& loop);
 std::string describe(const DependenceReport& dependence);
-std::string describe(const MemoryReport& memory);
+std::string describe(const OnChipMemory& memory);
 std::string describe(const ChannelEnd& end);
 /// The width and the depth.
-std::string describe(const ChannelReport& channel);
+std::string describe(const ChannelDesign& channel);
 /// With the extents of an array.
-std::string nameOf(const ChannelReport& channel);
+std::string nameOf(const ChannelDesign& channel);
 /// With the share of an array that the link stands for.
 std::string nameOf(const ChannelGraph::Link& link);
 std::string nameOf(const ChannelGraph::Node& node);

@@ -63,7 +63,7 @@ public:
       if (!note.place.line) fact(note.subject, note.text);
     for (const VariantReport& variant : kernel.variants) fact("Variant " + variant.name, variant.when);
     if (kernel.hardware)
-      for (const MemoryReport& memory : kernel.hardware->memories) fact("Memory", describe(memory));
+      for (const OnChipMemory& memory : kernel.hardware->memories) fact("Memory", describe(memory));
     else
       fact("Memory", describeMemory(kernel));
     if (kernel.code.instructions) fact("Code", describe(kernel.code));

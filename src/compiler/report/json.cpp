@@ -105,7 +105,7 @@ private:
     list("dependences", loop.dependences);
   }
 
-  void write(const MemoryReport& memory) {
+  void write(const OnChipMemory& memory) {
     text("name", memory.name);
     text("space", memory.isPrivate ? "private" : "local");
     json.attribute("bytes", memory.bytes);
@@ -130,7 +130,7 @@ private:
   }
 
   void write(const ChannelGraph::Channel& used) {
-    const ChannelReport& channel = *used.channel;
+    const ChannelDesign& channel = *used.channel;
     text("name", channel.name);
     text("kind", channel.isPipe ? "pipe" : "channel");
     json.attribute("extents", json::Array(channel.extents));

@@ -40,7 +40,7 @@ void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources)
       return text;
     });
     list("On-chip memories", kernel.hardware->memories,
-         [](const MemoryReport& memory) { return describe(memory); });
+         [](const OnChipMemory& memory) { return describe(memory); });
     list("Channels", kernel.hardware->ends,
          [](const ChannelEnd& end) { return prefixOf(end.place) + describe(end); });
     list("Notes", kernel.notes, describeNote);

@@ -4,9 +4,8 @@ add_library(weft_fpga STATIC
   design.cpp
   fibre.cpp
   fpga_device.cpp
-  host_threads.cpp
   imports.cpp
   scheduler.cpp)
 find_library(BOOST_CONTEXT_LIBRARY libboost_context.a REQUIRED)
-target_link_libraries(weft_fpga PUBLIC weft_cpu PRIVATE "${BOOST_CONTEXT_LIBRARY}")
+target_link_libraries(weft_fpga PUBLIC weft_host PRIVATE "${BOOST_CONTEXT_LIBRARY}")
 target_precompile_headers(weft_fpga REUSE_FROM weft_runtime)

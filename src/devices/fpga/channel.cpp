@@ -1,12 +1,12 @@
 #include "devices/fpga/channel.h"
 
+#include "base/arithmetic.h"
+#include "base/os/kept_descriptor.h"
+#include "base/os/kept_stream.h"
 #include "devices/fpga/scheduler.h"
-#include "runtime/kept_descriptor.h"
 
 #include <cerrno>
 #include <cstring>
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace weft::fpga {
 namespace {
@@ -15,26 +15,6 @@ uint64_t capacityOf(uint32_t depth, DepthModel model) {
   constexpr uint64_t block = 256;
   if (depth == 0) return model == DepthModel::Strict ? 1 : block;
   return model == DepthModel::IgnoreDepth ? roundUp(depth, block) : depth;
-}
-
-/// A stream that fails, rather than use the application's file, once the application has closed its
-/// descriptor. Null, with `errno` set, if it cannot be opened.
-std::FILE* openStream(const std::string& path, int flags, const char* mode) {
-  auto file = std::make_unique<KeptDescriptor>(Descriptor(open(path.c_str(), flags | O_CLOEXEC, 0666)));
-  if (!*file) return nullptr;
-  cookie_io_functions_t functions{};
-  functions.read = [](void* kept, char* bytes, size_t size) {
-    return ::read(static_cast<KeptDescriptor*>(kept)->get(), bytes, size);
-  };
-  functions.write = [](void* kept, const char* bytes, size_t size) -> ssize_t {
-    int number = static_cast<KeptDescriptor*>(kept)->get();
-    if (off_t end = lseek(number, 0, SEEK_CUR); end >= 0 && !mayGrowFileTo(end + size)) return 0;
-    return writeAll(number, {bytes, size}) ? static_cast<ssize_t>(size) : 0;
-  };
-  functions.close = [](void* kept) { return delete static_cast<KeptDescriptor*>(kept), 0; };
-  std::FILE* stream = fopencookie(file.get(), mode, functions);
-  if (stream) std::ignore = file.release();
-  return stream;
 }
 
 } // namespace
@@ -101,7 +81,7 @@ bool Channel::readFile(Fibre& fibre, void* packet, bool mayBlock) {
   Scheduler& scheduler = Scheduler::instance();
   for (;;) {
     // A named pipe must not hold up the other fibres.
-    if (!file_) file_.reset(openStream(path_, O_RDONLY | O_NONBLOCK, "r"));
+    if (!file_) file_.reset(openStream(path_, /*writes=*/false));
     if (file_) {
       std::clearerr(file_.get());
       count_ += std::fread(&storage_[count_], 1, packetBytes_ - count_, file_.get());
@@ -120,7 +100,7 @@ bool Channel::readFile(Fibre& fibre, void* packet, bool mayBlock) {
 void Channel::writeFile(Fibre& fibre, const void* packet) {
   constexpr uint64_t packetsPerTurn = 1024;
   Scheduler& scheduler = Scheduler::instance();
-  if (!file_) file_.reset(openStream(path_, O_WRONLY | O_CREAT | O_TRUNC, "w"));
+  if (!file_) file_.reset(openStream(path_, /*writes=*/true));
   if (!file_ || std::fwrite(packet, 1, packetBytes_, file_.get()) != packetBytes_)
     scheduler.finish(fibre,
                      "kernel '" + fibre.name() + "' cannot write " + title_ + ": " + std::strerror(errno));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os/files.h"
 #include "devices/fpga/fibre.h"
 #include "devices/fpga/packet_storage.h"
 
@@ -8,7 +9,7 @@
 namespace weft::fpga {
 
 /// How many packets a channel holds, as in Intel's emulator.
-enum class DepthModel : uint8_t { Strict, Default, IgnoreDepth };
+using image::DepthModel;
 
 /// A FIFO between fibres, or between a fibre and a file. Everything requires the scheduler's lock.
 class Channel {

@@ -1,10 +1,9 @@
 #include "devices/fpga/deadlock.h"
 
-#include "devices/cpu/thread_pool.h"
+#include "base/os/other_threads.h"
+#include "base/os/process.h"
 #include "devices/fpga/design.h"
-#include "devices/fpga/host_threads.h"
-
-#include <unistd.h>
+#include "host/pool/thread_pool.h"
 
 #include <cstdlib>
 
@@ -44,7 +43,7 @@ bool mayBeFreedFromOutside(std::span<const std::unique_ptr<Fibre>> fibres, std::
   auto watchesMemory = [](const std::unique_ptr<Fibre>& fibre) {
     return fibre->wait.kind == Wait::Kind::Memory;
   };
-  return (std::ranges::count(waiters, getpid()) == 0 && handlesSignals()) ||
+  return (std::ranges::count(waiters, processId()) == 0 && handlesSignals()) ||
          (std::ranges::any_of(fibres, watchesMemory) && sharesMemory());
 }
 
@@ -55,7 +54,7 @@ DeadlockWatch::DeadlockWatch() : patience_(patience()) {}
 std::string DeadlockWatch::look(std::span<const std::unique_ptr<Fibre>> fibres, uint64_t progress,
                                 bool awaitsInput) {
   uint64_t now = monotonicTime();
-  if (std::exchange(progress_, progress) != progress || cpu::ThreadPool::root().isBusy()) {
+  if (std::exchange(progress_, progress) != progress || host::ThreadPool::root().isBusy()) {
     stalledSince_ = lastLook_ = now;
     stuckLooks_ = 0;
   }

@@ -1,12 +1,12 @@
 #include "devices/fpga/design.h"
 
-#include "devices/cpu/native_code.h"
+#include "base/os/files.h"
+#include "base/os/process.h"
 #include "devices/fpga/imports.h"
 #include "devices/fpga/scheduler.h"
-#include "runtime/error.h"
-#include "runtime/trace.h"
-
-#include <fcntl.h>
+#include "host/code/native_code.h"
+#include "runtime/objects/error.h"
+#include "runtime/trace/trace.h"
 
 #include <cstring>
 
@@ -16,13 +16,8 @@ namespace {
 constexpr uint64_t mostAutorunCopies = 16384;
 
 DepthModel depthModelOf(const image::Image& image) {
-  constexpr std::string_view option = "--channel-depths=";
-  size_t at = image.options.find(option);
-  std::string name = at == std::string::npos ? environmentVariable("CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE")
-                                             : image.options.substr(at + option.size());
-  return name.starts_with("default")        ? DepthModel::Default
-         : name.starts_with("ignore-depth") ? DepthModel::IgnoreDepth
-                                            : DepthModel::Strict;
+  if (image.channelDepths != DepthModel::Unstated) return image.channelDepths;
+  return image::depthModelNamed(environmentVariable("CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"));
 }
 
 class FibreLaunch final : public Job {
@@ -48,7 +43,7 @@ public:
 
 private:
   Ref<DeviceProgram> owner_;
-  const cpu::LoadedKernel& loaded_;
+  const host::LoadedKernel& loaded_;
   NdRange range_;
   ArgumentBlock arguments_;
   std::unique_ptr<Fibre> fibre_;
@@ -95,7 +90,7 @@ public:
     std::vector<std::unique_ptr<Fibre>> autoruns;
     for (const image::KernelInfo& info : image.kernels) {
       DeviceKernel& plain = design_->program().kernel(info.name);
-      if (plain.code().usesChannels || plain.code().usesPipes)
+      if (plain.code().fpga.usesChannels || plain.code().fpga.usesPipes)
         kernels_.try_emplace(info.name, *this, design_, plain);
       addCopies(info, autoruns);
     }
@@ -137,8 +132,8 @@ private:
 
 Design::Design(const image::Image& image, const std::string& binary)
     : statisticsPath_(environmentVariable("WEFT_CHANNEL_STATS")) {
-  image::NativeCode code = cpu::obtainGeneralCode(image, binary);
-  program_ = cpu::loadProgram(image, binary, code, resolveImport);
+  image::NativeCode code = host::obtainGeneralCode(image, binary);
+  program_ = host::loadProgram(image, binary, code, resolveImport);
   for (const image::KernelInfo& info : image.kernels)
     kernels_[info.name] = program_->library().kernel(info.name);
   DepthModel model = depthModelOf(image);
@@ -159,7 +154,7 @@ void Design::flush() {
   std::string text = R"({"channels": [)";
   for (const std::unique_ptr<Channel>& channel : channels_)
     text += (channel == channels_.front() ? "\n  " : ",\n  ") + channel->statistics();
-  Descriptor file(open(statisticsPath_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  Descriptor file = openFile(statisticsPath_, OpenMode::Replace);
   if (file && writeAll(file, text + "\n]}\n")) return;
   std::fprintf(stderr, "weft: cannot write WEFT_CHANNEL_STATS to %s: %s\n", statisticsPath_.c_str(),
                std::strerror(errno));

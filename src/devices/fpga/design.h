@@ -1,8 +1,8 @@
 // A program on an FPGA device.
 #pragma once
 
-#include "devices/cpu/cpu_program.h"
 #include "devices/fpga/channel.h"
+#include "host/code/loaded_program.h"
 
 #include <map>
 
@@ -13,8 +13,8 @@ class Design {
 public:
   Design(const image::Image& image, const std::string& binary);
 
-  cpu::LoadedProgram& program() const { return *program_; }
-  const cpu::LoadedKernel& kernel(const std::string& name) const { return kernels_.at(name); }
+  host::LoadedProgram& program() const { return *program_; }
+  const host::LoadedKernel& kernel(const std::string& name) const { return kernels_.at(name); }
   /// Null if there is none.
   Channel* channel(uint64_t number) { return number < channels_.size() ? channels_[number].get() : nullptr; }
   /// " at file:line", or nothing for an unknown site.
@@ -25,8 +25,8 @@ public:
   void flush();
 
 private:
-  Ref<cpu::LoadedProgram> program_;
-  std::map<std::string, cpu::LoadedKernel> kernels_;
+  Ref<host::LoadedProgram> program_;
+  std::map<std::string, host::LoadedKernel> kernels_;
   std::vector<std::unique_ptr<Channel>> channels_;
   std::vector<Channel*> ioChannels_;
   std::vector<std::string> sites_;

@@ -1,11 +1,10 @@
 #include "devices/fpga/fibre.h"
 
-#include "devices/cpu/thread_state.h"
+#include "base/arithmetic.h"
+#include "base/hash.h"
 #include "devices/fpga/scheduler.h"
-#include "image/hash.h"
-#include "runtime/error.h"
-
-#include <sys/mman.h>
+#include "host/launch/thread_state.h"
+#include "runtime/objects/error.h"
 
 namespace weft::fpga {
 namespace {
@@ -24,19 +23,19 @@ size_t nextStagger() {
 
 } // namespace
 
-Fibre::Fibre(std::shared_ptr<Design> design, const cpu::LoadedKernel& loaded, const NdRange& range,
+Fibre::Fibre(std::shared_ptr<Design> design, const host::LoadedKernel& loaded, const NdRange& range,
              const ArgumentBlock* arguments, const Kernel* kernel)
     : design(std::move(design)), loaded_(loaded), range_(range), arguments_(arguments),
       localBytes_((arguments ? arguments->localBytes() : roundUp(loaded.code.localBytes, abi::maxAlignment)) +
                   abi::maxAlignment),
-      memory_(stackBytes + localBytes_ + loaded.code.workspaceBytes, MAP_NORESERVE) {
-  if (!memory_.data() || mprotect(memory_.data(), guardBytes, PROT_NONE) != 0)
+      memory_(stackBytes + localBytes_ + loaded.code.cpu.workspaceBytes, Pages::Sparse) {
+  if (!memory_.guardStart(guardBytes))
     throw Error(CL_OUT_OF_RESOURCES, "there is no memory for kernel '" + loaded.code.name + "'");
   stackTop_ = memory_.data() + stackBytes - nextStagger();
   localMemory_ = memory_.data() + stackBytes;
   if (loaded.variant.isChecked) {
-    checks = std::make_unique<cpu::LaunchChecks>(loaded, kernel);
-    checker_ = std::make_unique<cpu::Checker>(*checks, range.forKernels(), localMemory_, localBytes_);
+    checks = std::make_unique<host::LaunchChecks>(loaded, kernel);
+    checker_ = std::make_unique<host::Checker>(*checks, range.forKernels(), localMemory_, localBytes_);
   }
   switch_.prepare(
       memory_.data() + guardBytes, stackTop_, [](void* self) { static_cast<Fibre*>(self)->run(); }, this);
@@ -46,7 +45,7 @@ Fibre& Fibre::current() { return *running; }
 
 void Fibre::resume() {
   running = this;
-  cpu::setThreadMemory(localMemory_, localMemory_ + localBytes_, loaded_.code.workspaceBytes, stackTop_);
+  host::setThreadMemory(localMemory_, localMemory_ + localBytes_, loaded_.code.cpu.workspaceBytes, stackTop_);
   switch_.enter();
 }
 
@@ -54,7 +53,7 @@ void Fibre::suspend() { switch_.leave(); }
 
 void Fibre::run() {
   Scheduler& scheduler = Scheduler::instance();
-  cpu::DefaultFloatMode mode;
+  host::DefaultFloatMode mode;
   abi::Launch launch = range_.forKernels();
   for (;;) {
     scheduler.mutex().unlock();
@@ -86,7 +85,7 @@ std::string Fibre::name() const {
 }
 
 bool Fibre::repeatsItself() {
-  uint64_t state = image::hashOf(switch_.contents()).low;
+  uint64_t state = hashOf(switch_.contents()).low;
   if (std::ranges::count(states_, state) != 0) return true;
   states_[stateCount_++ % states_.size()] = state;
   return false;

@@ -1,9 +1,10 @@
 // One running kernel, with a stack of its own.
 #pragma once
 
-#include "devices/cpu/check/checker.h"
+#include "base/os/pages.h"
 #include "devices/fpga/stack_switch.h"
-#include "runtime/argument_block.h"
+#include "host/check/checker.h"
+#include "runtime/objects/argument_block.h"
 
 #include <boost/intrusive/list.hpp>
 
@@ -28,7 +29,7 @@ using Hook = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost:
 class Fibre : public Hook {
 public:
   /// An autorun kernel has no `arguments` and no `kernel`. Throws an `Error` if memory is short.
-  Fibre(std::shared_ptr<Design> design, const cpu::LoadedKernel& loaded, const NdRange& range,
+  Fibre(std::shared_ptr<Design> design, const host::LoadedKernel& loaded, const NdRange& range,
         const ArgumentBlock* arguments, const Kernel* kernel);
 
   /// The one that the calling thread runs. A fibre may go on on another thread after any `suspend`.
@@ -63,19 +64,19 @@ public:
   std::string failure;
   bool hasStarted = false;
   /// Null unless the code is checked.
-  std::unique_ptr<cpu::LaunchChecks> checks;
+  std::unique_ptr<host::LaunchChecks> checks;
 
 private:
   void run();
 
-  const cpu::LoadedKernel& loaded_;
+  const host::LoadedKernel& loaded_;
   NdRange range_;
   const ArgumentBlock* arguments_;
   uint64_t localBytes_;
   Pages memory_;
   std::byte* stackTop_;
   std::byte* localMemory_;
-  std::unique_ptr<cpu::Checker> checker_;
+  std::unique_ptr<host::Checker> checker_;
   StackSwitch switch_;
   std::array<uint64_t, 16> states_{};
   size_t stateCount_ = 0;

@@ -1,9 +1,9 @@
 #include "devices/fpga/imports.h"
 
-#include "devices/cpu/imports.h"
 #include "devices/fpga/design.h"
 #include "devices/fpga/scheduler.h"
-#include "runtime/pipe.h"
+#include "host/code/imports.h"
+#include "runtime/memory/pipe.h"
 
 namespace weft::fpga {
 namespace {
@@ -74,18 +74,18 @@ uint32_t packetCount(Pipe* pipe) {
 } // namespace
 
 void* resolveImport(const std::string& name) {
-  if (name == "channel_read") return cpu::asImport(&useChannel<&Channel::read, true>);
-  if (name == "channel_write") return cpu::asImport(&useChannel<&Channel::write, true>);
-  if (name == "channel_try_read") return cpu::asImport(&useChannel<&Channel::read, false>);
-  if (name == "channel_try_write") return cpu::asImport(&useChannel<&Channel::write, false>);
-  if (name == "compute_id") return cpu::asImport(&computeId);
-  if (name == "set_site") return cpu::asImport(&setSite);
-  if (name == "spin") return cpu::asImport(&spin);
-  if (name == "pipe_transfer_next") return cpu::asImport(&transferNext);
-  if (name == "pipe_reserve") return cpu::asImport(&reserve);
-  if (name == "pipe_commit") return cpu::asImport(&commit);
-  if (name == "pipe_packet_count") return cpu::asImport(&packetCount);
-  return cpu::resolveImport(name);
+  if (name == "channel_read") return host::asImport(&useChannel<&Channel::read, true>);
+  if (name == "channel_write") return host::asImport(&useChannel<&Channel::write, true>);
+  if (name == "channel_try_read") return host::asImport(&useChannel<&Channel::read, false>);
+  if (name == "channel_try_write") return host::asImport(&useChannel<&Channel::write, false>);
+  if (name == "compute_id") return host::asImport(&computeId);
+  if (name == "set_site") return host::asImport(&setSite);
+  if (name == "spin") return host::asImport(&spin);
+  if (name == "pipe_transfer_next") return host::asImport(&transferNext);
+  if (name == "pipe_reserve") return host::asImport(&reserve);
+  if (name == "pipe_commit") return host::asImport(&commit);
+  if (name == "pipe_packet_count") return host::asImport(&packetCount);
+  return host::resolveImport(name);
 }
 
 } // namespace weft::fpga

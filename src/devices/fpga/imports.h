@@ -4,7 +4,7 @@
 
 namespace weft::fpga {
 
-/// As `cpu::resolveImport`, with the functions that only fibres may call.
+/// As `host::resolveImport`, with the functions that only fibres may call.
 void* resolveImport(const std::string& name);
 
 } // namespace weft::fpga

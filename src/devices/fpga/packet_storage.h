@@ -1,9 +1,7 @@
 #pragma once
 
-#include "runtime/error.h"
-#include "runtime/system.h"
-
-#include <sys/mman.h>
+#include "base/os/pages.h"
+#include "runtime/objects/error.h"
 
 #include <vector>
 
@@ -15,7 +13,7 @@ public:
   /// Throws an `Error` if the system refuses.
   explicit PacketStorage(uint64_t size)
       : small_(size <= smallBytes ? size : 0),
-        large_(size <= smallBytes ? Pages() : Pages(size, MAP_NORESERVE)),
+        large_(size <= smallBytes ? Pages() : Pages(size, Pages::Sparse)),
         data_(size <= smallBytes ? small_.data() : large_.data()) {
     if (!data_)
       throw Error(CL_OUT_OF_RESOURCES,

@@ -1,12 +1,10 @@
 #include "devices/fpga/scheduler.h"
 
-#include "devices/cpu/host.h"
+#include "base/os/other_threads.h"
+#include "base/os/threads.h"
 #include "devices/fpga/design.h"
-#include "devices/fpga/host_threads.h"
-#include "runtime/queue.h"
-
-#include <pthread.h>
-#include <unistd.h>
+#include "host/resources.h"
+#include "runtime/objects/queue.h"
 
 namespace weft::fpga {
 namespace {
@@ -26,16 +24,16 @@ Scheduler& Scheduler::instance() {
   return *scheduler;
 }
 
-Scheduler::Scheduler() : mostThreads_(cpu::usableThreads()) {
-  pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                 [] {
-                   Scheduler& self = instance();
-                   self.threads_ = self.running_ = self.sleeping_ = 0;
-                   self.hasWatcher_ = false;
-                   self.alarm_.reset();
-                   self.deadlocks_.waiters.clear();
-                   self.mutex_.unlock();
-                 });
+Scheduler::Scheduler() : mostThreads_(host::usableThreads()) {
+  onFork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+         [] {
+           Scheduler& self = instance();
+           self.threads_ = self.running_ = self.sleeping_ = 0;
+           self.hasWatcher_ = false;
+           self.alarm_.reset();
+           self.deadlocks_.waiters.clear();
+           self.mutex_.unlock();
+         });
 }
 
 void Scheduler::start(std::unique_ptr<Fibre> fibre) {
@@ -68,11 +66,11 @@ void Scheduler::stop(const Design& design) {
 void Scheduler::sleepUntilEnded(const Event& event) {
   if (event.hasEnded()) return;
   Lock lock(mutex_);
-  deadlocks_.waiters.push_back(gettid());
+  deadlocks_.waiters.push_back(threadId());
   lock.unlock();
   event.sleepUntilEnded();
   lock.lock();
-  std::erase(deadlocks_.waiters, gettid());
+  std::erase(deadlocks_.waiters, threadId());
 }
 
 void Scheduler::poll(Fibre& fibre) {
@@ -97,7 +95,10 @@ void Scheduler::finish(Fibre& fibre, std::string failure) {
 }
 
 void Scheduler::callThread() {
-  auto body = [](void* self) -> void* { return static_cast<Scheduler*>(self)->runThread(), nullptr; };
+  auto body = [](void* self) -> void* {
+    static_cast<Scheduler*>(self)->runThread();
+    return nullptr;
+  };
   if (sleeping_ != 0) {
     --sleeping_;
     alarm_.post(1);

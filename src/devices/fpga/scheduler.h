@@ -44,7 +44,10 @@ public:
   /// The same between two runs of an autorun kernel.
   void restart(Fibre& fibre);
   /// A packet has moved.
-  void noteProgress() { idlePolls_ = 0, ++progress_; }
+  void noteProgress() {
+    idlePolls_ = 0;
+    ++progress_;
+  }
   [[noreturn]] void finish(Fibre& fibre, std::string failure);
 
   /// Those that wait for any pipe to change.

@@ -1,8 +1,7 @@
 // Moves a thread between its own stack and a fibre's, and tells the sanitizers of each move.
 #pragma once
 
-// Boost's `fiber` unwinds a stack that it destroys, which kernels have no tables for.
-#include <boost/context/detail/fcontext.hpp>
+#include <boost/context/fiber.hpp>
 
 #include <cstddef>
 #include <string_view>
@@ -18,7 +17,7 @@ namespace weft::fpga {
 
 class StackSwitch {
 public:
-  StackSwitch() = default;
+  StackSwitch() {} // NOLINT(modernize-use-equals-default): the union has no default.
   StackSwitch(const StackSwitch&) = delete;
   StackSwitch& operator=(const StackSwitch&) = delete;
   /// Abandons whatever is on the stack.
@@ -33,17 +32,23 @@ public:
 
   /// The first `enter` will call `body`, which must not return.
   void prepare(std::byte* bottom, std::byte* top, void (*body)(void*), void* argument) {
-    body_ = body;
-    argument_ = argument;
     fibre_.bottom = bottom;
     fibre_.size = top - bottom;
-    fibre_.context = boost::context::detail::make_fcontext(top, fibre_.size, [](Transfer from) {
-      auto* self = static_cast<StackSwitch*>(from.data);
-      arrive(self->fibre_, self->thread_, from);
-      self->body_(self->argument_);
-    });
+    auto start = [=, this](Context&& thread) {
+      other_ = std::move(thread);
+      arrive(fibre_, thread_);
+      body(argument);
+      return Context();
+    };
+    // Boost visits the new stack once, to set it up.
 #ifdef __SANITIZE_THREAD__
     fibre_.identity = __tsan_create_fiber(0);
+    thread_.identity = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(fibre_.identity, 0);
+#endif
+    new (&other_) Context(std::allocator_arg, LentStack{top, fibre_.size}, start);
+#ifdef __SANITIZE_THREAD__
+    __tsan_switch_to_fiber(thread_.identity, 0);
 #endif
   }
 
@@ -59,11 +64,16 @@ public:
     jump(thread_, fibre_);
 #endif
   }
-  void leave() { jump(fibre_, thread_); }
+  [[gnu::noinline]] void leave() {
+    // Puts the registers that calls preserve on the stack, above the frame where `contents` starts.
+    __builtin_unwind_init();
+    markAndLeave();
+    asm volatile("");
+  }
 
   /// What is in use of the stack of a fibre that has left. Its registers are there too.
   std::string_view contents() const {
-    std::string_view used(static_cast<const char*>(fibre_.context),
+    std::string_view used(static_cast<const char*>(lowestFrame_),
                           static_cast<const char*>(fibre_.bottom) + fibre_.size);
 #ifdef __SANITIZE_ADDRESS__
     // The caller reads the gaps between variables too. Later frames get their guards again.
@@ -73,10 +83,22 @@ public:
   }
 
 private:
-  using Transfer = boost::context::detail::transfer_t;
+  using Context = boost::context::fiber;
+
+  struct LentStack {
+    boost::context::stack_context allocate() const {
+      boost::context::stack_context stack;
+      stack.sp = top;
+      stack.size = size;
+      return stack;
+    }
+    void deallocate(boost::context::stack_context&) const {}
+
+    void* top;
+    size_t size;
+  };
 
   struct Side {
-    void* context = nullptr;
     // For AddressSanitizer.
     const void* bottom = nullptr;
     size_t size = 0;
@@ -85,8 +107,12 @@ private:
     void* identity = nullptr;
   };
 
+  [[gnu::noinline]] void markAndLeave() {
+    lowestFrame_ = __builtin_frame_address(0);
+    jump(fibre_, thread_);
+  }
+
   void jump(Side& own, Side& other) {
-    void* target = other.context;
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_start_switch_fiber(&own.fakeStack, other.bottom, other.size);
 #endif
@@ -94,11 +120,11 @@ private:
     own.identity = __tsan_get_current_fiber();
     __tsan_switch_to_fiber(other.identity, 0);
 #endif
-    arrive(own, other, boost::context::detail::jump_fcontext(target, this));
+    other_ = std::move(other_).resume();
+    arrive(own, other);
   }
 
-  static void arrive([[maybe_unused]] Side& own, Side& other, Transfer from) {
-    other.context = from.fctx;
+  static void arrive([[maybe_unused]] Side& own, [[maybe_unused]] Side& other) {
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_finish_switch_fiber(own.fakeStack, &other.bottom, &other.size);
 #endif
@@ -107,8 +133,11 @@ private:
   Side fibre_;
   /// The one that entered last.
   Side thread_;
-  void (*body_)(void*) = nullptr;
-  void* argument_ = nullptr;
+  const void* lowestFrame_ = nullptr;
+  /// The side that is not running. It is never destroyed, since that would unwind through a kernel.
+  union {
+    Context other_;
+  };
 };
 
 } // namespace weft::fpga

@@ -37,7 +37,9 @@ const Function* chooseOverload(const Function& declaration, StringRef name, cons
     if (builtins::splitMangledName(overload.getName()).first != name) continue;
     std::pair cost{callCost(*declaration.getFunctionType(), *overload.getFunctionType()),
                    overload.getName().edit_distance(declaration.getName())};
-    if (cost < least) least = cost, best = &overload;
+    if (cost >= least) continue;
+    least = cost;
+    best = &overload;
   }
   return best;
 }

@@ -1,5 +1,6 @@
 #include "compiler/frontend/spirv/read_spirv.h"
 
+#include "base/os/process.h"
 #include "compiler/common/memory_file.h"
 #include "compiler/frontend/spirv/adapt_translation.h"
 #include "image/spirv.h"
@@ -9,8 +10,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Program.h>
-
-#include <csignal>
 
 using namespace llvm;
 
@@ -22,8 +21,7 @@ Expected<std::string> translate(StringRef translator, StringRef spirv) {
   MemoryFile output;
   MemoryFile messages;
   if (Error error = input.write(spirv)) return error;
-  // A host that ignores this signal passes that on, and the translator's status would be lost.
-  std::signal(SIGCHLD, SIG_DFL);
+  keepStatusOfChildren();
   std::string failure;
   int status = sys::ExecuteAndWait(
       translator, {translator, "-r", "--spirv-target-env=CL2.0", input.path, "-o", output.path}, {},

@@ -1,0 +1,88 @@
+// What the language offers. The device advertises exactly what the front end enables.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace weft::abi {
+
+/// The parts of the language that some devices lack.
+struct OptionalParts {
+  bool images = false;
+  bool pipes = false;
+  /// Atomic operations that the host and other devices see while a kernel runs.
+  bool systemAtomics = false;
+};
+
+constexpr OptionalParts partsOnHost{.images = true, .pipes = true, .systemAtomics = true};
+constexpr OptionalParts partsOnGpus{};
+
+struct Feature {
+  std::string_view name;
+  /// Packed as a `cl_version`.
+  uint32_t version;
+  /// Null if every device has the feature.
+  bool OptionalParts::* needs = nullptr;
+
+  constexpr bool isAmong(const OptionalParts& parts) const { return !needs || parts.*needs; }
+};
+
+constexpr uint32_t makeVersion(uint32_t major, uint32_t minor) { return major << 22 | minor << 12; }
+
+/// The extensions that OpenCL C sees, each as a macro.
+inline constexpr std::array extensions{
+    Feature{"cl_ext_float_atomics", makeVersion(1, 0)},
+    Feature{"cl_intel_required_subgroup_size", makeVersion(1, 0)},
+    Feature{"cl_khr_3d_image_writes", makeVersion(1, 0), &OptionalParts::images},
+    Feature{"cl_khr_byte_addressable_store", makeVersion(1, 0)},
+    Feature{"cl_khr_depth_images", makeVersion(1, 0), &OptionalParts::images},
+    Feature{"cl_khr_fp16", makeVersion(1, 0)},
+    Feature{"cl_khr_fp64", makeVersion(1, 0)},
+    Feature{"cl_khr_global_int32_base_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_global_int32_extended_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_image2d_from_buffer", makeVersion(1, 0), &OptionalParts::images},
+    Feature{"cl_khr_int64_base_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_int64_extended_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_local_int32_base_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_local_int32_extended_atomics", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_ballot", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_extended_types", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_non_uniform_vote", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_shuffle", makeVersion(1, 0)},
+    Feature{"cl_khr_subgroup_shuffle_relative", makeVersion(1, 0)},
+};
+
+/// The optional features of OpenCL C 3.0.
+inline constexpr std::array languageFeatures{
+    Feature{"__opencl_c_3d_image_writes", makeVersion(3, 0), &OptionalParts::images},
+    Feature{"__opencl_c_atomic_order_acq_rel", makeVersion(3, 0)},
+    Feature{"__opencl_c_atomic_order_seq_cst", makeVersion(3, 0)},
+    Feature{"__opencl_c_atomic_scope_all_devices", makeVersion(3, 0), &OptionalParts::systemAtomics},
+    Feature{"__opencl_c_atomic_scope_device", makeVersion(3, 0)},
+    Feature{"__opencl_c_ext_fp16_global_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_global_atomic_load_store", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_global_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_local_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_local_atomic_load_store", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp16_local_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_global_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_global_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_local_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp32_local_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_global_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_global_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_local_atomic_add", makeVersion(1, 0)},
+    Feature{"__opencl_c_ext_fp64_local_atomic_min_max", makeVersion(1, 0)},
+    Feature{"__opencl_c_fp64", makeVersion(3, 0)},
+    Feature{"__opencl_c_generic_address_space", makeVersion(3, 0)},
+    Feature{"__opencl_c_images", makeVersion(3, 0), &OptionalParts::images},
+    Feature{"__opencl_c_int64", makeVersion(3, 0)},
+    Feature{"__opencl_c_pipes", makeVersion(3, 0), &OptionalParts::pipes},
+    Feature{"__opencl_c_program_scope_global_variables", makeVersion(3, 0)},
+    Feature{"__opencl_c_read_write_images", makeVersion(3, 0), &OptionalParts::images},
+    Feature{"__opencl_c_subgroups", makeVersion(3, 0)},
+    Feature{"__opencl_c_work_group_collective_functions", makeVersion(3, 0)},
+};
+
+} // namespace weft::abi

@@ -1,0 +1,46 @@
+#include "base/os/loader.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace weft {
+
+SharedLibrary SharedLibrary::ofSystem(const char* name) {
+  SharedLibrary library;
+  library.handle_ = {dlopen(name, RTLD_LAZY | RTLD_LOCAL), [](void*) {}};
+  return library;
+}
+
+SharedLibrary SharedLibrary::ofKernels(const std::string& path) {
+  SharedLibrary library;
+  library.handle_ = {dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL), [](void* handle) { dlclose(handle); }};
+  return library;
+}
+
+std::string SharedLibrary::lastError() { return dlerror(); }
+
+void* SharedLibrary::find(const char* name) const { return handle_ ? dlsym(handle_.get(), name) : nullptr; }
+
+std::string fileOfThisCode() {
+  Dl_info library{};
+  return dladdr(reinterpret_cast<void*>(&fileOfThisCode), &library) ? library.dli_fname : "";
+}
+
+std::string folderOfLoadedLibrary(const std::string& prefix) {
+  struct Search {
+    std::string wanted;
+    std::string folder;
+  } search{'/' + prefix, {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t, void* state) {
+        auto& [wanted, folder] = *static_cast<Search*>(state);
+        std::string_view path = library->dlpi_name;
+        size_t name = path.rfind(wanted);
+        if (name != std::string_view::npos) folder = path.substr(0, name);
+        return int{name != std::string_view::npos};
+      },
+      &search);
+  return search.folder;
+}
+
+} // namespace weft

@@ -1,0 +1,32 @@
+// The dynamic loader.
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace weft {
+
+class SharedLibrary {
+public:
+  SharedLibrary() = default;
+  /// A library of the system's, whose functions are bound at their first calls. It is never unloaded.
+  static SharedLibrary ofSystem(const char* name);
+  /// Bound at once, and unloaded with this object.
+  static SharedLibrary ofKernels(const std::string& path);
+  /// Why this thread's last load gave an empty library.
+  static std::string lastError();
+
+  explicit operator bool() const { return handle_ != nullptr; }
+  /// Null if the library is empty or lacks the symbol.
+  void* find(const char* name) const;
+
+private:
+  std::unique_ptr<void, void (*)(void*)> handle_{nullptr, nullptr};
+};
+
+/// The library or program that this function is linked into. The path may be relative.
+std::string fileOfThisCode();
+/// The folder of a loaded library whose file's name starts with `prefix`; empty if there is none.
+std::string folderOfLoadedLibrary(const std::string& prefix);
+
+} // namespace weft

@@ -1,0 +1,17 @@
+// What the system says about the hardware.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace weft {
+
+uint64_t physicalMemory();
+uint64_t largestCacheBytes();
+uint32_t cacheLineBytes();
+/// The start of /proc/cpuinfo, which describes the first CPU. The whole takes long on a large machine.
+std::string firstCpuInfo();
+/// Linux's AT_HWCAP.
+uint64_t hardwareCapabilities();
+
+} // namespace weft

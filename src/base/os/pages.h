@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace weft {
+
+/// Owns anonymous pages, which cost nothing until they are touched.
+class Pages {
+public:
+  Pages() = default;
+  /// Sparse pages are not expected to be touched all, and so do not count against the system's memory.
+  enum Use : uint8_t { Dense, Sparse };
+  /// Empty if the system refuses.
+  Pages(size_t size, Use use);
+  Pages(Pages&& other) noexcept
+      : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+  Pages& operator=(Pages other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Pages();
+
+  std::byte* data() const { return data_; }
+  size_t size() const { return size_; }
+
+  /// Makes the first `bytes` inaccessible. False if the system refuses.
+  bool guardStart(size_t bytes) const;
+  /// For a part that starts at a multiple of `hugePageBytes`.
+  static void preferHuge(std::byte* start, size_t bytes);
+  static constexpr size_t hugePageBytes = size_t{2} << 20;
+
+private:
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+} // namespace weft

@@ -1,0 +1,79 @@
+#include "base/os/process.h"
+
+#include "base/os/files.h"
+#include "base/text.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+namespace weft {
+
+int processId() { return getpid(); }
+
+const char* processName() { return program_invocation_short_name; }
+
+std::string environmentVariable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value ? value : "";
+}
+
+std::string workingDirectory() {
+  std::array<char, PATH_MAX> path{};
+  return getcwd(path.data(), path.size()) ? path.data() : "";
+}
+
+std::string processStatus(std::string_view name) {
+  return fieldOf(readFile("/proc/self/status").value_or(""), name);
+}
+
+uint64_t residentBytes() {
+  uint64_t mapped = 0;
+  uint64_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+bool hasProcFileSystem() { return exists("/proc/self/exe"); }
+
+/// A debugger would take "self" to mean itself, and `getpid` may count in another namespace than /proc.
+std::string descriptorFolder() {
+  std::array<char, 32> number{};
+  if (readlink("/proc/self", number.data(), number.size() - 1) <= 0) return {};
+  return std::string("/proc/") + number.data() + "/fd/";
+}
+
+void captureOutput() {
+  int file = memfd_create("weftc-stderr", 0);
+  if (file < 0) return;
+  dup2(file, STDOUT_FILENO);
+  dup2(file, STDERR_FILENO);
+  if (file > STDERR_FILENO) close(file);
+}
+
+void onCrash(void (*handler)(const char*)) {
+  static void (*chosen)(const char*) = nullptr;
+  chosen = handler;
+  struct sigaction action{};
+  action.sa_handler = [](int signal) { chosen(strsignal(signal)); };
+  action.sa_flags = SA_ONSTACK | SA_RESETHAND;
+  for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP}) sigaction(signal, &action, nullptr);
+}
+
+void ignoreFileSizeSignal() { std::signal(SIGXFSZ, SIG_IGN); }
+
+void keepStatusOfChildren() { std::signal(SIGCHLD, SIG_DFL); }
+
+void endProcessWithin(unsigned seconds) { alarm(seconds); }
+
+void sleepForEver() {
+  for (;;) pause();
+}
+
+} // namespace weft

@@ -1,0 +1,147 @@
+#include "base/os/supervisor.h"
+
+#include "base/limits.h"
+#include "base/os/process.h"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <pthread.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+namespace weft {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A thread cannot touch more than some tens of megabytes in this time.
+constexpr long pollNanoseconds = 20'000'000;
+/// Larger than any frame, so that an overflow cannot step over it.
+constexpr size_t guardBytes = size_t{1} << 20;
+constexpr Clock::time_point never = Clock::time_point::max();
+
+/// What the two threads and the signal handler share.
+struct State {
+  Refusal refusal = nullptr;
+  /// Posted when the supervisor should look at the rest.
+  sem_t news{};
+  std::atomic<int> watches = 0;
+  std::atomic<Clock::time_point> deadline = never;
+  std::atomic<bool> hasOverflowed = false;
+  std::atomic<bool> hasFinished = false;
+  uintptr_t stackEnd = 0;
+  struct sigaction crashAction{};
+};
+
+constinit State state;
+
+void onFault(int signal, siginfo_t* fault, void*) {
+  auto address = reinterpret_cast<uintptr_t>(fault->si_addr);
+  bool isSent = fault->si_code <= 0;
+  if (!isSent && address + guardBytes >= state.stackEnd && address < state.stackEnd + guardBytes) {
+    // This thread may hold the allocator's lock, so the other one speaks.
+    state.hasOverflowed = true;
+    sem_post(&state.news);
+    for (;;) pause();
+  }
+  // On return the fault happens again.
+  sigaction(signal, &state.crashAction, nullptr);
+  if (isSent) raise(signal);
+}
+
+/// Requires: this thread has a stack for signals, as LLVM's handlers give it.
+void catchOverflow() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  void* end = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &end, &size);
+  pthread_attr_destroy(&attributes);
+  state.stackEnd = reinterpret_cast<uintptr_t>(end);
+  struct sigaction action{};
+  action.sa_sigaction = onFault;
+  action.sa_flags = SA_ONSTACK | SA_SIGINFO;
+  sigaction(SIGSEGV, &action, &state.crashAction);
+}
+
+struct Job {
+  std::function<void()> prepare;
+  std::function<int()> body;
+  int result = EXIT_FAILURE;
+};
+
+void* runJob(void* argument) {
+  Job& job = *static_cast<Job*>(argument);
+  job.prepare();
+  catchOverflow();
+  job.result = job.body();
+  state.hasFinished = true;
+  sem_post(&state.news);
+  return nullptr;
+}
+
+void awaitNews() {
+  if (state.watches == 0) {
+    sem_wait(&state.news);
+    return;
+  }
+  constexpr long second = 1'000'000'000;
+  timespec until{};
+  clock_gettime(CLOCK_MONOTONIC, &until);
+  until.tv_nsec += pollNanoseconds;
+  until.tv_sec += until.tv_nsec / second;
+  until.tv_nsec %= second;
+  sem_clockwait(&state.news, CLOCK_MONOTONIC, &until);
+}
+
+void checkLimits() {
+  if (state.hasOverflowed)
+    abandonBuild("the program nests or chains so deeply that the compiler's stack exceeds " +
+                 limits::stack.describe());
+  if (Clock::now() > state.deadline.load())
+    abandonBuild("the build's time exceeds " + limits::buildSeconds.describe());
+  if (state.watches != 0 && residentBytes() > limits::buildMemory.value())
+    abandonBuild("the compiler's memory exceeds " + limits::buildMemory.describe());
+}
+
+} // namespace
+
+int supervise(const std::function<void()>& prepare, const std::function<int()>& body, Refusal refusal,
+              size_t spareBytes) {
+  state.refusal = refusal;
+  sem_init(&state.news, 0, 0);
+  Job job{prepare, body};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, spareBytes + limits::stack.value());
+  pthread_attr_setguardsize(&attributes, guardBytes);
+  pthread_t thread{};
+  int error = pthread_create(&thread, &attributes, runJob, &job);
+  pthread_attr_destroy(&attributes);
+  if (error)
+    abandonBuild("the system refuses a thread with a stack of " + limits::stack.describe() + ": " +
+                 std::strerror(error));
+  for (awaitNews(); !state.hasFinished; awaitNews()) checkLimits();
+  pthread_join(thread, nullptr);
+  return job.result;
+}
+
+void abandonBuild(const std::string& reason) {
+  if (state.refusal) state.refusal(reason);
+  std::fprintf(stderr, "error: %s\n", reason.c_str());
+  std::_Exit(EXIT_FAILURE);
+}
+
+Watch::Watch(Kind kind) : ownsDeadline(kind == Timed && state.deadline.load() == never) {
+  if (ownsDeadline) state.deadline = Clock::now() + std::chrono::seconds(limits::buildSeconds.value());
+  if (state.watches++ == 0 && state.refusal) sem_post(&state.news);
+}
+
+Watch::~Watch() {
+  if (ownsDeadline) state.deadline = never;
+  --state.watches;
+}
+
+} // namespace weft

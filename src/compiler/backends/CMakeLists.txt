@@ -1,0 +1,47 @@
+weft_add_compiler_library(weft_backends
+  codegen.cpp
+  encoded_file_names.cpp
+  explain_code.cpp
+  machine_statistics.cpp
+  shared_variables.cpp
+  split_long_blocks.cpp
+  target.cpp
+  cpu/cpu_pipeline.cpp
+  cpu/cpu_target.cpp
+  cpu/shared_object.cpp
+  cpu/target_attributes.cpp
+  fpga/addresses.cpp
+  fpga/analyse_design.cpp
+  fpga/channel_ends.cpp
+  fpga/dependences.cpp
+  fpga/memory_accesses.cpp
+  fpga/units.cpp
+  fpga/unroll.cpp
+  gpu/adapt_module.cpp
+  gpu/approximate_maths.cpp
+  gpu/explain_warps.cpp
+  gpu/gpu_entry.cpp
+  gpu/gpu_operations.cpp
+  gpu/gpu_pipeline.cpp
+  gpu/lower_item.cpp
+  gpu/map_threads.cpp
+  gpu/overlap_loads.cpp
+  gpu/read_only_loads.cpp
+  gpu/warp_masks.cpp
+  spirv/binary.cpp
+  spirv/declarations.cpp
+  spirv/lower_atomics.cpp
+  spirv/lower_builtins.cpp
+  spirv/lower_conversions.cpp
+  spirv/lower_groups.cpp
+  spirv/lower_images.cpp
+  spirv/lower_integers.cpp
+  spirv/lower_intrinsics.cpp
+  spirv/lower_maths.cpp
+  spirv/opcodes.cpp
+  spirv/operation.cpp
+  spirv/prepare_module.cpp
+  spirv/write_function.cpp
+  spirv/write_spirv.cpp)
+target_include_directories(weft_backends SYSTEM PRIVATE "${SPIRV_INCLUDE_DIR}")
+target_link_libraries(weft_backends PUBLIC weft_passes weft_schedule PRIVATE ${WEFT_LLD_LIBRARIES})

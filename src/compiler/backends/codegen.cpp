@@ -1,0 +1,149 @@
+#include "compiler/backends/codegen.h"
+
+#include "abi/cpu.h"
+#include "compiler/backends/encoded_file_names.h"
+#include "compiler/backends/split_long_blocks.h"
+#include "compiler/common/context_errors.h"
+#include "compiler/pipeline/lowering.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/PassInfo.h>
+#include <llvm/PassRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/ThreadPool.h>
+#include <llvm/Transforms/IPO/Internalize.h>
+#include <llvm/Transforms/Utils/SplitModule.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// In instructions. A smaller part takes longer to hand to another thread than to compile.
+constexpr unsigned smallestPart = 1500;
+constexpr unsigned mostParts = 8;
+constexpr size_t mostBlocksForSinking = 1000;
+
+/// After each change to control flow, CodeGenPrepare starts again from the top of a function that it does not
+/// count as huge. Each gather is such a change, and the only way to set the count is an option.
+void limitRestartsOfPreparation() {
+  constexpr const char* mostBlocks = "200";
+  static std::once_flag once;
+  std::call_once(once,
+                 [] { cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", mostBlocks); });
+}
+
+/// Nothing of LLVM's may be shared between threads, so a part comes as bitcode and gets its own machine.
+Expected<std::string> generatePart(StringRef bitcode, const TargetMachine& model) {
+  LLVMContext context;
+  ContextErrors errors(context);
+  std::unique_ptr<Module> part = cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "part"), context));
+  std::unique_ptr<TargetMachine> machine(model.getTarget().createTargetMachine(
+      model.getTargetTriple(), model.getTargetCPU(), model.getTargetFeatureString(), model.Options,
+      model.getRelocationModel(), model.getCodeModel(), model.getOptLevel()));
+  Expected<std::string> object = generateCode(*part, *machine, CodeGenFileType::ObjectFile);
+  if (Error error = joinErrors(object.takeError(), errors.take())) return error;
+  return object;
+}
+
+} // namespace
+
+void prepareForCodegen(Module& module, bool keepDebugInfo) {
+  if (!keepDebugInfo) StripDebugInfo(module);
+  if (!module.getTargetTriple().isGPU())
+    internalizeModule(module, [](const GlobalValue& value) {
+      return value.getName().starts_with(abi::entryPrefix) || value.getName() == abi::importTable ||
+             value.getName() == abi::variableTable;
+    });
+  for (GlobalValue& value : module.global_values())
+    if (!value.isDeclaration()) value.setDSOLocal(true);
+
+  std::string faults;
+  raw_string_ostream out(faults);
+  if (verifyModule(module, &out)) reportFatalInternalError("the compiler made invalid IR:\n" + Twine(faults));
+}
+
+Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type,
+                                   MachineStatistics* statistics) {
+  limitRestartsOfPreparation();
+  std::optional<EncodedFileNames> names;
+  if (type == CodeGenFileType::AssemblyFile) names.emplace(module);
+  SmallString<0> code;
+  raw_svector_ostream out(code);
+  {
+    // Assembly text is complete only once the passes are destroyed.
+    legacy::PassManager passes;
+    passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+    auto* information = new MachineModuleInfoWrapperPass(&machine);
+    TargetPassConfig* config = machine.createPassConfig(passes);
+    config->setDisableVerify(true);
+    // Out-of-order cores gain nothing from scheduling a second time.
+    config->disablePass(&PostRASchedulerID);
+    // Its time grows with the square of a loop's size, and what it hoists from a huge one is spilled.
+    if (any_of(module, isHuge)) config->disablePass(&EarlyMachineLICMID);
+    // Its time grows with the square of the number of blocks.
+    if (any_of(module, [](const Function& function) { return function.size() > mostBlocksForSinking; }))
+      config->disablePass(&MachineSinkingLegacyID);
+    if (!machine.getTargetTriple().isGPU())
+      config->insertPass(
+          PassRegistry::getPassRegistry()->getPassInfo(StringRef("codegenprepare"))->getTypeInfo(),
+          createSplitLongBlocksPass());
+    // It would part the loads that were brought together. The driver schedules the code again anyway.
+    if (machine.getTargetTriple().isNVPTX()) config->disablePass(&MachineSinkingLegacyID);
+    passes.add(config);
+    passes.add(information);
+    bool failed = config->addISelPasses();
+    if (!failed) config->addMachinePasses();
+    if (statistics) passes.add(createStatisticsPass(*statistics));
+    config->setInitialized();
+    if (failed || machine.addAsmPrinter(passes, out, nullptr, type, information->getMMI().getContext()))
+      return createStringError("the target cannot write this kind of file");
+    passes.add(createFreeMachineFunctionPass());
+    passes.run(module);
+  }
+  return names ? names->restoreIn(code) : std::string(code);
+}
+
+Expected<std::vector<std::string>> generateObjects(Module& module, TargetMachine& machine) {
+  unsigned kernels = count_if(
+      module, [](const Function& function) { return function.getName().starts_with(abi::entryPrefix); });
+  unsigned count = std::min({kernels, module.getInstructionCount() / smallestPart, mostParts,
+                             hardware_concurrency().compute_thread_count()});
+  std::vector<std::string> parts;
+  if (count < 2) {
+    if (Error error =
+            generateCode(module, machine, CodeGenFileType::ObjectFile).moveInto(parts.emplace_back()))
+      return error;
+    return parts;
+  }
+  SplitModule(
+      module, count,
+      [&](std::unique_ptr<Module> part) {
+        raw_string_ostream out(parts.emplace_back());
+        WriteBitcodeToFile(*part, out);
+      },
+      /*PreserveLocals=*/false, /*RoundRobin=*/true);
+  Error errors = Error::success();
+  std::mutex errorsMutex;
+  DefaultThreadPool threads(hardware_concurrency(count));
+  for (std::string& part : parts)
+    threads.async([&] {
+      Error error = generatePart(part, machine).moveInto(part);
+      std::lock_guard lock(errorsMutex);
+      errors = joinErrors(std::move(errors), std::move(error));
+    });
+  threads.wait();
+  if (errors) return errors;
+  return parts;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,100 @@
+#include "compiler/backends/cpu/cpu_pipeline.h"
+
+#include "compiler/backends/cpu/target_attributes.h"
+#include "compiler/passes/check/finish_checks.h"
+#include "compiler/passes/check/insert_checks.h"
+#include "compiler/passes/finish/emulate_half.h"
+#include "compiler/passes/finish/import_functions.h"
+#include "compiler/passes/finish/large_variables.h"
+#include "compiler/passes/finish/local_atomics.h"
+#include "compiler/passes/finish/reciprocal_roots.h"
+#include "compiler/passes/finish/relax_alignment.h"
+#include "compiler/passes/finish/widen_masks.h"
+#include "compiler/passes/prepare/answer_fma.h"
+#include "compiler/passes/prepare/collectives.h"
+#include "compiler/passes/prepare/guard_division.h"
+#include "compiler/passes/prepare/inline_calls.h"
+#include "compiler/passes/prepare/lower_channels.h"
+#include "compiler/passes/prepare/make_item_function.h"
+#include "compiler/passes/prepare/measure_kernel.h"
+#include "compiler/passes/prepare/order_locks.h"
+#include "compiler/passes/prepare/promote_half.h"
+#include "compiler/passes/prepare/rebuild_vectors.h"
+#include "compiler/passes/prepare/sink_addresses.h"
+#include "compiler/passes/prepare/unroll_loops.h"
+#include "compiler/passes/regions/private_layout.h"
+#include "compiler/passes/regions/split_barriers.h"
+#include "compiler/passes/regions/work_item_loops.h"
+#include "compiler/passes/simplify.h"
+#include "compiler/passes/vectorise/merge_accesses.h"
+#include "compiler/passes/vectorise/split_vectors.h"
+#include "compiler/passes/vectorise/stream_stores.h"
+#include "compiler/passes/vectorise/tile_row_walks.h"
+#include "compiler/passes/vectorise/vectorise.h"
+#include "compiler/schedule/choose_order.h"
+#include "compiler/schedule/choose_rows.h"
+#include "compiler/schedule/choose_widths.h"
+
+using namespace llvm;
+
+namespace weft::compiler {
+
+ArrayRef<NamedPass> cpuPipeline() {
+  using enum When;
+  static constexpr NamedPass passes[] = {
+      {"answer-fma", answerFmaQuery},
+      {"lower-channels", lowerChannels},
+      {"guard-division", guardDivision},
+      {"divide-roots", divideForReciprocalRoots},
+      {"promote-half", promoteHalfMultiplyAdds},
+      reaching(Stage::Inlined, {"inline", inlineAllCalls}),
+      {"set-target", setTargetAttributes},
+      {"find-fibres", findFibre},
+      {"insert-checks", insertChecks, Checking},
+      {"define-accumulator", defineGroupAccumulator},
+      reaching(Stage::Item, {"make-item-function", makeItemFunction}),
+      {"order-locks", orderLocks},
+      analysis({"choose-order", chooseOrder}),
+      {"lower-sub-groups", lowerSubGroups},
+      {"simplify", simplifyKernel},
+      {"pace-fibres", paceFibre, Fibre},
+      {"prefer-global-ids", preferGlobalIds, Optimising},
+      {"unroll", unrollShortLoops, Optimising},
+      {"drop-passed-checks", dropPassedChecks, Optimising},
+      {"remove-redundancy", removeRedundancy, Optimising},
+      {"rebuild-vectors", rebuildVectors, Optimising},
+      {"sink-addresses", sinkVectorAddresses, Optimising},
+      {"normalise", normaliseKernel},
+      analysis({"check-channel-ends", checkChannelEnds}),
+      analysis(reaching(Stage::Measured, {"measure", measureKernel})),
+      reaching(Stage::LaidOut, {"lay-out-private", layOutPrivateMemory}),
+      analysis(reaching(Stage::Rows, {"choose-rows", chooseRows})),
+      analysis({"choose-short-vectors", chooseShortVectors, Vectorising}),
+      {"split-vectors", splitShortVectors, Vectorising},
+      analysis({"choose-tiles", chooseTiles, Vectorising}),
+      {"tile-rows", tileRowWalks, Vectorising},
+      {"merge-accesses", mergeAccesses, Vectorising},
+      {"mark-streams", markStreamingStores, Optimising},
+      {"identify-work-items", identifyWorkItems, Checking},
+      reaching(Stage::Regions, {"split-barriers", splitBarriers}),
+      {"simplify-regions", simplifyRegions},
+      analysis(reaching(Stage::Scheduled, {"choose-widths", chooseWidths})),
+      reaching(Stage::Vectorised, {"vectorise", vectoriseRegions}),
+      {"simplify-bodies", simplifyBodies},
+      reaching(Stage::Entry, {"build-entry", buildEntryPoint}),
+      {"drop-unused", dropUnused},
+      {"lower-local-atomics", lowerLocalAtomics},
+      {"lower-checks", lowerChecks},
+      {"simplify-entry", simplifyEntry},
+      {"refine-roots", refineReciprocalRoots},
+      {"emulate-half", emulateHalfVectors},
+      {"relax-alignment", relaxAlignment},
+      {"widen-masks", widenMasks},
+      {"fence-streams", fenceStreamingStores},
+      {"move-large-variables", moveLargeVariables},
+      {"import-functions", importFunctions},
+  };
+  return passes;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,78 @@
+#include "compiler/backends/gpu/lower_item.h"
+
+#include "abi/gpu.h"
+#include "compiler/analysis/variants.h"
+#include "compiler/backends/gpu/gpu_operations.h"
+#include "compiler/common/primitives.h"
+#include "compiler/passes/prepare/inline_calls.h"
+#include "compiler/pipeline/normalise.h"
+
+using namespace llvm;
+
+namespace weft::compiler {
+
+void describeArguments(Kernel& kernel, Lowering& lowering) {
+  Function& item = *kernel.function;
+  // Other work-items write through the same pointers before a sub-group's barrier.
+  if (any_of(instructions(item), isSubGroupBarrier))
+    for (unsigned parameter : kernel.restricted) item.removeParamAttr(parameter, Attribute::NoAlias);
+  for (auto [index, argument] : enumerate(kernel.info.arguments))
+    if (is_contained({image::ArgumentKind::Global, image::ArgumentKind::Constant}, argument.kind) &&
+        !lowering.options.variant.hasUnalignedPointers)
+      paramOf(item, Param::FirstArgument, index)
+          ->addAttr(Attribute::getWithAlignment(item.getContext(), Align(abi::gpuPointerAlignment)));
+}
+
+Error lowerGpuPrimitives(Kernel& kernel, Lowering& lowering) {
+  GpuOperations operations(lowering.machine);
+  const image::KernelInfo& info = kernel.info;
+  if (info.requiredSubGroupSize && info.requiredSubGroupSize != operations.warpSize())
+    return createStringError("kernel '" + info.name +
+                             "' requires a sub-group size that this GPU does not have; it has " +
+                             Twine(operations.warpSize()));
+  kernel.mayRegroup = lowering.options.optimise && kernel.sharesNothing() &&
+                      !usesSubGroups(*kernel.function) && !kernel.localSize[0];
+  operations.lowerPrimitives(*kernel.function, lowering.optimiser);
+  return Error::success();
+}
+
+void simplifyGpuKernel(Kernel& kernel, Lowering& lowering) {
+  constexpr StringLiteral passes =
+      "sroa<modify-cfg>,infer-address-spaces,early-cse<memssa>,combine,simplifycfg,"
+      "loop-mssa(loop-rotate,licm<allowspeculation>),loop(loop-unroll-full),sroa<modify-cfg>,"
+      "infer-address-spaces,gvn<no-pre;no-load-pre>,combine,simplifycfg,"
+      "infer-alignment,load-store-vectorizer";
+  lowering.optimiser.run(*kernel.function, lowering.options.optimise ? passes : afterInlining);
+}
+
+Error measureGpuKernel(Kernel& kernel, Lowering& lowering) {
+  Function& item = *kernel.function;
+  for (const Instruction& call : instructions(item))
+    if (StringRef name = calleeName(call); name.consume_front(primitive::importPrefix))
+      return createStringError("kernel '" + kernel.info.name + "' needs '" + name +
+                               "', which this target does not have");
+  image::KernelCode& code = kernel.code;
+  code.maxWorkGroupSize = abi::maxGpuGroupSize;
+  code.vectorWidth = code.subGroupSize = warpSizeOf(lowering.machine);
+  code.hasRelaxedMaths = hasRelaxedMaths(item);
+  code.privateBytes = privateMemorySize(item);
+  code.gpu.prints = !paramOf(item, Param::Host)->use_empty();
+  return Error::success();
+}
+
+Error dropInlined(Lowering& lowering) {
+  lowering.optimiser.run(lowering.module, "globaldce");
+  return Error::success();
+}
+
+Error optimiseGpuModule(Lowering& lowering) {
+  lowering.optimiser.run(lowering.module,
+                         lowering.options.optimise ? "default<O3>" : "function(sroa<modify-cfg>),globaldce");
+  return Error::success();
+}
+
+void makeLoopsReducible(Function& function, Lowering& lowering) {
+  makeReducible(function, lowering.optimiser);
+}
+
+} // namespace weft::compiler

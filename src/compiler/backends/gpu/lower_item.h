@@ -1,0 +1,28 @@
+// Turns an item function into a GPU's code.
+#pragma once
+
+#include "compiler/pipeline/lowering.h"
+
+namespace weft::compiler {
+
+/// Tells LLVM the alignment of buffers, and withdraws `restrict` where sub-groups exchange data through them.
+void describeArguments(Kernel& kernel, Lowering& lowering);
+
+/// As `GpuOperations::lowerPrimitives`. Fails if the kernel requires another size of sub-group.
+llvm::Error lowerGpuPrimitives(Kernel& kernel, Lowering& lowering);
+
+void simplifyGpuKernel(Kernel& kernel, Lowering& lowering);
+
+/// Fails if the kernel still needs a function of the runtime. Otherwise fills in `kernel.code`.
+llvm::Error measureGpuKernel(Kernel& kernel, Lowering& lowering);
+
+/// Drops the functions that have been inlined.
+llvm::Error dropInlined(Lowering& lowering);
+
+/// LLVM's `-O3`.
+llvm::Error optimiseGpuModule(Lowering& lowering);
+
+/// NVIDIA's driver keeps a loop's counter once for the warp even if threads entered by different ways.
+void makeLoopsReducible(llvm::Function& function, Lowering& lowering);
+
+} // namespace weft::compiler

@@ -1,0 +1,107 @@
+#include "compiler/backends/target.h"
+
+#include "abi/gpu.h"
+#include "compiler/backends/cpu/cpu_pipeline.h"
+#include "compiler/backends/cpu/cpu_target.h"
+#include "compiler/backends/cpu/target_attributes.h"
+#include "compiler/backends/gpu/gpu_pipeline.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// The oldest NVIDIA architecture whose threads can wait for one another.
+constexpr unsigned oldestSm = 70;
+
+Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, StringRef model, bool optimise) {
+  bool isNvidia = kind == TargetKind::Nvptx;
+  if (isNvidia) {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  } else {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+  }
+  Triple triple(isNvidia ? abi::nvptxTriple : "amdgcn-amd-amdhsa");
+  std::string error;
+  const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, error);
+  if (!backEnd) return createStringError(error);
+  std::unique_ptr<MCSubtargetInfo> models(backEnd->createMCSubtargetInfo(triple, "", ""));
+  unsigned sm = 0;
+  bool isOld = isNvidia ? StringRef(model.substr(3)).consumeInteger(10, sm) || sm < oldestSm
+                        : !model.starts_with("gfx") || (model.size() == 6 && model[3] < '8');
+  if (isOld || !models->isCPUStringValid(model))
+    return createStringError(
+        "unknown target GPU '" + model + "'; name " +
+        (isNvidia ? "sm_70 or later, as in nvptx:sm_90" : "gfx801 or later, as in amdgcn:gfx1100"));
+  TargetOptions options;
+  options.MCOptions.AsmVerbose = true;
+  // Later architectures get the first version of PTX that has them.
+  StringRef features = isNvidia && sm <= 90 && !model.ends_with("a") ? "+ptx78" : "";
+  // The large model only keeps LLVM from making tables of relative addresses, which neither back end takes.
+  return std::unique_ptr<TargetMachine>(
+      backEnd->createTargetMachine(triple, model, features, options, Reloc::PIC_, CodeModel::Large,
+                                   optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::Less));
+}
+
+} // namespace
+
+std::string Target::name() const {
+  if (kind == TargetKind::Fpga) return "fpga";
+  StringRef family = kind == TargetKind::Nvptx                ? "nvptx:"
+                     : kind == TargetKind::Amdgcn             ? "amdgcn:"
+                     : machine->getTargetTriple().isAArch64() ? "aarch64:"
+                                                              : "";
+  return (family + machine->getTargetCPU()).str();
+}
+
+ArrayRef<NamedPass> Target::pipeline() const { return isGpu() ? gpuPipeline() : cpuPipeline(); }
+
+VectorUnit Target::vectorUnit() const { return isGpu() ? VectorUnit() : vectorUnitOf(*machine); }
+
+Expected<Target> findTarget(StringRef name, bool optimise) {
+  auto [family, model] = name.split(':');
+  if (family != "nvptx" && family != "amdgcn") {
+    Expected<CpuTarget&> cpu = findCpuTarget(name == "fpga" ? "host" : name, optimise);
+    if (!cpu) return cpu.takeError();
+    return Target{name == "fpga" ? TargetKind::Fpga : TargetKind::Cpu, cpu->machine.get(), cpu->features};
+  }
+  TargetKind kind = family == "nvptx" ? TargetKind::Nvptx : TargetKind::Amdgcn;
+  if (family == name) model = kind == TargetKind::Nvptx ? "sm_70" : "gfx90a";
+  static std::map<std::pair<std::string, bool>, std::unique_ptr<TargetMachine>> machines;
+  std::unique_ptr<TargetMachine>& machine = machines[{name.str(), optimise}];
+  if (!machine)
+    if (Error error = createGpuMachine(kind, model, optimise).moveInto(machine)) return error;
+  return Target{kind, machine.get(), {}};
+}
+
+void retarget(Module& module, const TargetMachine& machine) {
+  // Like SPIR's, this layout aligns a vector to its size rounded up to a power of two.
+  module.setDataLayout(machine.createDataLayout());
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setPICLevel(PICLevel::BigPIC);
+  for (Function& function : module) {
+    for (StringRef attribute : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(attribute);
+    if (function.getCallingConv() == CallingConv::SPIR_FUNC) function.setCallingConv(CallingConv::C);
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallBase>(&instruction);
+          call && call->getCallingConv() == CallingConv::SPIR_FUNC)
+        call->setCallingConv(CallingConv::C);
+  }
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,229 @@
+
+#include "compiler/passes/prepare/make_item_function.h"
+#include "abi/cpu.h"
+#include "compiler/analysis/item_function.h"
+#include "compiler/common/primitives.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace weft::compiler {
+namespace {
+
+struct Query {
+  Param param;
+  StringRef name;
+  bool isSize;
+  bool isLocal;
+};
+
+constexpr std::array<Query, 8> queries{{
+    {Param::LocalId, primitive::localId, false, true},
+    {Param::GlobalId, primitive::globalId, false, false},
+    {Param::GroupId, primitive::groupId, false, false},
+    {Param::GlobalOffset, primitive::globalOffset, false, false},
+    {Param::GlobalSize, primitive::globalSize, true, false},
+    {Param::LocalSize, primitive::localSize, true, true},
+    {Param::EnqueuedLocalSize, primitive::enqueuedLocalSize, true, true},
+    {Param::GroupCount, primitive::groupCount, true, false},
+}};
+
+SetVector<GlobalVariable*> localVariablesOf(Function& kernel) {
+  SmallVector<Constant*> all;
+  for (GlobalVariable& variable : kernel.getParent()->globals())
+    if (variable.getAddressSpace() == LocalSpace) all.push_back(&variable);
+  convertUsersOfConstantsToInstructions(all, &kernel);
+  SetVector<GlobalVariable*> used;
+  for (Instruction& instruction : instructions(kernel))
+    for (Value* operand : instruction.operands())
+      if (auto* variable = dyn_cast<GlobalVariable>(operand);
+          variable && variable->getAddressSpace() == LocalSpace)
+        used.insert(variable);
+  return used;
+}
+
+Function* declareItemFunction(Function& kernel, ArrayRef<GlobalVariable*> locals) {
+  LLVMContext& context = kernel.getContext();
+  SmallVector<Type*> types(indexOf(Param::Host), Type::getInt64Ty(context));
+  types.resize(indexOf(Param::FirstArgument), PointerType::getUnqual(context));
+  append_range(types, kernel.getFunctionType()->params());
+  types.append(locals.size(), PointerType::get(context, LocalSpace));
+  Function* function =
+      Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
+                       GlobalValue::InternalLinkage, kernel.getName() + ".item", kernel.getParent());
+  function->addFnAttrs(AttrBuilder(context, kernel.getAttributes().getFnAttrs()));
+  return function;
+}
+
+void describeIds(const Kernel& kernel) {
+  Function& function = *kernel.function;
+  auto describe = [&](Argument* parameter, const Twine& name, uint64_t least, uint64_t limit) {
+    parameter->setName(name);
+    parameter->addAttr(Attribute::NoUndef);
+    ConstantRange range = ConstantRange::getNonEmpty(APInt(64, least), APInt(64, limit));
+    if (!range.isFullSet())
+      parameter->addAttr(Attribute::get(function.getContext(), Attribute::Range, range));
+  };
+  for (const Query& query : queries) {
+    for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
+      uint64_t localLimit = kernel.localSize[dimension] ? kernel.localSize[dimension] : abi::maxWorkGroupSize;
+      uint64_t limit = query.isLocal ? localLimit : kernel.idLimit;
+      describe(paramOf(function, query.param, dimension),
+               query.name.substr(primitive::prefix.size()) + Twine(dimension), query.isSize,
+               limit + query.isSize);
+    }
+  }
+  describe(paramOf(function, Param::WorkDim), "work_dim", 1, dimensionCount + 1);
+  describe(paramOf(function, Param::Item), "item", 0, abi::maxWorkGroupSize);
+  describe(paramOf(function, Param::Lane), "lane", 0, maxLanes);
+  describe(paramOf(function, Param::LaneCount), "lanes", 1, maxLanes + 1);
+}
+
+void lowerQueries(const Kernel& kernel) {
+  Function& function = *kernel.function;
+  auto answer = [&](Param param, unsigned dimension) -> Value* {
+    if (param == Param::LocalSize && kernel.hasUniformGroups) param = Param::EnqueuedLocalSize;
+    Argument* parameter = paramOf(function, param, dimension);
+    uint32_t size = kernel.localSize[dimension];
+    if (param == Param::EnqueuedLocalSize && size) return ConstantInt::get(parameter->getType(), size);
+    if (param == Param::LocalId && size == 1) return ConstantInt::get(parameter->getType(), 0);
+    return parameter;
+  };
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    StringRef name = call ? call->getCalledFunction()->getName() : "";
+    if (!name.starts_with(primitive::prefix)) continue;
+    IRBuilder<> builder(call);
+    Value* result = nullptr;
+    if (const auto* query = find_if(queries, [&](const Query& known) { return known.name == name; });
+        query != queries.end()) {
+      result = builder.getInt64(query->isSize);
+      for (unsigned dimension = 0; dimension < dimensionCount; ++dimension)
+        result =
+            builder.CreateSelect(builder.CreateICmpEQ(call->getArgOperand(0), builder.getInt32(dimension)),
+                                 answer(query->param, dimension), result);
+    } else if (name == primitive::host) {
+      result = builder.CreatePointerBitCastOrAddrSpaceCast(paramOf(function, Param::Host), call->getType());
+    } else if (name == primitive::workDim) {
+      result = builder.CreateTrunc(paramOf(function, Param::WorkDim), call->getType());
+    } else {
+      continue;
+    }
+    call->replaceAllUsesWith(result);
+    call->eraseFromParent();
+  }
+}
+
+void moveArguments(Function& source, Kernel& kernel, bool areDistinct) {
+  Function& function = *kernel.function;
+  IRBuilder<> builder(&*function.getEntryBlock().begin());
+  const DataLayout& layout = function.getDataLayout();
+  for (Argument& argument : source.args()) {
+    Argument* parameter = paramOf(function, Param::FirstArgument, argument.getArgNo());
+    parameter->takeName(&argument);
+    parameter->addAttr(Attribute::NoUndef);
+    Value* replacement = parameter;
+    if (Type* type = argument.getParamByValType()) {
+      // Each work-item may change its own copy. Where none does, the copy is optimised away.
+      Align alignment = argument.getParamAlign().valueOrOne();
+      AttrBuilder attributes(function.getContext());
+      attributes.addAttribute(Attribute::NoAlias)
+          .addAttribute(Attribute::ReadOnly)
+          .addAlignmentAttr(alignment);
+      parameter->addAttrs(attributes.addDereferenceableAttr(layout.getTypeAllocSize(type)));
+      AllocaInst* copy = builder.CreateAlloca(type);
+      copy->setAlignment(alignment);
+      builder.CreateMemCpy(copy, alignment, parameter, alignment, layout.getTypeAllocSize(type));
+      replacement = copy;
+    } else if (argument.getType()->isPointerTy() &&
+               (areDistinct || argument.hasNoAliasAttr() ||
+                argument.getType()->getPointerAddressSpace() == LocalSpace)) {
+      kernel.restricted.push_back(parameter->getArgNo());
+    }
+    argument.replaceAllUsesWith(replacement);
+  }
+}
+
+void moveLocalVariables(ArrayRef<GlobalVariable*> locals, Kernel& kernel) {
+  Function& function = *kernel.function;
+  for (auto [variable, parameter] :
+       zip(locals, drop_begin(function.args(), function.arg_size() - locals.size()))) {
+    Align alignment = std::max(variable->getAlign().valueOrOne(), Align(64));
+    uint64_t size = function.getDataLayout().getTypeAllocSize(variable->getValueType());
+    kernel.localOffsets.push_back(alignTo(kernel.code.localBytes, alignment));
+    kernel.code.localBytes = kernel.localOffsets.back() + size;
+    parameter.setName(variable->getName());
+    parameter.addAttr(
+        Attribute::getWithAlignment(function.getContext(), std::min(alignment, Align(abi::maxAlignment))));
+    kernel.restricted.push_back(parameter.getArgNo());
+    variable->replaceUsesWithIf(&parameter, [&](Use& use) {
+      auto* user = dyn_cast<Instruction>(use.getUser());
+      return user && user->getFunction() == &function;
+    });
+  }
+}
+
+} // namespace
+
+void makeItemFunction(Kernel& kernel, Lowering& lowering) {
+  const image::Variant& variant = lowering.options.variant;
+  Function& source = *kernel.function;
+  SetVector<GlobalVariable*> locals = localVariablesOf(source);
+  kernel.function = declareItemFunction(source, locals.getArrayRef());
+  kernel.subprogram = source.getSubprogram();
+  kernel.localSize = variant.localSize[0] ? variant.localSize : kernel.info.requiredLocalSize;
+  kernel.hasUniformGroups =
+      variant.localSize[0] || source.getFnAttribute("uniform-work-group-size").getValueAsString() == "true";
+  kernel.idLimit = variant.wideIds ? ~uint64_t{0} : abi::narrowIdLimit;
+  if (const MDNode* hint = source.getMetadata("vec_type_hint"))
+    kernel.hintedVectorBits = cast<ValueAsMetadata>(hint->getOperand(0))->getType()->getPrimitiveSizeInBits();
+  Function& function = *kernel.function;
+  function.splice(function.begin(), &source);
+  source.setSubprogram(nullptr);
+  for (Instruction& instruction : instructions(function)) instruction.dropDbgRecords();
+  describeIds(kernel);
+  lowerQueries(kernel);
+  moveArguments(source, kernel, variant.distinctBuffers);
+  moveLocalVariables(locals.getArrayRef(), kernel);
+  // Across a barrier other work-items write through the same pointers, which `noalias` would rule out.
+  if (!hasBarriers(function))
+    for (unsigned parameter : kernel.restricted) function.addParamAttr(parameter, Attribute::NoAlias);
+  if (source.use_empty()) lowering.optimiser.erase(source);
+}
+
+void preferGlobalIds(Kernel& kernel, Lowering&) {
+
+  Function& function = *kernel.function;
+  if (!kernel.sharesNothing()) return;
+  bool fitsInt = kernel.idLimit <= abi::narrowIdLimit;
+  for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
+    Argument* group = paramOf(function, Param::GroupId, dimension);
+    Argument* local = paramOf(function, Param::LocalId, dimension);
+    if (group->use_empty() && local->use_empty()) continue;
+    IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Value* position = builder.CreateSub(paramOf(function, Param::GlobalId, dimension),
+                                        paramOf(function, Param::GlobalOffset, dimension), "", true, fitsInt);
+    if (uint32_t size = kernel.localSize[dimension]; size && size < abi::narrowGroup) {
+      group->replaceAllUsesWith(builder.CreateUDiv(position, builder.getInt64(size)));
+      local->replaceAllUsesWith(builder.CreateURem(position, builder.getInt64(size)));
+      continue;
+    }
+    auto is = [](Value* parameter) { return m_TruncOrSelf(m_Specific(parameter)); };
+    auto groupStart =
+        m_TruncOrSelf(m_c_Mul(is(group), is(paramOf(function, Param::EnqueuedLocalSize, dimension))));
+    for (Instruction& sum : instructions(function)) {
+      if (!match(&sum, m_c_Add(groupStart, is(local))) || sum.getType()->getIntegerBitWidth() < 32) continue;
+      builder.SetInsertPoint(&sum);
+      sum.replaceAllUsesWith(builder.CreateTrunc(position, sum.getType(), "", fitsInt, fitsInt));
+    }
+  }
+}
+
+} // namespace weft::compiler

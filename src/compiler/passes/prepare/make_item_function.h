@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compiler/pipeline/lowering.h"
+#include "image/image.h"
+
+#include <llvm/IR/Function.h>
+
+namespace weft::compiler {
+
+/// Moves the body of `kernel` to an item function, and turns work-item queries and `local` variables into its
+/// parameters. Parameters carry the ranges of ids, so that casts of them to `int` fold away.
+/// Requires: calls are inlined.
+void makeItemFunction(Kernel& kernel, Lowering& lowering);
+
+/// Rewrites `group id * local size + local id` as a global id. If work-items share nothing, also derives the
+/// group and local ids of groups known to be narrow from global ids. Both let groups be fused into rows.
+/// Requires: InstCombine has run.
+void preferGlobalIds(Kernel& kernel, Lowering&);
+
+} // namespace weft::compiler

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/pipeline/lowering.h"
+
+namespace weft::compiler {
+
+/// Fills in the facts of `kernel.code` that follow from the item function alone, and sizes the context.
+/// Fails if the kernel allocates memory at run time.
+llvm::Error measureKernel(Kernel& kernel, Lowering& lowering);
+
+} // namespace weft::compiler

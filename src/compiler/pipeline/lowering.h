@@ -1,0 +1,39 @@
+#pragma once
+
+#include "compiler/analysis/vector_unit.h"
+#include "compiler/pipeline/kernel.h"
+#include "compiler/pipeline/optimiser.h"
+#include "compiler/report/decisions.h"
+
+namespace weft::compiler {
+
+struct CodeOptions {
+  /// The number of work-items in a vector: 0 lets the compiler choose, and 1 keeps all code scalar.
+  unsigned width = 0;
+  bool optimise = true;
+  image::Variant variant;
+};
+
+/// One module on its way to one target: all that a pass is given.
+struct Lowering {
+  llvm::Module& module;
+  llvm::TargetMachine& machine;
+  /// A GPU's has the defaults.
+  VectorUnit unit;
+  CodeOptions options;
+  /// Gets the imports and the channels, and at the end the kernels' `code`.
+  image::NativeCode& native;
+  Decisions& decisions;
+  Optimiser optimiser{machine};
+  std::vector<Kernel> kernels{};
+};
+
+/// Whether passes whose time grows faster than the code should leave an entry point alone.
+inline bool isHuge(const llvm::Function& entry) { return entry.getInstructionCount() > 8000; }
+
+/// Requires a GPU.
+inline unsigned warpSizeOf(const llvm::TargetMachine& machine) {
+  return machine.getTargetTriple().isNVPTX() || machine.getTargetCPU().starts_with("gfx1") ? 32 : 64;
+}
+
+} // namespace weft::compiler

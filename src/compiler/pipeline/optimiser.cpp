@@ -1,0 +1,100 @@
+#include "compiler/pipeline/optimiser.h"
+
+#include "compiler/analysis/address_space_aa.h"
+#include "compiler/pipeline/combine.h"
+
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <map>
+
+using namespace llvm;
+
+namespace weft::compiler {
+
+struct Optimiser::Managers {
+  explicit Managers(TargetMachine& machine) : builder(&machine), library(machine.getTargetTriple()) {
+    // Kernels have no C library: a user's `malloc` or `sinf` is an ordinary function.
+    library.disableAllFunctions();
+    functions.registerPass([&] { return TargetLibraryAnalysis(library); });
+    functions.registerPass([] { return AddressSpaceAA(); });
+    functions.registerPass([&] {
+      if (machine.getTargetTriple().isGPU()) return builder.buildDefaultAAPipeline();
+      AAManager aliases;
+      aliases.registerFunctionAnalysis<AddressSpaceAA>();
+      aliases.registerFunctionAnalysis<BasicAA>();
+      aliases.registerFunctionAnalysis<ScopedNoAliasAA>();
+      return aliases;
+    });
+    builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager& passes, auto) {
+      if (name == "infer-named-spaces")
+        passes.addPass(InferAddressSpacesPass(GenericSpace));
+      else if (name == "combine")
+        passes.addPass(CombinePass());
+      else
+        return false;
+      return true;
+    });
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  PassBuilder builder;
+  TargetLibraryInfoImpl library;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  StringMap<FunctionPassManager> pipelines;
+  DenseMap<const Function*, std::map<Scope, ShapeAnalysis>> shapes;
+};
+
+Optimiser::Optimiser(TargetMachine& machine) : managers(std::make_unique<Managers>(machine)) {}
+
+Optimiser::~Optimiser() = default;
+
+void Optimiser::run(Function& function, StringRef passes) {
+  auto [pipeline, isNew] = managers->pipelines.try_emplace(passes);
+  if (isNew) cantFail(managers->builder.parsePassPipeline(pipeline->second, passes));
+  forget(function);
+  pipeline->second.run(function, analyses());
+  forget(function);
+}
+
+void Optimiser::run(Module& module, StringRef passes) {
+  ModulePassManager pipeline;
+  cantFail(managers->builder.parsePassPipeline(pipeline, passes));
+  forgetAll();
+  pipeline.run(module, managers->modules);
+  forgetAll();
+}
+
+FunctionAnalysisManager& Optimiser::analyses() { return managers->functions; }
+
+const ShapeAnalysis& Optimiser::shapes(Function& function, Scope scope) {
+  return managers->shapes[&function].try_emplace(scope, function, scope).first->second;
+}
+
+void Optimiser::forget(Function& function) {
+  managers->functions.clear(function, function.getName());
+  managers->shapes.erase(&function);
+}
+
+void Optimiser::forgetAll() {
+  managers->loops.clear();
+  managers->functions.clear();
+  managers->modules.clear();
+  managers->shapes.clear();
+}
+
+void Optimiser::erase(Function& function) {
+  forget(function);
+  function.eraseFromParent();
+}
+
+} // namespace weft::compiler

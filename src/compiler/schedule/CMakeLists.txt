@@ -1,0 +1,7 @@
+weft_add_compiler_library(weft_schedule
+  choose_order.cpp
+  choose_rows.cpp
+  choose_widths.cpp
+  costs.cpp
+  explain_region.cpp)
+target_link_libraries(weft_schedule PUBLIC weft_pipeline)

@@ -1,0 +1,122 @@
+#include "devices/gpu/cuda/transfer.h"
+
+#include "runtime/trace/trace.h"
+
+#include <bit>
+#include <cstring>
+
+namespace weft::cuda {
+namespace {
+
+Address addressOf(const CopyEnd& side, Gpu& gpu) {
+  return (side.buffer ? side.buffer->addressIn(gpu) : reinterpret_cast<uintptr_t>(side.host)) + side.offset;
+}
+
+class Copy final : public StreamJob {
+public:
+  Copy(Gpu& gpu, CopyEnd target, CopyEnd source, const Extent& region)
+      : target_(std::move(target)), source_(std::move(source)), region_(region), to_(addressOf(target_, gpu)),
+        from_(addressOf(source_, gpu)) {}
+
+  /// The driver copies the host's memory during the call, after waiting for the stream.
+  Streaming streaming() const override {
+    return target_.buffer && source_.buffer ? Streaming::Follows : Streaming::Joins;
+  }
+
+  void issue(StreamHandle stream) override {
+    auto [bytes, rows, slices] = region_;
+    if (bytes == 0) return;
+    if (rows * slices != 1) {
+      BoxCopy box{endOf(source_, from_), endOf(target_, to_), bytes, rows, slices};
+      // It refuses some pitches.
+      if (Result result = driver().copyBox(&box, stream); result != invalidValue)
+        return check(result, "a copy");
+    }
+    for (size_t slice = 0; slice < slices; ++slice)
+      for (size_t row = 0; row < rows; ++row)
+        check(driver().copy(to_ + slice * target_.slicePitch + row * target_.rowPitch,
+                            from_ + slice * source_.slicePitch + row * source_.rowPitch, bytes, stream),
+              "a copy");
+  }
+
+  std::string subject() const override { return "a copy"; }
+  void describe(trace::Label& label) const override { trace::describeTransfer(label, itemCount(region_)); }
+
+private:
+  static BoxCopy::End endOf(const CopyEnd& side, Address address) {
+    return {.type = side.buffer ? MemoryType::Device : MemoryType::Host,
+            .host = std::bit_cast<const void*>(address),
+            .device = address,
+            .rowPitch = side.rowPitch,
+            .rowsPerSlice = side.slicePitch / side.rowPitch};
+  }
+
+  CopyEnd target_;
+  CopyEnd source_;
+  Extent region_;
+  Address to_;
+  Address from_;
+};
+
+class Fill final : public StreamJob {
+public:
+  Fill(Gpu& gpu, CopyEnd target, size_t size, std::span<const std::byte> pattern)
+      : target_(std::move(target)), address_(addressOf(target_, gpu)), size_(size), period_(pattern.size()) {
+    while (period_ > 1 && std::memcmp(pattern.data(), &pattern[period_ / 2], period_ / 2) == 0) period_ /= 2;
+    std::memcpy(words_.data(), pattern.data(), period_);
+  }
+
+  void issue(StreamHandle stream) override {
+    if (size_ == 0) return;
+    if (period_ == 1) return check(driver().fillBytes(address_, words_[0], size_, stream), "a fill");
+    if (period_ == 2) return check(driver().fillShorts(address_, words_[0], size_ / 2, stream), "a fill");
+    if (period_ == 4) return check(driver().fillWords(address_, words_[0], size_ / 4, stream), "a fill");
+    // The driver has no longer patterns, so the first is written and then doubled.
+    check(driver().copy(address_, reinterpret_cast<uintptr_t>(words_.data()), period_, stream), "a fill");
+    for (size_t done = period_; done < size_; done *= 2)
+      check(driver().copy(address_ + done, address_, std::min(done, size_ - done), stream), "a fill");
+  }
+
+  Streaming streaming() const override { return period_ <= 4 ? Streaming::Follows : Streaming::Joins; }
+  std::string subject() const override { return "a fill"; }
+  void describe(trace::Label& label) const override { trace::describeTransfer(label, size_); }
+
+private:
+  CopyEnd target_;
+  Address address_;
+  size_t size_;
+  size_t period_;
+  std::array<uint32_t, maxFillPatternBytes / 4> words_{};
+};
+
+class Prefetch final : public StreamJob {
+public:
+  Prefetch(const void* address, size_t size, int destination)
+      : address_(reinterpret_cast<uintptr_t>(address)), size_(size), destination_(destination) {}
+
+  /// A refusal does no harm, since pages also move on demand.
+  void issue(StreamHandle stream) override { driver().prefetch(address_, size_, destination_, stream); }
+  std::string subject() const override { return "a migration"; }
+  void describe(trace::Label& label) const override { trace::describeTransfer(label, size_); }
+
+private:
+  Address address_;
+  size_t size_;
+  int destination_;
+};
+
+} // namespace
+
+std::unique_ptr<Job> makePrefetch(const void* address, size_t size, int destination) {
+  return std::make_unique<Prefetch>(address, size, destination);
+}
+
+std::unique_ptr<Job> makeCopy(Gpu& gpu, CopyEnd target, CopyEnd source, const Extent& region) {
+  return std::make_unique<Copy>(gpu, std::move(target), std::move(source), region);
+}
+
+std::unique_ptr<Job> makeFill(Gpu& gpu, CopyEnd target, size_t size, std::span<const std::byte> pattern) {
+  return std::make_unique<Fill>(gpu, std::move(target), size, pattern);
+}
+
+} // namespace weft::cuda

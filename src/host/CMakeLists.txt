@@ -1,0 +1,27 @@
+add_library(weft_host STATIC
+  host_device.cpp
+  printf.cpp
+  resources.cpp
+  check/address_map.cpp
+  check/checker.cpp
+  check/findings.cpp
+  code/code_file.cpp
+  code/imports.cpp
+  code/loaded_program.cpp
+  code/native_code.cpp
+  code/native_library.cpp
+  code/pipe_imports.cpp
+  code/variants.cpp
+  launch/launch.cpp
+  launch/partition.cpp
+  launch/recorded_launch.cpp
+  launch/thread_state.cpp
+  pool/batch.cpp
+  pool/placement.cpp
+  pool/thread_pool.cpp
+  pool/topology.cpp
+  pool/transfer.cpp)
+target_link_libraries(weft_host PUBLIC weft_runtime)
+find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+target_include_directories(weft_host SYSTEM PRIVATE "${HWLOC_INCLUDE_DIR}")
+target_precompile_headers(weft_host REUSE_FROM weft_runtime)

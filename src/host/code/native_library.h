@@ -1,0 +1,43 @@
+#pragma once
+
+#include "abi/cpu.h"
+#include "base/os/loader.h"
+#include "host/check/findings.h"
+#include "host/code/code_file.h"
+#include "host/code/imports.h"
+#include "image/image.h"
+
+#include <memory>
+
+namespace weft::host {
+
+/// A kernel's entry point, with what is known about the code behind it.
+struct LoadedKernel {
+  abi::KernelEntry entry = nullptr;
+  image::KernelCode code;
+  image::Variant variant;
+  /// Only checked code has any.
+  std::shared_ptr<Findings> findings;
+};
+
+/// Native code, loaded and linked. Every instance has its own copy, even of the same code.
+class NativeLibrary {
+public:
+  /// All throw an `Error` with the cause.
+  explicit NativeLibrary(const image::NativeCode& native, ImportResolver resolve = resolveImport);
+  LoadedKernel kernel(const std::string& name) const;
+  bool hasKernel(const std::string& name) const;
+  /// Makes this variant use the program-scope variables of `general`, which must outlive its launches.
+  void shareVariablesOf(const NativeLibrary& general);
+
+private:
+  void* symbol(const std::string& name) const;
+
+  CodeFile file_;
+  SharedLibrary handle_;
+  std::vector<image::KernelCode> kernels_;
+  image::Variant variant_;
+  uint32_t variableCount_;
+};
+
+} // namespace weft::host

@@ -1,0 +1,341 @@
+#include "host/pool/thread_pool.h"
+
+#include "base/os/affinity.h"
+#include "base/os/threads.h"
+#include "host/host_device.h"
+#include "host/resources.h"
+#include "runtime/objects/queue.h"
+#include "runtime/trace/trace.h"
+
+#include <algorithm>
+#include <ctime>
+#include <map>
+
+namespace weft::host {
+namespace {
+
+constexpr uint64_t spinNanoseconds = 100'000;
+/// While other threads finish a task, its end and the next task are near, and worth this many more spins.
+constexpr int mostSpinsBehindOthers = 10;
+constexpr uint64_t tickNanoseconds = 1'000'000;
+constexpr int quietTicksBeforeSleep = 4;
+/// A waiting thread looks only this far along a list. Behind so many tasks, the workers are busy anyway.
+constexpr int mostTasksSearched = 64;
+
+/// Null except in workers.
+thread_local ThreadPool* ownPool = nullptr;
+
+} // namespace
+
+void Task::start(Event& event) {
+  event_ = &event;
+  ThreadPool& pool = poolOf(event.queue()->device());
+  width_ = std::min(width_, pool.size());
+  wanted_ = std::min(wanted_, width_);
+  pool.submit(*this);
+}
+
+cl_int Task::runAtOnce(Event& event) {
+  event_ = &event;
+  takePart(0);
+  return conclude();
+}
+
+void Task::takePart(uint32_t thread) {
+  trace::Command* traced = event_->traced();
+  uint64_t start = traced ? monotonicTime() : 0;
+  work(thread);
+  if (traced) traced->addWork(start);
+}
+
+void Task::setShape(uint64_t width, bool isSmall) {
+  width_ = std::clamp<uint64_t>(width, 1, UINT32_MAX);
+  wanted_ = isSmall ? 0 : width_;
+}
+
+/// All pools, which a fork must find at rest.
+struct ThreadPool::Registry {
+  Registry() {
+    onFork(
+        [] {
+          registry().mutex.lock();
+          registry().forEach([](ThreadPool& pool) { pool.mutex_.lock(); });
+        },
+        [] {
+          registry().forEach([](ThreadPool& pool) { pool.mutex_.unlock(); });
+          registry().mutex.unlock();
+        },
+        [] {
+          registry().forEach([](ThreadPool& pool) { pool.resetInChild(); });
+          registry().mutex.unlock();
+        });
+  }
+
+  void forEach(void (*visit)(ThreadPool&)) {
+    visit(root);
+    for (auto& [share, pool] : confined) visit(*pool);
+  }
+
+  ThreadPool root{usableThreads(), processCpus()};
+  Mutex mutex;
+  std::map<Share, ThreadPool*> confined;
+};
+
+ThreadPool::Registry& ThreadPool::registry() {
+  static auto* registry = new Registry;
+  return *registry;
+}
+
+ThreadPool& ThreadPool::root() { return registry().root; }
+
+ThreadPool& ThreadPool::confinedTo(const Share& share) {
+  std::lock_guard lock(registry().mutex);
+  auto& pools = registry().confined;
+  if (auto found = pools.find(share); found != pools.end()) return *found->second;
+  std::vector<uint32_t> cpus(share.cpus.size());
+  std::ranges::transform(share.cpus, cpus.begin(), &Cpu::number);
+  return *pools.emplace(share, new ThreadPool(share.units, std::move(cpus))).first->second;
+}
+
+template <void (ThreadPool::*Body)()>
+bool ThreadPool::startThread(const char* name) {
+  auto run = [](void* argument) -> void* {
+    auto* pool = static_cast<ThreadPool*>(argument);
+    if (pool->isConfined()) confineThread(pool->cpus_);
+    (pool->*Body)();
+    return nullptr;
+  };
+  return startDetached(name, run, this);
+}
+
+const Placement& ThreadPool::placement() {
+  static const auto* none = new Placement;
+  if (isConfined()) return *none;
+  // Not a guarded static: a fork in the middle of the search would leave the child waiting for it.
+  static std::atomic<const Placement*> known = nullptr;
+  if (!known) {
+    auto found = std::make_unique<const Placement>(placeThreadsOnHost(cpus_, size_));
+    if (const Placement* expected = nullptr; known.compare_exchange_strong(expected, found.get()))
+      return *found.release();
+  }
+  return *known;
+}
+
+void ThreadPool::submit(Task& task) {
+  Lock lock(mutex_);
+  (task.wanted_ != 0 ? offered_ : small_).push_back(task);
+  submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (!hasTimer_) hasTimer_ = startThread<&ThreadPool::runTimer>("weft-timer");
+  if (!hasTimer_) return flushAndUnlock(lock);
+  bool wakeTimer = !std::exchange(timerIsTicking_, true);
+  if (isConfined())
+    flushAndUnlock(lock);
+  else
+    recruitAndUnlock(lock, 1);
+  if (wakeTimer) timerAlarm_.post(1);
+}
+
+bool ThreadPool::isBusy() {
+  Lock lock(mutex_);
+  return !running_.empty() || hasUnstartedTasks();
+}
+
+void ThreadPool::flush() {
+  Lock lock(mutex_);
+  flushAndUnlock(lock);
+}
+
+void ThreadPool::helpUntilEnded(const Event& event) {
+  if (isConfined()) {
+    // The event may depend on a small task of the root device.
+    root().flush();
+    flush();
+  }
+  Lock lock(mutex_);
+  if (isConfined() && !lacksWorkers_) return;
+  // Other tasks might keep this thread for ever, so it takes them only if nobody else can.
+  auto isOwn = [&](const Task& task) { return event.needs(*task.event_) || lacksWorkers_; };
+  for (uint64_t flushed = 0; !event.hasEnded();) {
+    uint64_t submitted = submissions_.load(std::memory_order_relaxed);
+    if (Task* task = find(true, isOwn)) {
+      participate(*task, 0, lock);
+    } else if (hasUnstartedTasks() && std::exchange(flushed, submitted) != submitted) {
+      // The event may depend on them by way of another queue, or of the application.
+      flushAndUnlock(lock);
+      lock.lock();
+    } else if (!spinForWork(lock, &event)) {
+      break;
+    }
+  }
+  flushAndUnlock(lock);
+}
+
+/// A task with room for another thread, if the pool has room too.
+template <class Predicate>
+Task* ThreadPool::find(bool takesSmall, Predicate accepts) {
+  if (computing_ == size_) return nullptr;
+  for (Task& task : running_)
+    if (!task.isDrained_ && task.participants_ < task.wanted_ && accepts(task)) return &task;
+  auto search = [&](Tasks& tasks) -> Task* {
+    int searched = 0;
+    for (auto task = tasks.begin(); task != tasks.end() && searched++ < mostTasksSearched; ++task)
+      if (accepts(*task)) return &*task;
+    return nullptr;
+  };
+  Task* task = search(offered_);
+  return task || !takesSmall ? task : search(small_);
+}
+
+void ThreadPool::participate(Task& task, uint32_t thread, Lock& lock) {
+  ++computing_;
+  ++task.participants_;
+  bool isFirst = !std::exchange(task.hasStarted_, true);
+  if (isFirst)
+    running_.splice(running_.end(), task.wanted_ != 0 ? offered_ : small_, Tasks::s_iterator_to(task));
+  lock.unlock();
+  if (isFirst) task.event_->markRunning();
+  if (!task.isLost_) task.takePart(thread);
+  lock.lock();
+  --computing_;
+  task.isDrained_ = true;
+  if (--task.participants_ != 0) return;
+  running_.erase(Tasks::s_iterator_to(task));
+  lock.unlock();
+  task.event_->end(task.isLost_ ? CL_OUT_OF_RESOURCES : task.conclude());
+  lock.lock();
+}
+
+/// Whether a task came, or `awaited` ended, before the time was up.
+bool ThreadPool::spinForWork(Lock& lock, const Event* awaited) {
+  // Only a free core is spun on, and spinning workers leave one for the application.
+  if (computing_ == size_ || (!awaited && spinningWorkers_ + 1 >= size_)) return false;
+  uint64_t seen = submissions_.load(std::memory_order_relaxed);
+  auto hasNews = [&] {
+    return submissions_.load(std::memory_order_relaxed) != seen || (awaited && awaited->hasEnded());
+  };
+  ++searching_;
+  spinningWorkers_ += !awaited;
+  for (int spins = 0; spins <= mostSpinsBehindOthers && !hasNews(); ++spins) {
+    bool othersCompute = computing_ != 0;
+    lock.unlock();
+    for (uint64_t deadline = monotonicTime() + spinNanoseconds; !hasNews() && monotonicTime() < deadline;)
+      for (int i = 0; i < 8; ++i) relaxCpu();
+    lock.lock();
+    if (!othersCompute) break;
+  }
+  --searching_;
+  spinningWorkers_ -= !awaited;
+  return hasNews();
+}
+
+void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t threadsKept) {
+  uint32_t freeThreads = size_ - computing_;
+  uint32_t demand = 0;
+  for (const Task& task : running_)
+    if (!task.isDrained_ && task.wanted_ > task.participants_) demand += task.wanted_ - task.participants_;
+  for (auto task = offered_.begin(); task != offered_.end() && demand < freeThreads; ++task)
+    demand += task->wanted_;
+  demand = std::min(demand, freeThreads);
+  demand -= std::min(demand, searching_ + threadsKept);
+
+  uint32_t woken = std::min(demand, sleeping_);
+  uint32_t started = std::min(demand - woken, size_ - std::min(size_, workers_ - blockedWorkers_));
+  sleeping_ -= woken;
+  workers_ += started;
+  if (woken + started != 0) lacksWorkers_ = false;
+  searching_ += woken + started;
+  lock.unlock();
+
+  if (woken) workerAlarm_.post(static_cast<int32_t>(woken));
+  for (uint32_t i = 0; i < started; ++i) {
+    if (startThread<&ThreadPool::runWorker>("weft-worker")) continue;
+    std::lock_guard undo(mutex_);
+    --workers_;
+    --searching_;
+    lacksWorkers_ = workers_ == blockedWorkers_;
+  }
+}
+
+void ThreadPool::flushAndUnlock(Lock& lock) {
+  for (Task& task : small_) task.wanted_ = 1;
+  offered_.splice(offered_.end(), small_);
+  recruitAndUnlock(lock, 0);
+}
+
+void ThreadPool::noteBlockedWorker(bool isBlocked) {
+  Lock lock(mutex_);
+  if (!isBlocked) {
+    --blockedWorkers_;
+    return;
+  }
+  ++blockedWorkers_;
+  flushAndUnlock(lock);
+}
+
+void ThreadPool::runWorker() {
+  ownPool = this;
+  observeSleep([](bool isAsleep) { ownPool->noteBlockedWorker(isAsleep); });
+  const Placement& places = placement();
+  Lock lock(mutex_);
+  uint32_t thread = ++indicesTaken_ % size_;
+  if (!places.empty()) confineThread(places[thread]);
+  for (;;) {
+    --searching_;
+    // Right after a task, a small one is most likely its successor, and so this thread's to run.
+    bool takesSmall = false;
+    bool spins = false;
+    for (;;) {
+      if (Task* task = find(takesSmall, [](const Task&) { return true; })) {
+        spins = task->wanted_ > 1;
+        participate(*task, thread, lock);
+        takesSmall = true;
+      } else if (std::exchange(spins, false)) {
+        spinForWork(lock, nullptr);
+        takesSmall = false;
+      } else {
+        break;
+      }
+    }
+    ++sleeping_;
+    lock.unlock();
+    workerAlarm_.wait();
+    lock.lock();
+  }
+}
+
+void ThreadPool::runTimer() {
+  for (;;) {
+    timerAlarm_.wait();
+    uint64_t seen = 0;
+    for (int quietTicks = 0; quietTicks < quietTicksBeforeSleep;) {
+      sleepFor(tickNanoseconds);
+      Lock lock(mutex_);
+      uint64_t submissions = submissions_.load(std::memory_order_relaxed);
+      bool isQuiet = std::exchange(seen, submissions) == submissions && !hasUnstartedTasks();
+      // A task that spans two ticks is not small, whatever was expected.
+      for (Task& task : small_) task.sawTick_ = true;
+      for (Task& task : running_)
+        if (std::exchange(task.sawTick_, true)) task.wanted_ = task.width_;
+      quietTicks = isQuiet ? quietTicks + 1 : 0;
+      timerIsTicking_ = quietTicks < quietTicksBeforeSleep;
+      flushAndUnlock(lock);
+    }
+  }
+}
+
+/// The child has none of the threads. It starts its own if it ever submits or waits.
+void ThreadPool::resetInChild() {
+  workers_ = blockedWorkers_ = indicesTaken_ = sleeping_ = searching_ = spinningWorkers_ = computing_ = 0;
+  hasTimer_ = timerIsTicking_ = lacksWorkers_ = false;
+  workerAlarm_.reset();
+  timerAlarm_.reset();
+  for (Task& task : running_) {
+    task.isLost_ = true;
+    task.isDrained_ = false;
+    task.participants_ = 0;
+    task.wanted_ = 1;
+  }
+  mutex_.unlock();
+}
+
+} // namespace weft::host

@@ -1,0 +1,129 @@
+#pragma once
+
+#include "base/os/sync.h"
+#include "host/pool/placement.h"
+#include "runtime/objects/device.h"
+
+#include <boost/intrusive/list.hpp>
+
+#include <mutex>
+
+namespace weft::host {
+
+using TaskHook = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+
+/// A job that any number of threads can share.
+class Task : public Job, public TaskHook {
+public:
+  void start(Event& event) final;
+  cl_int runAtOnce(Event& event) final;
+  void joinReplay(Replay& replay, std::unique_ptr<Job> self) final;
+
+protected:
+  /// `width` is how many threads the task can keep busy. A small task is expected to be over before a
+  /// sleeping thread could wake.
+  void setShape(uint64_t width, bool isSmall);
+  /// Takes pieces of the work until none is left. Runs on several threads at once, each of which
+  /// keeps its `thread` index from task to task. Application threads have index 0.
+  virtual void work(uint32_t thread) = 0;
+  /// Called once, after all threads have left. Returns the command's final status.
+  virtual cl_int conclude() { return CL_COMPLETE; }
+  Event& event() const { return *event_; }
+
+private:
+  friend class ThreadPool;
+
+  /// Calls `work`, and notes it in the trace.
+  void takePart(uint32_t thread);
+
+  Event* event_ = nullptr;
+  uint32_t width_ = 1;
+  /// How many threads are worth waking.
+  uint32_t wanted_ = 0;
+  uint32_t participants_ = 0;
+  bool hasStarted_ = false;
+  bool isDrained_ = false;
+  bool sawTick_ = false;
+  /// It was running when the process forked, and this is the child.
+  bool isLost_ = false;
+};
+
+/// Runs tasks on at most `size()` threads at a time, counting application threads that wait.
+///
+/// Whoever submits a task is likely to wait for it next, so one place is left for that thread, and for a
+/// small task nobody is woken at all. A timer thread, which ticks only while tasks keep coming or wait, hands
+/// out whatever has been left lying.
+///
+/// A sub-device's pool is confined to its CPUs. Application threads run elsewhere, so they take no part in
+/// it. Pools are never destroyed: their threads may still be at work when the process exits.
+class ThreadPool {
+public:
+  static ThreadPool& root();
+  /// Sub-devices with equal shares get the same pool.
+  static ThreadPool& confinedTo(const Share& share);
+
+  uint32_t size() const { return size_; }
+  const std::vector<uint32_t>& cpus() const { return cpus_; }
+  /// Empty for a confined pool.
+  const Placement& placement();
+
+  bool isBusy();
+  void submit(Task& task);
+  /// Wakes threads for all tasks, leaving no place for the caller.
+  void flush();
+  /// Runs the tasks that `event` needs, and leaves the others to workers. Returns when it has ended, or when
+  /// there has been nothing to do for a moment.
+  void helpUntilEnded(const Event& event);
+
+private:
+  using Lock = std::unique_lock<Mutex>;
+  using Tasks = boost::intrusive::list<Task, boost::intrusive::constant_time_size<false>>;
+
+  struct Registry;
+
+  ThreadPool(uint32_t size, std::vector<uint32_t> cpus) : size_(size), cpus_(std::move(cpus)) {}
+  static Registry& registry();
+  bool isConfined() const { return this != &root(); }
+  template <void (ThreadPool::*Body)()>
+  bool startThread(const char* name);
+
+  template <class Predicate>
+  Task* find(bool takesSmall, Predicate accepts);
+  bool hasUnstartedTasks() const { return !offered_.empty() || !small_.empty(); }
+  void participate(Task& task, uint32_t thread, Lock& lock);
+  bool spinForWork(Lock& lock, const Event* awaited);
+  void recruitAndUnlock(Lock& lock, uint32_t threadsKept);
+  void flushAndUnlock(Lock& lock);
+  void noteBlockedWorker(bool isBlocked);
+  void runWorker();
+  void runTimer();
+  void resetInChild();
+
+  const uint32_t size_;
+  const std::vector<uint32_t> cpus_;
+  Mutex mutex_;
+  /// Submitted tasks that have not concluded, oldest first: those that have started, those that want a
+  /// thread, and those that nobody is woken for yet.
+  Tasks running_;
+  Tasks offered_;
+  Tasks small_;
+  uint32_t workers_ = 0;
+  /// Workers that sleep in a wait of the application's. Others may be started in their place.
+  uint32_t blockedWorkers_ = 0;
+  /// No worker is left, and the system has refused another.
+  bool lacksWorkers_ = false;
+  uint32_t indicesTaken_ = 0;
+  uint32_t sleeping_ = 0;
+  /// Threads that spin, or have been woken, and are about to look for a task.
+  uint32_t searching_ = 0;
+  uint32_t spinningWorkers_ = 0;
+  uint32_t computing_ = 0;
+  Semaphore workerAlarm_;
+  bool hasTimer_ = false;
+  bool timerIsTicking_ = false;
+  Semaphore timerAlarm_;
+  /// On a cache line of its own, since spinning threads read it all the time.
+  alignas(64) std::atomic<uint64_t> submissions_ = 0;
+};
+
+} // namespace weft::host

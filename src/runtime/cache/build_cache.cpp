@@ -1,0 +1,73 @@
+#include "runtime/cache/build_cache.h"
+
+#include "base/limits.h"
+#include "base/os/files.h"
+#include "base/os/private_files.h"
+#include "image/build_id.h"
+#include "image/native_target.h"
+#include "runtime/cache/cache_folder.h"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+constexpr size_t checksumLength = 32;
+
+bool inputsAreUnchanged(const image::Response& response) {
+  auto isUnchanged = [](const image::FileRead& file) {
+    // Whatever has taken the header's place could be endless.
+    std::optional<FileStatus> status = statusOf(file.path);
+    if (!status || !status->isRegular || status->size > limits::source.value()) return false;
+    std::optional<std::string> content = readFile(file.path);
+    return content && hashOf(*content) == file.content;
+  };
+  return std::ranges::all_of(response.filesRead, isUnchanged) &&
+         std::ranges::none_of(response.filesMissing, exists);
+}
+
+std::string keyOf(image::Request request, std::string_view compilerIdentity) {
+  // It only decides which files relative paths name, and those are checked at each use.
+  request.workingDirectory.clear();
+  // So is this, where it matters.
+  request.sourceFolder.clear();
+  return hashOfParts({encode(request), hostFingerprint(), image::buildId(), compilerIdentity}).hex();
+}
+
+} // namespace
+
+CacheEntry::CacheEntry(const image::Request& request, std::string_view compilerIdentity)
+    : folder_(cacheFolder()), name_(keyOf(request, compilerIdentity)), sourceFolder_(request.sourceFolder) {}
+
+std::string CacheEntry::checksumOf(std::string_view payload) const {
+  return hashOfParts({name_, payload}).hex();
+}
+
+std::optional<image::Response> CacheEntry::load() const {
+  if (!isPrivateFolder(folder_)) return std::nullopt;
+  std::optional<std::string> bytes = readPrivateFile(folder_ + '/' + name_);
+  if (!bytes || bytes->size() < checksumLength) return std::nullopt;
+  std::string_view payload = std::string_view(*bytes).substr(checksumLength);
+  if (!bytes->starts_with(checksumOf(payload))) return std::nullopt;
+  std::optional<image::Response> response = image::decodeResponse(payload);
+  if (!response || !inputsAreUnchanged(*response)) return std::nullopt;
+  if (!response->sourceFolder.empty() && response->sourceFolder != sourceFolder_) return std::nullopt;
+  return response;
+}
+
+std::optional<image::Response> CacheEntry::loadOrClaim() {
+  if (std::optional<image::Response> response = load()) return response;
+  makeFolders(folder_);
+  if (!isPrivateFolder(folder_)) return std::nullopt;
+  claim_.emplace(folder_ + '/' + name_);
+  return load();
+}
+
+void CacheEntry::store(const image::Response& response) const {
+  makeFolders(folder_);
+  if (!isPrivateFolder(folder_)) return;
+  std::string payload = encode(response);
+  publishFile(folder_ + '/' + name_, checksumOf(payload) + payload);
+}
+
+} // namespace weft

@@ -1,0 +1,247 @@
+#include "tools/weftc/command.h"
+
+#include "abi/cpu.h"
+#include "compiler/backends/target.h"
+#include "tools/weftc/tool.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace weft {
+
+const char* const helpText = R"(Usage: weftc [options] file.cl
+       weftc [options] image...
+       weftc --diff before.json after.json
+
+Compiles OpenCL C or SPIR-V to an image for clCreateProgramWithBinary, or links images.
+A file named - is standard input or output.
+
+Output:
+  -o FILE                 Write to FILE (default: NAME.weft; text goes to standard output)
+  -c                      Make an object, to be linked later
+  -create-library         Link images into a library
+  -S                      Write assembly, with source lines
+  -emit-llvm              Write LLVM IR: the optimised code, or with -c the portable module
+  --report[=FORMAT]       Write what became of each kernel, as text, json or html
+  --run=FILE              Add to the FPGA report what a run wrote to WEFT_CHANNEL_STATS
+  --emit-spirv            Write SPIR-V, by default to NAME.spv
+  --remarks               Print a line for each decision; write an image only if -o is given
+  --diff                  Compare two JSON reports; fail if a vectorisation or a merge was lost
+  -M, -MD                 Write a make rule for the headers, instead of or besides the output
+  -MF FILE, -MT NAME, -MP Where the rule goes, what it is for, and empty rules for the headers
+  -MQ FILE                As -MT, with the name quoted for make
+
+Code:
+  --target=TARGET         host (default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64[:CPU],
+                          nvptx[:sm_NN], amdgcn[:gfxNNN] or fpga. Repeat it for one image that
+                          serves several devices. amdgcn gives assembly only.
+  --variant=FACTS         Show, or add to the image, the code for some launches:
+                          any of local=XxYxZ, distinct, stream, wide, unaligned and checked,
+                          separated by commas
+  --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
+  --strict-volatile       In the report for fpga, do not merge volatile accesses
+  -cl-opt-disable         Do not optimise
+  -g                      Keep source lines in the machine code
+
+The compiler's passes:
+  --list-passes           Name the target's passes, in order
+  --print-after=NAME|all  Print the IR after those passes to standard error
+  --passes=NAME,...       Run only these on OpenCL C or on LLVM IR, and write the IR
+
+Language:
+  -D NAME[=VALUE]         Define a macro
+  -U NAME                 Undefine a macro
+  -I DIRECTORY            Look for headers in DIRECTORY
+  -cl-std=VERSION         CL1.0, CL1.1, CL1.2 (default), CL2.0, CL3.0, CLC++ or CLC++2021
+  -w, -Werror             Hide warnings, or make them errors
+  -cl-...                 Any other option of clBuildProgram
+
+  -f[no-]color-diagnostics, --help, --version
+
+The exit status is 1 if the build fails or --diff finds a loss, and 2 if the command is wrong.
+)";
+
+namespace {
+
+using compiler::Output;
+
+bool parseLocalSize(StringRef text, std::array<uint32_t, 3>& size) {
+  size = {1, 1, 1};
+  uint64_t items = 1;
+  size_t dimension = 0;
+  for (StringRef number : split(text, 'x')) {
+    if (dimension == size.size() || number.getAsInteger(10, size[dimension])) return false;
+    items *= size[dimension++];
+    if (items == 0 || items > abi::maxWorkGroupSize) return false;
+  }
+  return true;
+}
+
+/// The inverse of `image::describe`.
+Expected<image::Variant> parseVariant(StringRef text) {
+  image::Variant variant;
+  for (StringRef fact : split(text, ',')) {
+    bool* flag = StringSwitch<bool*>(fact)
+                     .Case("checked", &variant.isChecked)
+                     .Case("distinct", &variant.distinctBuffers)
+                     .Case("stream", &variant.streamsOutput)
+                     .Case("unaligned", &variant.hasUnalignedPointers)
+                     .Case("wide", &variant.wideIds)
+                     .Default(nullptr);
+    if (flag)
+      *flag = true;
+    else if (fact != "general" && !(fact.consume_front("local=") && parseLocalSize(fact, variant.localSize)))
+      return createStringError(
+          "'--variant=" + text +
+          "' needs general, or some of local=XxYxZ, distinct, stream, wide, unaligned and checked");
+  }
+  return variant;
+}
+
+class Parser {
+public:
+  explicit Parser(ArrayRef<StringRef> arguments) : rest(arguments) {
+    command.settings.colouredLog = wantsColour();
+  }
+
+  Expected<Command> run() {
+    while (!rest.empty())
+      if (Error error = parseWord(rest.consume_front())) return error;
+    if (Error error = chooseOutput()) return error;
+    if (Error error = checkPasses()) return error;
+    return std::move(command);
+  }
+
+private:
+  Error parseWord(StringRef word) {
+    if (word == "-" || !word.starts_with("-")) {
+      command.inputs.push_back(word);
+      return Error::success();
+    }
+    for (StringRef name : {"-o", "-D", "-U", "-I", "-MF", "-MT", "-MQ", "--target", "--variant", "--run",
+                           "--passes", "--print-after"}) {
+      if (word == name && rest.empty()) return createStringError("'" + word + "' needs a value");
+      if (word == name) return parseValue(name, rest.consume_front());
+      if (StringRef value = word;
+          value.consume_front(name) && (!name.starts_with("--") || value.consume_front("=")))
+        return parseValue(name, value);
+    }
+    parseFlag(word);
+    return Error::success();
+  }
+
+  Error parseValue(StringRef name, StringRef value) {
+    compiler::Settings& settings = command.settings;
+    if (name == "-o") {
+      command.outputPath = value;
+    } else if (name == "-MF") {
+      command.dependencies.path = value;
+    } else if (name == "-MT" || name == "-MQ") {
+      command.dependencies.targets.push_back({value.str(), /*isVerbatim=*/name == "-MT"});
+    } else if (name == "--target") {
+      if (Error error = compiler::findTarget(value, /*optimise=*/true).takeError()) return error;
+      if (!is_contained(settings.targets, value)) settings.targets.push_back(value.str());
+    } else if (name == "--run") {
+      return readInput(value).moveInto(settings.channelRun.emplace());
+    } else if (name == "--passes" || name == "--print-after") {
+      compiler::PassOptions& passes = settings.passes;
+      if (name == "--passes" && !passes.only) passes.only.emplace();
+      for (StringRef pass : split(value, ','))
+        if (!pass.empty()) (name == "--passes" ? *passes.only : passes.printAfter).push_back(pass.str());
+    } else if (name == "--variant") {
+      return parseVariant(value).moveInto(settings.variants.emplace_back());
+    } else {
+      appendOption(command.buildOptions, (name + value).str());
+    }
+    return Error::success();
+  }
+
+  void parseFlag(StringRef word) {
+    Dependencies& dependencies = command.dependencies;
+    if (word == "-c")
+      command.compileOnly = true;
+    else if (word == "-S")
+      wantsAssembly = true;
+    else if (word == "-emit-llvm")
+      wantsIr = true;
+    else if (word == "--emit-spirv")
+      wantsSpirv = true;
+    else if (word == "--report" || word.starts_with("--report="))
+      reportFormat = word.split('=').second;
+    else if (word == "--remarks")
+      command.settings.wantsRemarks = true;
+    else if (word == "--list-passes")
+      command.action = std::max(command.action, Command::Action::ListPasses);
+    else if (word == "--diff")
+      command.action = std::max(command.action, Command::Action::Diff);
+    else if (word == "--help" || word == "-h")
+      command.action = Command::Action::Help;
+    else if (word == "--version")
+      command.action = Command::Action::Version;
+    else if (word == "-M" || word == "-MM")
+      dependencies.areWanted = dependencies.replaceOutput = true;
+    else if (word == "-MD" || word == "-MMD")
+      dependencies.areWanted = true;
+    else if (word == "-MP")
+      dependencies.hasPhonyRules = true;
+    else if (is_contained({"-fcolor-diagnostics", "-fdiagnostics-color", "-fdiagnostics-color=always"}, word))
+      command.settings.colouredLog = true;
+    else if (word == "-fno-color-diagnostics" || word == "-fdiagnostics-color=never")
+      command.settings.colouredLog = false;
+    else
+      appendOption(command.buildOptions, word);
+  }
+
+  Error checkPasses() {
+    compiler::Settings& settings = command.settings;
+    if (!settings.passes.only && settings.passes.printAfter.empty()) return Error::success();
+    if (settings.passes.only) {
+      if (wantsAssembly || wantsSpirv || reportFormat || settings.targets.size() > 1 ||
+          settings.variants.size() > 1)
+        return createStringError("'--passes' writes the IR of one target and variant, so it cannot go with "
+                                 "several, or with '-S', '--emit-spirv' or '--report'");
+      settings.output = Output::LlvmIr;
+    }
+    for (const std::string& target :
+         settings.targets.empty() ? std::vector<std::string>{"host"} : settings.targets)
+      if (Error error = compiler::checkPassNames(cantFail(compiler::findTarget(target, true)).pipeline(),
+                                                 settings.passes))
+        return error;
+    return Error::success();
+  }
+
+  Error chooseOutput() {
+    Output& output = command.settings.output;
+    output = wantsIr ? Output::LlvmIr : wantsAssembly ? Output::Assembly : Output::Image;
+    if (wantsSpirv && (output != Output::Image || reportFormat))
+      return createStringError("'--emit-spirv' cannot go with '-S', '-emit-llvm' or '--report'");
+    if (wantsSpirv) output = Output::Spirv;
+    if (!reportFormat) return Error::success();
+    if (output != Output::Image || command.compileOnly)
+      return createStringError("'--report' is the output, so it cannot go with '-S', '-emit-llvm' or '-c'");
+    StringRef format =
+        reportFormat->empty() ? sys::path::extension(command.outputPath).substr(1) : *reportFormat;
+    output = format == "json"   ? Output::JsonReport
+             : format == "html" ? Output::HtmlReport
+                                : Output::TextReport;
+    if (output == Output::TextReport && !reportFormat->empty() && format != "text")
+      return createStringError("'--report=" + format + "' needs text, json or html");
+    return Error::success();
+  }
+
+  ArrayRef<StringRef> rest;
+  Command command;
+  bool wantsAssembly = false;
+  bool wantsIr = false;
+  bool wantsSpirv = false;
+  std::optional<StringRef> reportFormat;
+};
+
+} // namespace
+
+Expected<Command> parseCommand(ArrayRef<StringRef> arguments) { return Parser(arguments).run(); }
+
+} // namespace weft
