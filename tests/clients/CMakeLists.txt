@@ -39,3 +39,4 @@ if(TARGET bem_mpi)
 endif()
 weft_add_client_test(clients.file_names "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/file_names_test.py"
   "$<TARGET_FILE:weftc>")
+weft_add_client_test(clients.layers "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py")
