@@ -55,7 +55,7 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     Field{4, &KernelCode::vectorWidth},
     PartField{5, &KernelCode::cpu, &CpuCode::fusesGroups},
     // The same tag. `deserialise` clears the one that is not the target's.
-    PartField{5, &KernelCode::gpu, &GpuCode::ignoresGroups},
+    PartField{5, &KernelCode::gpu, &GpuCode::ignoresGroups, /*omitsDefault=*/true},
     PartField{6, &KernelCode::cpu, &CpuCode::gainsFromLocalSize},
     Field{7, &KernelCode::localBytes},
     PartField{8, &KernelCode::cpu, &CpuCode::workspaceBytes},

@@ -29,20 +29,21 @@ struct Field {
 template <class Record, class Value>
 Field(uint32_t, Value Record::*) -> Field<Record, Value>;
 
-/// A member of a part of the record, stored as if it were the record's own, and only if it is not the
-/// default.
+/// A member of a part of the record, stored as if it were the record's own.
 template <class Record, class Part, class Value>
 struct PartField {
   uint32_t tag;
   Part Record::* part;
   Value Part::* member;
+  /// It shares its tag with an earlier field, which its default must not overwrite.
+  bool omitsDefault = false;
 
   auto& of(auto& record) const { return record.*part.*member; }
-  bool isWritten(const Record& record) const { return of(record) != Part().*member; }
+  bool isWritten(const Record& record) const { return !omitsDefault || of(record) != Part().*member; }
 };
 
 template <class Record, class Part, class Value>
-PartField(uint32_t, Part Record::*, Value Part::*) -> PartField<Record, Part, Value>;
+PartField(uint32_t, Part Record::*, Value Part::*, bool = false) -> PartField<Record, Part, Value>;
 
 /// Specialised for each record as a tuple of `Field`s, and for each enumeration as its last enumerator.
 template <class T>
