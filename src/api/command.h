@@ -2,6 +2,7 @@
 
 #include "api/memory.h"
 #include "runtime/objects/command_buffer.h"
+#include "runtime/trace/capture.h"
 
 #include <bit>
 
@@ -110,6 +111,26 @@ public:
           withCauseReported(context(), [&] { return target.recordLaunch(device(), kernel, range); }));
     enqueue(type,
             withCauseReported(context(), [&] { return target.prepareLaunch(device(), kernel, range); }));
+  }
+
+  bool isRecording() const { return recording_ != nullptr; }
+
+  /// One command that makes the calls around the launch.
+  void enqueueCaptured(cl_command_type type, DeviceKernel& target, const Kernel& kernel, const NdRange& range,
+                       const CaptureCalls& calls) const {
+    std::vector<BufferUse> reads;
+    for (const BufferUse& use : uses_) reads.push_back({use.buffer, use.offset, use.size, Access::Read});
+    auto migrated = [&](DeviceMemory* memory, const std::vector<BufferUse>& uses, std::unique_ptr<Job> job) {
+      return uses.empty() ? std::move(job) : withMigration(memory, uses, std::move(job));
+    };
+    std::array later{
+        migrated(device().memory(), uses_,
+                 withCauseReported(context(), [&] { return target.prepareLaunch(device(), kernel, range); })),
+        migrated(nullptr, reads, device().prepareCall(calls.after))};
+    auto event = makeRef<Event>(queue_, type, migrated(nullptr, reads, device().prepareCall(calls.before)));
+    event->addJobs(later);
+    queue_.enqueue(*event, waitList_, addresses_);
+    if (eventOut_) *eventOut_ = toHandle(event);
   }
 
   /// A job runs only once, so a command that is being recorded must have none.

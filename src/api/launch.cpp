@@ -73,6 +73,10 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   withCauseReported(kernel.context(), [&] { checkLocalMemory(kernel, device); });
   command.useAddresses(kernel.addresses());
   if (command.context().deviceMemory()) useArguments(command, kernel);
+  if (isCapturing() && !command.isRecording())
+    if (std::optional<CaptureCalls> calls =
+            captureLaunch(kernel, device, range, localSize || required[0] != 0))
+      return command.enqueueCaptured(type, target, kernel, range, *calls);
   command.enqueueLaunch(type, target, kernel, range);
 }
 

@@ -15,6 +15,7 @@ add_custom_command(OUTPUT build_id.cpp
   VERBATIM)
 
 add_library(weft_image STATIC
+  capture.cpp
   native_target.cpp
   protocol.cpp
   serialise.cpp

@@ -25,6 +25,8 @@ struct KernelArgument {
 
   /// For a pipe: reads wait for a packet, and writes for room.
   bool isBlocking = false;
+  /// `typeName` without typedefs; empty in older images.
+  std::string baseTypeName{};
 
   bool operator==(const KernelArgument&) const = default;
 };

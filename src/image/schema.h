@@ -26,6 +26,7 @@ template <> inline constexpr auto schema<KernelArgument> = std::tuple{
     Field{8, &KernelArgument::offset},
     Field{9, &KernelArgument::size},
     Field{10, &KernelArgument::isBlocking},
+    Field{11, &KernelArgument::baseTypeName},
 };
 
 template <> inline constexpr auto schema<KernelInfo> = std::tuple{

@@ -20,6 +20,8 @@ constexpr size_t checksumOffset = magic.size();
 constexpr size_t versionOffset = checksumOffset + sizeof(Hash);
 constexpr size_t bodyOffset = versionOffset + sizeof(formatVersion);
 
+static_assert(bodyOffset == envelopeBytes);
+
 /// Each kernel object and each launch has a copy. Devices promise 4 KiB at most.
 constexpr uint32_t mostArgumentBytes = 1 << 20;
 /// More than a process can map, and little enough that sums of such sizes do not wrap.

@@ -21,4 +21,7 @@ bool hasImageMagic(std::string_view bytes);
 /// the image has, and the runtime may add up sizes of memory and divide by widths and required sizes.
 std::optional<Image> deserialise(std::string_view bytes, std::string* error = nullptr);
 
+/// The first bytes of a serialised image. They hold its checksum, and so tell it from any other.
+constexpr size_t envelopeBytes = 28;
+
 } // namespace weft::image

@@ -26,6 +26,7 @@ add_library(weft_runtime STATIC
   objects/event.cpp
   objects/kernel.cpp
   objects/queue.cpp
+  trace/capture.cpp
   trace/trace.cpp
   trace/trace_events.cpp
   trace/trace_file.cpp)

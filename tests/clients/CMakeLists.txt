@@ -40,3 +40,5 @@ endif()
 weft_add_client_test(clients.file_names "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/file_names_test.py"
   "$<TARGET_FILE:weftc>")
 weft_add_client_test(clients.layers "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py")
+weft_add_client_test(clients.capture "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/capture_test.py")
+set_tests_properties(clients.capture PROPERTIES ENVIRONMENT "WEFT=$<TARGET_FILE:weft_tool>")

@@ -61,7 +61,7 @@ class Wheel(PackageTest):
 
         prefix = Path(self.output(python, "-m", "weft_opencl").strip())
         self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES)
-        for program in ("bin/weftc", "lib/libweft.so", "lib/weft/libsleef.so.3"):
+        for program in ("bin/weft", "bin/weftc", "lib/libweft.so", "lib/weft/libsleef.so.3"):
             needed = re.findall(r"NEEDED.*\[([\w+]+)", self.output("readelf", "--dynamic", prefix / program))
             self.assertLessEqual(set(needed), {"libc", "libm", "ld"}, program)
 

@@ -58,4 +58,9 @@ std::optional<std::string> readPrivateFile(const std::string& path) {
   return bytes;
 }
 
+std::string makeTemporaryFolder(const std::string& prefix) {
+  std::string path = prefix + "XXXXXX";
+  return mkdtemp(path.data()) ? path : "";
+}
+
 } // namespace weft

@@ -14,4 +14,7 @@ std::optional<std::string> readPrivateFile(const std::string& path);
 /// Makes the file hold `bytes`, whole or not at all.
 bool putInPlace(const std::string& path, std::string_view bytes);
 
+/// A new folder whose path starts with `prefix`. Empty if the system refuses.
+std::string makeTemporaryFolder(const std::string& prefix);
+
 } // namespace weft

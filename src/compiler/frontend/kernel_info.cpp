@@ -55,6 +55,7 @@ image::KernelArgument describeArgument(const Argument& argument) {
   image::KernelArgument result;
   result.name = textOf(argument, "kernel_arg_name");
   result.typeName = textOf(argument, "kernel_arg_type");
+  result.baseTypeName = textOf(argument, "kernel_arg_base_type");
   result.kind = kindOf(argument);
   result.access = accessOf(argument);
   result.isConst = qualifiers.contains("const");

@@ -5,6 +5,7 @@
 #include "runtime/build/compiler.h"
 #include "runtime/build/debug_source.h"
 #include "runtime/objects/error.h"
+#include "runtime/trace/capture.h"
 #include "runtime/trace/trace.h"
 
 #include <mutex>
@@ -39,6 +40,10 @@ BuildResult runCompiler(Build& build, image::Request request) {
   build.device->address(request);
   image::Response response = compile(request);
   if (!response.sourceFolder.empty()) keepSourceForDebuggers(request);
+  if (isCapturing()) {
+    build.filesRead = response.filesRead;
+    build.workingDirectory = workingDirectory();
+  }
   build.log = std::move(response.log);
   switch (response.status) {
   case image::Status::Success: return adopt(build, Binary::parse(std::move(response.image)));
@@ -96,6 +101,11 @@ Program::Program(Context& context, std::vector<Build> builds, std::string_view i
   spirv_ = image::SpirvModule::parse(il);
   if (!spirv_)
     throw Error(CL_INVALID_VALUE, "this is not SPIR-V: it lacks the header, or is not whole words");
+}
+
+std::string Program::specialisedIl() const {
+  std::lock_guard lock(mutex_);
+  return std::string(spirv_->bytes());
 }
 
 void Program::specialise(uint32_t id, size_t size, const void* value) {

@@ -25,6 +25,9 @@ struct Build {
   std::string options;
   std::string log;
   std::shared_ptr<const Binary> binary;
+  /// For captures, and only while they are on.
+  std::vector<image::FileRead> filesRead{};
+  std::string workingDirectory{};
   /// Set once an executable has been built.
   Ref<DeviceProgram> executable;
 };
@@ -43,6 +46,8 @@ public:
   const std::optional<std::string>& source() const { return source_; }
   /// As it was given; empty if the program is not from IL.
   const std::string& il() const { return il_; }
+  /// With the constants set so far. Requires a program from IL.
+  std::string specialisedIl() const;
   /// For the builds that follow. Throws the codes of clSetProgramSpecializationConstant.
   void specialise(uint32_t id, size_t size, const void* value);
   /// Throws CL_INVALID_DEVICE for a device that is not the program's. A sub-device with no build of its own
