@@ -118,8 +118,8 @@ public:
   /// One command that makes the calls around the launch.
   void enqueueCaptured(cl_command_type type, DeviceKernel& target, const Kernel& kernel, const NdRange& range,
                        const CaptureCalls& calls) const {
-    std::vector<BufferUse> reads;
-    for (const BufferUse& use : uses_) reads.push_back({use.buffer, use.offset, use.size, Access::Read});
+    std::vector<BufferUse> reads = uses_;
+    for (BufferUse& use : reads) use.access = Access::Read;
     auto migrated = [&](DeviceMemory* memory, const std::vector<BufferUse>& uses, std::unique_ptr<Job> job) {
       return uses.empty() ? std::move(job) : withMigration(memory, uses, std::move(job));
     };

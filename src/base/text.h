@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 namespace weft {
 
@@ -30,6 +31,14 @@ inline std::string fieldOf(std::string_view lines, std::string_view name, std::s
       return std::string(line.substr(first, line.find_last_not_of(' ') + 1 - first));
   }
   return std::string(fallback);
+}
+
+/// Empty unless all of `text` is a decimal number that fits.
+template <class T>
+std::optional<T> wholeNumber(std::string_view text) {
+  T number{};
+  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 } // namespace weft

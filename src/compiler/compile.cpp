@@ -25,6 +25,7 @@
 #include "compiler/report/explain_design.h"
 #include "compiler/report/formats.h"
 #include "image/serialise.h"
+#include "image/variant_policy.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -41,6 +42,16 @@ namespace {
 using image::Action;
 using image::ImageKind;
 using image::Status;
+
+std::string listSchedules(const image::NativeCode& code) {
+  std::string text;
+  for (const image::KernelCode& kernel : code.kernels) {
+    image::ScheduleChoice own{kernel.vectorWidth, kernel.vectorDimension + 1, kernel.cpu.jammedRows};
+    text += kernel.name + ": " + describe(own) + '\n';
+    for (const image::ScheduleChoice& other : kernel.cpu.alternatives) text += "  " + describe(other) + '\n';
+  }
+  return text;
+}
 
 /// One request on its way through the compiler.
 class Build {
@@ -164,16 +175,16 @@ private:
     return Error::success();
   }
 
-  Expected<std::vector<image::KernelInfo>> chooseKernels() {
-    std::optional<image::KernelInfo> constructor = makeConstructorKernel(*module);
-    if (request.kernel.empty()) {
+  Expected<std::vector<image::KernelInfo>>
+  chooseKernels(const std::string& name, const std::optional<image::KernelInfo>& constructor) {
+    if (name.empty()) {
       std::vector<image::KernelInfo> kernels = program.kernels;
       if (constructor) kernels.push_back(*constructor);
       return kernels;
     }
     for (const image::KernelInfo& kernel : program.kernels)
-      if (kernel.name == request.kernel) return std::vector{kernel};
-    return createStringError("the program has no kernel '" + request.kernel + "'");
+      if (kernel.name == name) return std::vector{kernel};
+    return createStringError("the program has no kernel '" + name + "'");
   }
 
   std::vector<std::string> targetNames() const {
@@ -186,29 +197,55 @@ private:
 
   Error makeAllNativeCode() {
     std::vector<std::string> targets = targetNames();
-    std::vector<image::Variant> variants = settings.variants;
-    if ((variants.empty() || settings.output == Output::Image) && !is_contained(variants, request.variant))
-      variants.insert(variants.begin(), request.variant);
-    Expected<std::vector<image::KernelInfo>> kernels = chooseKernels();
-    if (!kernels) return kernels.takeError();
+    std::vector<WantedVariant> variants = settings.variants;
+    WantedVariant requested{request.variant, request.kernel};
+    if ((variants.empty() || settings.output == Output::Image) && !is_contained(variants, requested))
+      variants.insert(variants.begin(), requested);
+    std::optional<image::KernelInfo> constructor = makeConstructorKernel(*module);
     listVariables(*module);
     for (const std::string& name : targets) {
       Expected<Target> target = findTarget(name, options.optimise);
       if (!target) return target.takeError();
       if (target->kind == TargetKind::Fpga && wantsReport()) {
-        if (Error error = explainHardware(*CloneModule(*module), *target, *kernels)) return error;
+        if (Error error =
+                explainHardware(*CloneModule(*module), *target, cantFail(chooseKernels({}, constructor))))
+          return error;
         continue;
       }
-      for (const image::Variant& variant : variants) {
-        bool isLast = &name == &targets.back() && &variant == &variants.back();
-        std::unique_ptr<Module> own = isLast ? std::move(module) : CloneModule(*module);
-        image::NativeCode& code = program.natives.emplace_back();
-        code.variant = variant;
-        if (Error error = lower(*own, *target, *kernels, code)) return error;
-        if (Error error = joinErrors(emit(*own, *target, code), contextErrors.take())) return error;
+      bool mayAddDistinct = target->kind == TargetKind::Cpu && settings.output == Output::Image &&
+                            requested == WantedVariant() && settings.variants.empty() && options.optimise;
+      for (const WantedVariant& variant : variants) {
+        Expected<std::vector<image::KernelInfo>> kernels = chooseKernels(variant.kernel, constructor);
+        if (!kernels) return kernels.takeError();
+        bool isLast = &name == &targets.back() && &variant == &variants.back() && !mayAddDistinct;
+        if (Error error = makeNativeCode(isLast ? std::move(module) : CloneModule(*module), *target, *kernels,
+                                         variant.variant))
+          return error;
       }
+      if (Error error = mayAddDistinct ? addEagerVariant(*target) : Error::success()) return error;
     }
     return Error::success();
+  }
+
+  Error makeNativeCode(std::unique_ptr<Module> own, const Target& target, ArrayRef<image::KernelInfo> kernels,
+                       const image::Variant& variant) {
+    image::NativeCode& code = program.natives.emplace_back();
+    code.variant = variant;
+    if (Error error = lower(*own, target, kernels, code)) return error;
+    return joinErrors(emit(*own, target, code), contextErrors.take());
+  }
+
+  /// Requires that the last native code is the general code for `target`.
+  Error addEagerVariant(const Target& target) {
+    std::vector<image::KernelInfo> kernels;
+    for (auto [info, code] : zip(program.kernels, program.natives.back().kernels))
+      if (image::hasEagerVariant(code)) kernels.push_back(info);
+    if (kernels.empty()) return Error::success();
+    // Remarks are about the code that was asked for.
+    Decisions asked = std::exchange(result.decisions, Decisions(false));
+    Error error = makeNativeCode(CloneModule(*module), target, kernels, {.distinctBuffers = true});
+    result.decisions = std::move(asked);
+    return error;
   }
 
   Error explainHardware(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels) {
@@ -226,15 +263,22 @@ private:
   }
 
   Lowering loweringOf(Module& own, const Target& target, image::NativeCode& code) {
-    return {own,  *target.machine, target.vectorUnit(), {options.width, options.optimise, code.variant},
-            code, result.decisions};
+    CodeOptions codeOptions{options.width, options.optimise, code.variant};
+    codeOptions.schedule =
+        code.variant.schedule == image::ScheduleChoice() ? options.schedule : code.variant.schedule;
+    bool isForTuning = !request.kernel.empty() && options.schedule == image::ScheduleChoice();
+    codeOptions.wantsAlternatives =
+        isForTuning || settings.output == Output::Schedules || settings.passes.only;
+    VectorUnit unit = target.vectorUnit();
+    unit.prefersGathers = isOn(codeOptions.schedule.gathers, unit.prefersGathers);
+    return {own, *target.machine, unit, codeOptions, code, result.decisions};
   }
 
   Error runChosenPasses() {
     Expected<Target> target = findTarget(targetNames().front(), options.optimise);
     if (!target) return target.takeError();
     image::NativeCode code;
-    if (!settings.variants.empty()) code.variant = settings.variants.front();
+    if (!settings.variants.empty()) code.variant = settings.variants.front().variant;
     Lowering lowering = loweringOf(*module, *target, code);
     if (Error error = holdsKernels(*module) ? resume(lowering) : begin(lowering, *target)) return error;
     if (Error error = runPipeline(target->pipeline(), lowering, settings.passes)) return error;
@@ -289,6 +333,10 @@ private:
     if (wantsReport())
       return explainCode(own, target, code,
                          MutableArrayRef(result.decisions.kernels()).take_back(code.kernels.size()));
+    if (settings.output == Output::Schedules) {
+      result.text += listSchedules(code);
+      return Error::success();
+    }
     if (settings.output == Output::LlvmIr) {
       raw_string_ostream(result.text) << own;
       return Error::success();

@@ -14,11 +14,20 @@ enum class Output : uint8_t {
   /// The portable module.
   Spirv,
   /// Only an executable has any.
+  Schedules,
   Assembly,
   /// Only an executable has one.
   TextReport,
   JsonReport,
   HtmlReport,
+};
+
+struct WantedVariant {
+  image::Variant variant;
+  /// Empty for all.
+  std::string kernel;
+
+  bool operator==(const WantedVariant&) const = default;
 };
 
 /// What the command line can choose beyond a request. The defaults are the worker's.
@@ -28,7 +37,7 @@ struct Settings {
   /// An image gets native code for each. If there are none, the request chooses.
   std::vector<std::string> targets;
   /// Code for these is what is shown, or in an image comes besides the general code.
-  std::vector<image::Variant> variants;
+  std::vector<WantedVariant> variants;
   bool wantsRemarks = false;
   /// For the FPGA report: the text that a run left in the file of WEFT_CHANNEL_STATS.
   std::optional<std::string> channelRun;

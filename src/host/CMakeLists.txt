@@ -11,16 +11,22 @@ add_library(weft_host STATIC
   code/native_code.cpp
   code/native_library.cpp
   code/pipe_imports.cpp
-  code/variants.cpp
   launch/launch.cpp
   launch/partition.cpp
   launch/recorded_launch.cpp
   launch/thread_state.cpp
+  launch/tuned_launch.cpp
   pool/batch.cpp
   pool/placement.cpp
   pool/thread_pool.cpp
   pool/topology.cpp
-  pool/transfer.cpp)
+  pool/transfer.cpp
+  tuning/build_queue.cpp
+  tuning/contest.cpp
+  tuning/launch_facts.cpp
+  tuning/race.cpp
+  tuning/tuner.cpp
+  tuning/variants.cpp)
 target_link_libraries(weft_host PUBLIC weft_runtime)
 find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 target_include_directories(weft_host SYSTEM PRIVATE "${HWLOC_INCLUDE_DIR}")

@@ -18,9 +18,11 @@ add_library(weft_image STATIC
   capture.cpp
   native_target.cpp
   protocol.cpp
+  schedule_choice.cpp
   serialise.cpp
   spirv.cpp
   spirv_translator.cpp
+  tuning.cpp
   variant.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp")
 target_include_directories(weft_image SYSTEM PRIVATE "${SPIRV_INCLUDE_DIR}")

@@ -1,6 +1,8 @@
 // An image: a compiled program, as it passes from the compiler to the runtime and as users store it.
 #pragma once
 
+#include "image/variant.h"
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -50,25 +52,6 @@ struct KernelInfo {
   bool operator==(const KernelInfo&) const = default;
 };
 
-/// Facts about a launch that code may be specialised on. The default suits every launch within
-/// `abi::narrowIdLimit`.
-struct Variant {
-  /// Ids may pass `abi::narrowIdLimit`.
-  bool wideIds = false;
-  /// The size of every work-group; zeros for any.
-  std::array<uint32_t, 3> localSize{};
-  /// No two arguments refer to the same memory.
-  bool distinctBuffers = false;
-  /// The buffers outgrow the cache, so results that the kernel does not read again should bypass it.
-  bool streamsOutput = false;
-  /// On a GPU: pointer arguments may not be aligned to `abi::gpuPointerAlignment`.
-  bool hasUnalignedPointers = false;
-  /// On a CPU: the code looks for faults, as `abi/checks.h` describes.
-  bool isChecked = false;
-
-  auto operator<=>(const Variant&) const = default;
-};
-
 /// About code for a CPU.
 struct CpuCode {
   /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along the vectors.
@@ -84,6 +67,18 @@ struct CpuCode {
   uint64_t workspaceBytes = 0;
   /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
   uint32_t boundedLength = 0;
+  /// Ranges should hold a multiple of this many rows, along the lowest dimension that is not the vectors'.
+  uint32_t jammedRows = 1;
+  /// Of the entry point, as a measure of the time that a build takes. Zero if the code is not optimised.
+  uint32_t instructionCount = 0;
+  /// `Variant::distinctBuffers` would be right for the kernel.
+  bool allowsDistinctBuffers = false;
+  /// The integer arguments that go into addresses, comparisons or divisors, and so are worth knowing.
+  std::vector<uint32_t> steeringArguments;
+  /// The buffers that the kernel only reads.
+  std::vector<uint32_t> readArguments;
+  /// In a variant: schedules near this one that may be faster, the likeliest first.
+  std::vector<ScheduleChoice> alternatives;
 
   bool operator==(const CpuCode&) const = default;
 };

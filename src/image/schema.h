@@ -12,6 +12,7 @@ template <> inline constexpr auto schema<ArgumentKind> = ArgumentKind::Pipe;
 template <> inline constexpr auto schema<AccessQualifier> = AccessQualifier::ReadWrite;
 template <> inline constexpr auto schema<ImageKind> = ImageKind::Executable;
 template <> inline constexpr auto schema<DepthModel> = DepthModel::IgnoreDepth;
+template <> inline constexpr auto schema<Switch> = Switch::Off;
 template <> inline constexpr auto schema<Action> = Action::Specialise;
 template <> inline constexpr auto schema<Status> = Status::CompilerError;
 
@@ -40,6 +41,22 @@ template <> inline constexpr auto schema<KernelInfo> = std::tuple{
     Field{8, &KernelInfo::requiredSubGroupSize},
 };
 
+template <> inline constexpr auto schema<ScheduleChoice> = std::tuple{
+    Field{1, &ScheduleChoice::width},
+    Field{2, &ScheduleChoice::along},
+    Field{3, &ScheduleChoice::rows},
+    Field{4, &ScheduleChoice::flat},
+    Field{5, &ScheduleChoice::gathers},
+    Field{6, &ScheduleChoice::split},
+    Field{7, &ScheduleChoice::prefetch},
+    Field{8, &ScheduleChoice::interchange},
+};
+
+template <> inline constexpr auto schema<FixedArgument> = std::tuple{
+    Field{1, &FixedArgument::index},
+    Field{2, &FixedArgument::value},
+};
+
 template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{1, &Variant::wideIds},
     Field{2, &Variant::localSize},
@@ -47,6 +64,11 @@ template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{4, &Variant::streamsOutput},
     Field{5, &Variant::hasUnalignedPointers},
     Field{6, &Variant::isChecked},
+    Field{7, &Variant::globalSize},
+    Field{8, &Variant::hasNoOffset},
+    Field{9, &Variant::integers},
+    Field{10, &Variant::sameBuffers},
+    Field{11, &Variant::schedule},
 };
 
 template <> inline constexpr auto schema<KernelCode> = std::tuple{
@@ -74,6 +96,12 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{30, &KernelCode::checked, &CheckedCode::sites},
     PartField{31, &KernelCode::checked, &CheckedCode::objects},
     PartField{32, &KernelCode::checked, &CheckedCode::stampedBytes},
+    PartField{33, &KernelCode::cpu, &CpuCode::jammedRows},
+    PartField{34, &KernelCode::cpu, &CpuCode::instructionCount},
+    PartField{35, &KernelCode::cpu, &CpuCode::allowsDistinctBuffers},
+    PartField{36, &KernelCode::cpu, &CpuCode::steeringArguments},
+    PartField{37, &KernelCode::cpu, &CpuCode::readArguments},
+    PartField{38, &KernelCode::cpu, &CpuCode::alternatives},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

@@ -29,7 +29,8 @@ constexpr uint64_t mostMemoryBytes = uint64_t{1} << 61;
 
 bool isConsistent(const KernelCode& code) {
   return code.vectorDimension <= 2 && code.vectorWidth != 0 && code.subGroupSize != 0 &&
-         code.localBytes <= mostMemoryBytes && code.cpu.workspaceBytes <= mostMemoryBytes;
+         code.cpu.jammedRows != 0 && code.localBytes <= mostMemoryBytes &&
+         code.cpu.workspaceBytes <= mostMemoryBytes;
 }
 
 bool isConsistent(const KernelInfo& kernel) {

@@ -5,8 +5,12 @@
 
 namespace weft::image {
 
-/// A kernel is hot once it has run for this much CPU time, which is about what a build takes.
+/// A kernel is hot once it has run, or is sure to run, for this much CPU time, which is about what a build
+/// takes.
 constexpr uint64_t hotMilliseconds = 20;
+/// A program's build includes the variant for distinct buffers of kernels that gain from it, up to this size.
+constexpr uint32_t largestEagerVariant = 2000;
+
 /// Narrow groups matter in a launch of this many work-items.
 constexpr uint64_t largeLaunchItems = 16384;
 
@@ -19,12 +23,29 @@ struct VariantPolicy {
   VariantTiming streamsOutput;
 };
 
+/// Whether the image has that variant from the start.
+inline bool hasEagerVariant(const KernelCode& code) {
+  return code.cpu.gainsFromDistinctBuffers && code.cpu.instructionCount != 0 &&
+         code.cpu.instructionCount <= largestEagerVariant;
+}
+
+/// Whether the kernel gets variants on all the facts of its launches once it is hot. The last three terms are
+/// for images that do not count their instructions.
+inline bool isTunable(const KernelCode& code) {
+  const CpuCode& cpu = code.cpu;
+  return !code.hasRelaxedMaths && (cpu.instructionCount || cpu.gainsFromLocalSize ||
+                                   cpu.gainsFromDistinctBuffers || cpu.streamedBytes);
+}
+
 inline VariantPolicy policyFor(const KernelCode& code) {
   using enum VariantTiming;
   // A variant of relaxed maths may round otherwise, so it has to run from the first launch or never.
   if (code.hasRelaxedMaths)
     return {Never, code.cpu.gainsFromDistinctBuffers ? FromFirstLaunch : Never, Never};
-  return {code.cpu.gainsFromLocalSize ? WhenHot : Never, code.cpu.gainsFromDistinctBuffers ? WhenHot : Never,
+  return {code.cpu.gainsFromLocalSize ? WhenHot : Never,
+          hasEagerVariant(code)               ? FromFirstLaunch
+          : code.cpu.gainsFromDistinctBuffers ? WhenHot
+                                              : Never,
           code.cpu.streamedBytes ? WhenHot : Never};
 }
 

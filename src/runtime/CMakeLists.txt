@@ -10,6 +10,7 @@ add_library(weft_runtime STATIC
   cache/build_cache.cpp
   cache/cache_folder.cpp
   cache/cache_size.cpp
+  cache/sealed_files.cpp
   memory/address_users.cpp
   memory/buffer.cpp
   memory/host_memory.cpp

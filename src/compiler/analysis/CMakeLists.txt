@@ -1,9 +1,11 @@
 weft_add_compiler_library(weft_analysis
   accesses.cpp
   checks.cpp
+  column_walks.cpp
   control_plan.cpp
   explain_access.cpp
   item_function.cpp
+  jam.cpp
   loop_progress.cpp
   row_walks.cpp
   shape.cpp

@@ -4,6 +4,7 @@
 
 #include "abi/cpu.h"
 #include "compiler/common/address_space.h"
+#include "compiler/common/primitives.h"
 
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
@@ -81,5 +82,11 @@ bool usesSubGroups(const llvm::Function& function);
 
 /// Marks a branch that neighbouring work-items nearly always take together.
 constexpr llvm::StringLiteral coherentBranchTag = "weft.coherent";
+
+/// Marks a fused multiply-add that the source spells with operators.
+constexpr llvm::StringLiteral contractedTag = "weft.contracted";
+
+/// A call in a region's jammed body, before any effect. If its operand holds in any lane, the body gives up.
+inline bool isGiveUp(const llvm::Instruction& call) { return calleeName(call) == primitive::giveUp; }
 
 } // namespace weft::compiler

@@ -18,4 +18,14 @@ unsigned boundedLength(const llvm::Function& function, const llvm::LoopInfo& loo
 
 bool hasRelaxedMaths(const llvm::Function& function);
 
+/// Whether an integer goes into an address, a comparison, a divisor or the distance of a shift.
+bool steers(const llvm::Argument& argument);
+
+/// Whether nothing is written through a pointer, or through any that may be derived from it.
+bool isOnlyRead(const llvm::Argument& argument);
+
+/// Whether work-items may see the order in which those of their group run, through volatile stores or atomic
+/// updates.
+bool showsOrder(const llvm::Function& function);
+
 } // namespace weft::compiler

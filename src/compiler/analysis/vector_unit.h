@@ -5,6 +5,9 @@
 
 namespace weft::compiler {
 
+/// CPUs whose costs differ enough to change a schedule.
+enum class CpuFamily : uint8_t { Unknown, Zen3, Zen4, Zen5, Skylake, SapphireRapids, Neoverse };
+
 /// What the vectoriser needs to know about a CPU.
 struct VectorUnit {
   unsigned registerBits = 128;
@@ -20,6 +23,10 @@ struct VectorUnit {
   bool convertsHalves = true;
   /// Refining an estimate of a reciprocal root is faster than dividing.
   bool hasRootEstimate = false;
+
+  CpuFamily family = CpuFamily::Unknown;
+  /// Where all lanes are active, those instructions are faster than an access for each lane.
+  bool prefersGathers = true;
 
   /// Whether one instruction can make a load or store at any addresses.
   bool gathers(const llvm::Instruction& access) const {

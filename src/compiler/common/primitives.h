@@ -40,6 +40,9 @@ constexpr Name reciprocalRootPrefix = "__weft_math_rsqrt";
 constexpr Name approximationPrefix = "__weft_approximate_";
 constexpr Name hasFma = "__weft_has_fma";
 
+/// `void (bool)`, which only a jammed body has until it is vectorised.
+constexpr Name giveUp = "__weft_give_up";
+
 // Types and memory.
 constexpr Name reinterpret = "__weft_reinterpret";
 constexpr Name isLocal = "__weft_is_local";

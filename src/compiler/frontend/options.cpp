@@ -112,6 +112,13 @@ Error parseWidth(StringRef option, BuildOptions& options) {
   return Error::success();
 }
 
+Error parseSchedule(StringRef option, BuildOptions& options) {
+  for (StringRef word : split(option.split('=').second, ','))
+    if (!image::parseChoice(word, options.schedule))
+      return invalid(option, Twine("needs some of ") + image::scheduleSyntax);
+  return Error::success();
+}
+
 Error parseStandard(StringRef option, BuildOptions& options) {
   options.standard = option.split('=').second.upper();
   options.namesStandard = true;
@@ -183,6 +190,7 @@ Error parseNext(ArrayRef<Word>& words, OptionSet set, Parsed& options) {
   StringRef option = word.text;
   if (option.empty()) return Error::success();
   if (option.starts_with("--vectorize=")) return parseWidth(option, options);
+  if (option.starts_with("--schedule=")) return parseSchedule(option, options);
   if (option.starts_with("--channel-depths=")) {
     options.channelDepths = option.split('=').second;
     if (is_contained({"strict", "default", "ignore-depth"}, options.channelDepths)) return Error::success();
@@ -228,6 +236,7 @@ std::string BuildOptions::codeOptions() const {
   if (!optimise) words.emplace_back("-cl-opt-disable");
   if (debugInfo) words.emplace_back("-g");
   if (width != 0) words.push_back("--vectorize=" + std::to_string(width));
+  if (schedule != image::ScheduleChoice()) words.push_back("--schedule=" + describe(schedule));
   if (!channelDepths.empty()) words.push_back("--channel-depths=" + channelDepths);
   return join(words, " ");
 }
@@ -236,6 +245,7 @@ void BuildOptions::inherit(const BuildOptions& part) {
   optimise &= part.optimise;
   debugInfo |= part.debugInfo;
   if (width == 0) width = part.width;
+  if (schedule == image::ScheduleChoice()) schedule = part.schedule;
   if (channelDepths.empty()) channelDepths = part.channelDepths;
 }
 

@@ -1,6 +1,8 @@
 // The options of clBuildProgram, clCompileProgram and clLinkProgram.
 #pragma once
 
+#include "image/schedule_choice.h"
+
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
@@ -37,6 +39,8 @@ struct BuildOptions {
   std::string debugDirectory;
   /// As `CodeOptions::width`.
   unsigned width = 0;
+  /// The value of `--schedule=`.
+  image::ScheduleChoice schedule;
   /// The value of `--target=`. It holds for this build alone, so that an image can be rebuilt for any CPU.
   std::string target;
 

@@ -10,22 +10,29 @@ weft_add_compiler_library(weft_passes
   finish/import_functions.cpp
   finish/large_variables.cpp
   finish/local_atomics.cpp
+  finish/prefetch_columns.cpp
   finish/reciprocal_roots.cpp
   finish/relax_alignment.cpp
   finish/widen_masks.cpp
   prepare/answer_fma.cpp
   prepare/collectives.cpp
+  prepare/fix_arguments.cpp
+  prepare/flatten_rows.cpp
   prepare/guard_division.cpp
   prepare/inline_calls.cpp
   prepare/lower_channels.cpp
   prepare/make_item_function.cpp
   prepare/measure_kernel.cpp
   prepare/order_locks.cpp
+  prepare/prefer_global_ids.cpp
   prepare/promote_half.cpp
   prepare/rebuild_vectors.cpp
+  prepare/settle_rounding.cpp
   prepare/sink_addresses.cpp
   prepare/unroll_loops.cpp
   regions/barrier_values.cpp
+  regions/interchange_loops.cpp
+  regions/jam_rows.cpp
   regions/private_layout.cpp
   regions/separate_counters.cpp
   regions/split_barriers.cpp

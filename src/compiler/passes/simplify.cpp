@@ -42,7 +42,7 @@ void simplifyRegions(Kernel& kernel, Lowering& lowering) {
 
 void simplifyBodies(Kernel& kernel, Lowering& lowering) {
   for (const Region& region : kernel.regions) {
-    for (Function* body : {region.main, region.masked}) {
+    for (Function* body : {region.main, region.masked, region.jammed}) {
       if (!body || body == region.function) continue;
       verify(*body);
       lowering.optimiser.run(*body, "adce,simplifycfg,early-cse,loop-mssa(licm<allowspeculation>)");

@@ -63,6 +63,8 @@ struct Region {
   /// The bodies that the schedule asks for.
   llvm::Function* main = nullptr;
   llvm::Function* masked = nullptr;
+  /// It holds one work-item of each row until it is vectorised.
+  llvm::Function* jammed = nullptr;
 };
 
 /// A new member also goes in `kernel_metadata.cpp`.
@@ -80,6 +82,7 @@ struct Kernel {
   llvm::SmallVector<uint64_t> localOffsets;
   /// Known at build time; zeros otherwise.
   std::array<uint32_t, 3> localSize{};
+  std::array<uint32_t, 3> globalSize{};
   bool hasUniformGroups = false;
   /// No id or size is above this.
   uint64_t idLimit = 0;
@@ -97,6 +100,8 @@ struct Kernel {
   unsigned subGroupWidth = 0;
   /// It would be right to take buffers that do not overlap as `restrict`.
   bool mayUseDistinctBuffers = false;
+  /// The source computes with vectors of its own.
+  bool hasShortVectors = false;
   /// On a GPU: nothing but its ids ties a work-item to its group.
   bool mayRegroup = false;
 
@@ -108,7 +113,9 @@ struct Kernel {
   uint64_t stateBytes = 8;
 
   /// The width of every region, or 0 if the cost model chooses.
-  unsigned fixedWidth() const { return subGroupWidth ? subGroupWidth : forcedWidth; }
+  unsigned fixedWidth() const {
+    return subGroupWidth ? subGroupWidth : forcedWidth ? forcedWidth : schedule.width;
+  }
   /// Whether the work-items would do the same however they were grouped, given the same ids.
   bool sharesNothing() const {
     return order == ItemOrder::Any && !hasBarriers(*function) && !usesLocalMemory(*function);

@@ -29,6 +29,9 @@ void forEachField(Region& record, auto field) {
   WEFT_FIELD(schedule.width);
   WEFT_FIELD(schedule.maskedWidth);
   WEFT_FIELD(schedule.runsOnce);
+  WEFT_FIELD(schedule.rows);
+  WEFT_FIELD(schedule.jammedWidth);
+  WEFT_FIELD(jammed);
   WEFT_FIELD(main);
   WEFT_FIELD(masked);
 }
@@ -39,6 +42,7 @@ void forEachField(Kernel& record, auto field) {
   WEFT_FIELD(subprogram);
   WEFT_FIELD(localOffsets);
   WEFT_FIELD(localSize);
+  WEFT_FIELD(globalSize);
   WEFT_FIELD(hasUniformGroups);
   WEFT_FIELD(idLimit);
   WEFT_FIELD(hintedVectorBits);
@@ -48,6 +52,7 @@ void forEachField(Kernel& record, auto field) {
   WEFT_FIELD(forcedWidth);
   WEFT_FIELD(subGroupWidth);
   WEFT_FIELD(mayUseDistinctBuffers);
+  WEFT_FIELD(hasShortVectors);
   WEFT_FIELD(mayRegroup);
   WEFT_FIELD(schedule.dimension);
   WEFT_FIELD(schedule.fusesGroups);
@@ -55,6 +60,9 @@ void forEachField(Kernel& record, auto field) {
   WEFT_FIELD(schedule.widestRow);
   WEFT_FIELD(schedule.splitsVectors);
   WEFT_FIELD(schedule.tilesRows);
+  WEFT_FIELD(schedule.width);
+  WEFT_FIELD(schedule.prefetches);
+  WEFT_FIELD(schedule.interchanges);
   WEFT_FIELD(context.items);
   WEFT_FIELD(context.bytes);
   WEFT_FIELD(regions);
@@ -119,7 +127,8 @@ bool read(Metadata* node, T& value) {
     unsigned next = 0;
     bool isRight = true;
     auto readNext = [&](auto& part) {
-      isRight &= next < tuple->getNumOperands() && read(tuple->getOperand(next++).get(), part);
+      isRight &= next < tuple->getNumOperands() && read(tuple->getOperand(next).get(), part);
+      ++next;
     };
     if constexpr (requires { value.clear(); }) value.resize(tuple->getNumOperands());
     if constexpr (image::wire::List<T>)

@@ -12,6 +12,10 @@ struct CodeOptions {
   unsigned width = 0;
   bool optimise = true;
   image::Variant variant;
+  /// The variant's, or else that of the build options.
+  image::ScheduleChoice schedule{};
+  /// Fill in `image::CpuCode::alternatives`.
+  bool wantsAlternatives = false;
 };
 
 /// One module on its way to one target: all that a pass is given.

@@ -31,7 +31,7 @@ public:
       : pipeline(pipeline), lowering(lowering), options(options) {}
 
   Error run(const NamedPass& pass, bool isForced) {
-    PrettyStackTraceFormat note("Running the pass '%s'", pass.name.data());
+    PrettyStackTraceFormat note("Running the pass '%s'", pass.name.str().c_str());
     bool hasRun = false;
     auto applies = [&](const Kernel* kernel) {
       bool result = isForced || holds(pass.when, lowering, kernel);

@@ -18,6 +18,14 @@ struct Schedule {
   bool splitsVectors = false;
   /// Loops in which each work-item walks a row of its own load tiles.
   bool tilesRows = false;
+  /// Of every region, unless the kernel has a fixed width; 0 lets each choose.
+  unsigned width = 0;
+  /// As in `image::ScheduleChoice`.
+  bool prefetches = false;
+  bool interchanges = false;
+
+  /// The dimension along which one row follows another.
+  unsigned nextDimension() const { return dimension == 0 ? 1 : 0; }
 };
 
 struct RegionSchedule {
@@ -27,6 +35,9 @@ struct RegionSchedule {
   unsigned maskedWidth = 0;
   /// The region does the same for every work-item, so one run serves the group.
   bool runsOnce = false;
+  /// If above 1, a third body runs this many rows at once, with `jammedWidth` work-items of each.
+  unsigned rows = 1;
+  unsigned jammedWidth = 0;
 };
 
 } // namespace weft::compiler

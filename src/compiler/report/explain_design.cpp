@@ -135,6 +135,7 @@ void explainDesign(const KernelDesign& design, Decisions& decisions) {
   report.target = "fpga";
   report.variant = "general";
   std::vector<LoopReport> loops;
+  loops.reserve(design.loops.size());
   for (const LoopDesign& loop : design.loops)
     loops.push_back(explain(loop, design.isSingleWorkItem, decisions));
   sort(loops);

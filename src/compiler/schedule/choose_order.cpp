@@ -9,6 +9,10 @@ namespace weft::compiler {
 
 void chooseOrder(Kernel& kernel, Lowering& lowering) {
   if (kernel.needsOrder) kernel.order = ItemOrder::Linear;
+  const image::ScheduleChoice& choice = lowering.options.schedule;
+  kernel.schedule.width = choice.width;
+  kernel.schedule.interchanges = choice.interchange == image::Switch::On;
+  if (choice.flat == image::Switch::On && !usesSubGroups(*kernel.function)) kernel.order = ItemOrder::Flat;
   unsigned required = kernel.info.requiredSubGroupSize;
   uint32_t& size = kernel.code.subGroupSize;
   size = required ? required : kernel.forcedWidth ? kernel.forcedWidth : lowering.unit.registerBits / 32;

@@ -31,17 +31,20 @@ unsigned chooseDimension(const Kernel& kernel, Lowering& lowering) {
   Function& function = *kernel.function;
   bool sharesNothing = kernel.sharesNothing();
   auto candidates = to_vector(make_filter_range(seq(dimensionCount), [&](unsigned dimension) {
-    return usesDimension(function, dimension) && (sharesNothing || kernel.localSize[dimension] != 1);
+    return usesDimension(function, dimension) && kernel.globalSize[dimension] != 1 &&
+           (sharesNothing || kernel.localSize[dimension] != 1);
   }));
   if (candidates.size() < 2) return candidates.empty() ? 0 : candidates.front();
+  unsigned lanes = lowering.unit.registerBits / 32;
   unsigned best = 0;
   double least = std::numeric_limits<double>::max();
   for (unsigned dimension : candidates) {
-    double cost = CostModel(lowering.optimiser.shapes(function, {dimension, true}), lowering)
-                      .memory(lowering.unit.registerBits / 32);
+    double cost = CostModel(lowering.optimiser.shapes(function, {dimension, true}), lowering).memory(lanes);
+    bool fuses = sharesNothing && !usesGroups(function, dimension);
+    uint32_t length = (fuses ? kernel.globalSize : kernel.localSize)[dimension];
+    if (length) cost *= static_cast<double>(alignTo(length, lanes)) / length;
     // Groups are often one work-item deep, which leaves a vector empty unless they can be fused.
-    bool mayBeShort = !kernel.localSize[dimension] && dimension != candidates.front() &&
-                      (!sharesNothing || usesGroups(function, dimension));
+    bool mayBeShort = !length && dimension != candidates.front() && (!fuses || dimension == 2);
     if (mayBeShort || cost >= worthTurning * least) continue;
     best = dimension;
     least = cost;
@@ -66,15 +69,19 @@ void chooseRows(Kernel& kernel, Lowering& lowering) {
   Schedule& rows = kernel.schedule;
   normalise(function, lowering.optimiser);
   bool isScalar = kernel.fixedWidth() == 1;
-  rows.dimension = isScalar || kernel.order != ItemOrder::Any ? 0 : chooseDimension(kernel, lowering);
+  const image::ScheduleChoice& choice = lowering.options.schedule;
+  if (!isScalar && kernel.order == ItemOrder::Any)
+    rows.dimension = choice.along ? choice.along - 1 : chooseDimension(kernel, lowering);
+  rows.prefetches = isOn(choice.prefetch, false);
   rows.fusesGroups = kernel.sharesNothing() && !usesGroups(function, rows.dimension);
   bool isTiled = count_if(seq(dimensionCount),
                           [&](unsigned dimension) { return usesDimension(function, dimension); }) > 1;
-  uint32_t knownRow = kernel.localSize[rows.dimension];
-  rows.widestRow = rows.fusesGroups ? maxLanes
-                   : knownRow       ? std::min(bit_floor(knownRow), maxLanes)
-                   : isTiled        ? usualTileRow
-                                    : usualRow;
+  uint32_t knownRow = (rows.fusesGroups ? kernel.globalSize : kernel.localSize)[rows.dimension];
+  if (kernel.order == ItemOrder::Flat) knownRow *= kernel.localSize[1] * kernel.localSize[2];
+  rows.widestRow = knownRow           ? std::min(bit_floor(knownRow), maxLanes)
+                   : rows.fusesGroups ? maxLanes
+                   : isTiled          ? usualTileRow
+                                      : usualRow;
   lowering.decisions.record(
       "rows", {},
       formatv("along dimension {0}, {1}", rows.dimension,
@@ -87,7 +94,8 @@ void chooseRows(Kernel& kernel, Lowering& lowering) {
 }
 
 void chooseShortVectors(Kernel& kernel, Lowering& lowering) {
-  if (!hasShortVectors(*kernel.function)) return;
+  kernel.hasShortVectors = hasShortVectors(*kernel.function);
+  if (!kernel.hasShortVectors) return;
   auto choiceFor = [&](Function& function) {
     return chooseWidth(lowering.optimiser.shapes(function, {kernel.schedule.dimension, true}), kernel,
                        lowering);
@@ -98,7 +106,7 @@ void chooseShortVectors(Kernel& kernel, Lowering& lowering) {
   lowering.optimiser.erase(*apart);
   bool isHinted = kernel.hintedVectorBits >= lowering.unit.registerBits;
   bool isCheaper = split.width > 1 && split.cost < whole.cost && !isHinted;
-  bool splits = isCheaper || padsByteTriples(*kernel.function);
+  bool splits = isOn(lowering.options.schedule.split, isCheaper) || padsByteTriples(*kernel.function);
   lowering.decisions.record(
       "short vectors", {},
       formatv("{0} ({1:f1} cycles for a work-item if kept whole, {2:f1} if taken apart{3})",

@@ -39,7 +39,8 @@ unsigned accessesByLane(const ShapeAnalysis& shapes, const VectorUnit& unit) {
   return count_if(instructions(shapes.function()), [&](const Instruction& access) {
     if (!isa<LoadInst, StoreInst>(access)) return false;
     AccessPattern pattern = classifyAccess(access, shapes).pattern;
-    return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) && !unit.gathers(access);
+    return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) &&
+           !(unit.gathers(access) && unit.prefersGathers);
   });
 }
 
@@ -55,7 +56,10 @@ Verdict judge(Function& region, const Kernel& kernel, Lowering& lowering) {
   if (!kernel.schedule.fusesGroups && isSameForAll(region))
     return {{.runsOnce = true}, "runs once for the group"};
   if (kernel.subGroupWidth == 1) return {{}, "scalar, as a sub-group is one work-item", Cause::SpinWait};
-  if (kernel.fixedWidth() == 1) return {{}, "scalar, as vectorisation is turned off", Cause::TurnedOff};
+  if (kernel.fixedWidth() == 1)
+    return {{},
+            kernel.forcedWidth ? "scalar, as vectorisation is turned off" : "scalar, as the schedule asks",
+            Cause::TurnedOff};
   normalise(region, lowering.optimiser);
   bool isLarge = region.getInstructionCount() > largestCopiedRegion;
   const ShapeAnalysis& shapes = lowering.optimiser.shapes(region, {kernel.schedule.dimension, !isLarge});

@@ -52,8 +52,6 @@ struct CostTable {
   // Memory.
   /// A line from the second-level cache, for an access that meets a new one in each iteration.
   double cacheLine = 6;
-  /// A step of at least this many bytes counts as meeting a new line.
-  unsigned columnStepBytes = 32;
   /// What each lane of a gather costs beyond its load. It is slow if it takes a branch for each lane, or if
   /// the lanes walk long rows, which often lie a power of two apart and evict each other's lines.
   double gatherLane = 0.6;

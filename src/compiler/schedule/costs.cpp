@@ -1,6 +1,7 @@
 #include "compiler/schedule/costs.h"
 
 #include "compiler/analysis/checks.h"
+#include "compiler/analysis/column_walks.h"
 #include "compiler/analysis/row_walks.h"
 #include "compiler/common/components.h"
 
@@ -68,18 +69,6 @@ bool onlyFormsAddresses(const Instruction& instruction) {
          (isa<SExtInst, ZExtInst>(instruction) && all_of(instruction.users(), IsaPred<GetElementPtrInst>));
 }
 
-bool walksColumn(Instruction& access, const Loop& loop, ScalarEvolution& evolution, const CostTable& table) {
-  if (getLoadStoreAddressSpace(&access) != GlobalSpace) return false;
-  const SCEV* address = evolution.getSCEV(getLoadStorePointerOperand(&access));
-  if (evolution.isLoopInvariant(address, &loop)) return false;
-  return !SCEVExprContains(address, [&](const SCEV* part) {
-    const auto* recurrence = dyn_cast<SCEVAddRecExpr>(part);
-    if (!recurrence || recurrence->getLoop() != &loop) return false;
-    const auto* step = dyn_cast<SCEVConstant>(recurrence->getStepRecurrence(evolution));
-    return step && step->getAPInt().abs().ult(table.columnStepBytes);
-  });
-}
-
 } // namespace
 
 CostModel::CostModel(const ShapeAnalysis& shapes, Lowering& lowering)
@@ -118,7 +107,7 @@ CostModel::CostModel(const ShapeAnalysis& shapes, Lowering& lowering)
       if ((plan.diverges(loop) || isa<StoreInst>(access)) && rowStart(access, *loop, shapes, evolution))
         streamLoops.insert(loop);
       if (isa<LoadInst, StoreInst>(access) && shapes(getLoadStorePointerOperand(&access)).isAffine() &&
-          walksColumn(access, *loop, evolution, table))
+          walksColumn(access, *loop, evolution))
         columnWalks.insert(&access);
     }
   }
@@ -352,6 +341,21 @@ double CostModel::memory(unsigned width) const {
             !shapes(getLoadStorePointerOperand(&instruction)).isUniform())
           sum += frequency * accessCost(instruction, width);
   return sum / width;
+}
+
+double CostModel::shareOfMemory(unsigned width, function_ref<bool(const Instruction&)> counts) const {
+  double part = 0;
+  double whole = 0;
+  for (auto [step, frequency] : zip(shapes.control().steps(), frequencies)) {
+    if (!step.block) continue;
+    for (const Instruction& instruction : *step.block) {
+      if (!isa<LoadInst, StoreInst>(instruction)) continue;
+      double cost = frequency * accessCost(instruction, width);
+      whole += cost;
+      if (counts(instruction)) part += cost;
+    }
+  }
+  return whole == 0 ? 0 : part / whole;
 }
 
 unsigned CostModel::nativeWidth() const {

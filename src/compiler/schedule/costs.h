@@ -19,6 +19,8 @@ public:
   double total(unsigned width) const;
   /// The part of `total` that goes to loads and stores whose addresses differ between lanes.
   double memory(unsigned width) const;
+  /// The share of all loads and stores, by their cost, that `counts` accepts.
+  double shareOfMemory(unsigned width, llvm::function_ref<bool(const llvm::Instruction&)> counts) const;
   /// The width at which the values that matter most fill one register.
   unsigned nativeWidth() const;
   /// Whether the access reaches a new cache line in each iteration of its loop.

@@ -123,7 +123,7 @@ private:
     };
     if (isa<BinaryOperator, IntrinsicInst>(instruction) && any_of(instruction.operands(), isWidenedFloat) &&
         any_of(instruction.operands(), [](const Value* operand) { return match(operand, m_ConstantFP()); }) &&
-        !calleeName(instruction).starts_with("llvm.fma."))
+        (!calleeName(instruction).starts_with("llvm.fma.") || instruction.hasMetadata(contractedTag)))
       complain(instruction, Cause::DoublePromotion,
                "a float meets a double constant, so the arithmetic is in double");
     if (width == 1) return;

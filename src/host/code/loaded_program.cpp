@@ -1,10 +1,10 @@
 #include "host/code/loaded_program.h"
 
 #include "host/code/native_library.h"
-#include "host/code/variants.h"
 #include "host/launch/launch.h"
 #include "host/launch/partition.h"
 #include "host/launch/recorded_launch.h"
+#include "host/tuning/variants.h"
 #include "image/native_target.h"
 #include "runtime/objects/kernel.h"
 
@@ -15,10 +15,12 @@ namespace {
 
 class CpuKernel final : public DeviceKernel {
 public:
-  /// `owner` holds `binary` and `library`.
-  CpuKernel(DeviceProgram& owner, const std::string& binary, const NativeLibrary& library,
-            const std::string& target, const std::string& name)
-      : owner_(owner), variants_(binary, library, target, name) {}
+  /// `owner` holds `library`.
+  CpuKernel(DeviceProgram& owner, const image::Image& image, VariantSource source,
+            const NativeLibrary& library)
+      : owner_(owner), variants_(image, std::move(source), library) {}
+
+  void recall() { variants_.recall(); }
 
   const image::KernelCode& code() const override { return variants_.general().code; }
 
@@ -28,9 +30,7 @@ public:
 
   std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
                                      const NdRange& range) override {
-    const LoadedKernel& loaded =
-        variants_.select(kernel, range, cost_.nanosecondsFor(itemCount(range.globalSize)));
-    return makeLaunch(owner_, loaded, cost_, kernel, range, device);
+    return makeLaunch(owner_, variants_, cost_, kernel, range, device);
   }
 
   Ref<RecordedCommand> recordLaunch(const Device& device, const Kernel& kernel,
@@ -48,17 +48,22 @@ class CpuProgram final : public LoadedProgram {
 public:
   CpuProgram(const image::Image& image, const std::string& binary, const image::NativeCode& code,
              ImportResolver resolve)
-      : binary_(binary), library_(code, resolve) {
+      : library_(code, resolve) {
+    auto shared = std::make_shared<const std::string>(binary);
     for (const image::KernelInfo& info : image.kernels)
-      kernels_.try_emplace(info.name, *this, binary_, library_, image::exactTarget(code), info.name);
+      kernels_.try_emplace(info.name, *this, image,
+                           VariantSource{shared, info.name, image::exactTarget(code)}, library_);
     if (library_.hasKernel(abi::constructorKernel)) runOnce(library_.kernel(abi::constructorKernel));
   }
 
-  DeviceKernel& kernel(std::string_view name) override { return kernels_.find(name)->second; }
+  DeviceKernel& kernel(std::string_view name) override {
+    CpuKernel& found = kernels_.find(name)->second;
+    found.recall();
+    return found;
+  }
   const NativeLibrary& library() const override { return library_; }
 
 private:
-  std::string binary_;
   NativeLibrary library_;
   std::map<std::string, CpuKernel, std::less<>> kernels_;
 };

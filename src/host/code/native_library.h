@@ -40,4 +40,16 @@ private:
   uint32_t variableCount_;
 };
 
+/// One kernel of a variant, which uses the variables of the general code.
+struct LoadedVariant {
+  /// Throws an `Error` with the cause.
+  LoadedVariant(const image::NativeCode& native, const NativeLibrary& general, const std::string& name)
+      : library(native), kernel(library.kernel(name)) {
+    library.shareVariablesOf(general);
+  }
+
+  NativeLibrary library;
+  LoadedKernel kernel;
+};
+
 } // namespace weft::host

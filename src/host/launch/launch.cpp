@@ -3,8 +3,10 @@
 #include "host/check/checker.h"
 #include "host/launch/partition.h"
 #include "host/launch/thread_state.h"
+#include "host/launch/tuned_launch.h"
 #include "host/pool/thread_pool.h"
 #include "host/pool/work_ranges.h"
+#include "host/tuning/build_queue.h"
 #include "runtime/objects/argument_block.h"
 #include "runtime/objects/error.h"
 #include "runtime/objects/event.h"
@@ -20,14 +22,6 @@ constexpr uint64_t instantInstructions = 16'384;
 constexpr uint64_t boxNanoseconds = 5'000;
 /// The last box to finish keeps the other threads idle for half of its time on average.
 constexpr uint64_t boxesPerThread = 64;
-
-/// Even a launch that is expected to be small gets a box for each thread, in case the estimate is wrong.
-uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
-  if (threads == 1) return 1;
-  uint64_t most = threads * boxesPerThread;
-  uint64_t boxes = expectedNanoseconds == 0 ? most : std::min(expectedNanoseconds / boxNanoseconds, most);
-  return roundUp(std::max<uint64_t>(boxes, 1), threads);
-}
 
 class LaunchTask final : public Task, public Recycled<LaunchTask> {
 public:
@@ -83,6 +77,7 @@ private:
   cl_int conclude() override {
     if (busyNanoseconds_ == 0 || mayHaveLostBox_) return reportShortage(event());
     if (!isInstant_) cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
+    if (busyNanoseconds_ >= smallNanoseconds) earnBuildTime(busyNanoseconds_);
     return checks_ ? checks_->conclude(event()) : CL_COMPLETE;
   }
 
@@ -100,6 +95,14 @@ private:
 };
 
 } // namespace
+
+// Even a launch that is expected to be small gets a box for each thread, in case the estimate is wrong.
+uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads) {
+  if (threads == 1) return 1;
+  uint64_t most = threads * boxesPerThread;
+  uint64_t boxes = expectedNanoseconds == 0 ? most : std::min(expectedNanoseconds / boxNanoseconds, most);
+  return roundUp(std::max<uint64_t>(boxes, 1), threads);
+}
 
 bool isInstantLaunch(const LoadedKernel& loaded, uint64_t items, const Device& device) {
   uint64_t length = loaded.code.cpu.boundedLength;
@@ -138,13 +141,17 @@ void runOnce(const LoadedKernel& loaded) {
   if (checks.hasFailed()) throw Error(CL_BUILD_PROGRAM_FAILURE, "a constructor failed its checks");
 }
 
-std::unique_ptr<Job> makeLaunch(Counted& owner, const LoadedKernel& loaded, CostEstimate& cost,
-                                const Kernel& kernel, const NdRange& range, const Device& device) {
+std::unique_ptr<Job> makeLaunch(Counted& owner, Variants& variants, CostEstimate& cost, const Kernel& kernel,
+                                const NdRange& range, const Device& device) {
   uint64_t items = itemCount(range.globalSize);
-  bool isInstant = isInstantLaunch(loaded, items, device);
-  uint64_t expected = isInstant ? 1 : cost.nanosecondsFor(items);
-  return std::make_unique<LaunchTask>(owner, loaded, cost, kernel, range, expected,
-                                      isInstant ? 1 : device.limits().computeUnits, isInstant);
+  if (isInstantLaunch(variants.general(), items, device))
+    return std::make_unique<LaunchTask>(owner, variants.withoutTuning(kernel, range), cost, kernel, range, 1,
+                                        1, true);
+  uint64_t expected = cost.nanosecondsFor(items);
+  uint32_t threads = device.limits().computeUnits;
+  Selection selection = variants.select(kernel, range, expected);
+  if (selection.contest) return makeTunedLaunch(owner, selection, cost, kernel, range, threads);
+  return std::make_unique<LaunchTask>(owner, *selection.code, cost, kernel, range, expected, threads, false);
 }
 
 } // namespace weft::host

@@ -8,6 +8,8 @@
 
 namespace weft::host {
 
+class Variants;
+
 /// Predicts a kernel's time on one thread from its latest launch. It counts in integers, so as to leave the
 /// caller's floating-point flags alone.
 class CostEstimate {
@@ -34,6 +36,9 @@ inline bool isSmall(uint64_t expectedNanoseconds) {
   return expectedNanoseconds != 0 && expectedNanoseconds < smallNanoseconds;
 }
 
+/// How many boxes to cut a launch into. 0 stands for a time that is not known.
+uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads);
+
 /// As for `Job::isInstant`.
 bool isInstantLaunch(const LoadedKernel& loaded, uint64_t items, const Device& device);
 
@@ -50,9 +55,9 @@ cl_int reportShortage(const Event& event);
 /// Runs one work-item of a kernel without arguments on this thread. Throws an `Error` if memory is short.
 void runOnce(const LoadedKernel& loaded);
 
-/// A job that runs `loaded` on the pool with the present arguments of `kernel`. It is shaped by `cost`, and
-/// updates it. `owner` keeps both alive.
-std::unique_ptr<Job> makeLaunch(Counted& owner, const LoadedKernel& loaded, CostEstimate& cost,
-                                const Kernel& kernel, const NdRange& range, const Device& device);
+/// A job that runs the best of `variants` on the pool with the present arguments of `kernel`. It is shaped by
+/// `cost`, and updates it. `owner` keeps both alive.
+std::unique_ptr<Job> makeLaunch(Counted& owner, Variants& variants, CostEstimate& cost, const Kernel& kernel,
+                                const NdRange& range, const Device& device);
 
 } // namespace weft::host

@@ -34,7 +34,7 @@ Extent defaultLocalSize(const Extent& globalSize, const image::KernelCode& code,
 }
 
 Partition::Partition(const Extent& globalSize, const Extent& localSize, const image::KernelCode& code,
-                     uint64_t wantedBoxes, uint32_t threads)
+                     uint64_t wantedBoxes, uint32_t threads, const image::KernelCode* rival)
     : localSize_(localSize) {
   for (size_t dimension = 0; dimension < 3; ++dimension) {
     uint64_t size = localSize[dimension];
@@ -45,26 +45,59 @@ Partition::Partition(const Extent& globalSize, const Extent& localSize, const im
     step_ = wholeGroups_;
     return;
   }
+  const image::KernelCode& shaping = rival && rival->cpu.prefersStrips ? *rival : code;
+  Extent grain = grainOf(code);
+  if (rival) std::ranges::transform(grain, grainOf(*rival), grain.begin(), std::ranges::max);
+  cutUp(shaping, grain, wantedBoxes, threads);
+  // In a launch that may be long, idle lanes are better than idle threads.
+  while (wantedBoxes > threads && size() < threads && itemCount(grain) > 1) {
+    uint64_t& largest = *std::ranges::max_element(grain);
+    largest /= 2;
+    cutUp(shaping, grain, wantedBoxes, threads);
+  }
+}
+
+Extent Partition::grainOf(const image::KernelCode& code) const {
+  Extent grain{1, 1, 1};
+  if (!code.cpu.fusesGroups) return grain;
+  auto fill = [&](size_t dimension, uint64_t items) {
+    grain[dimension] = items / std::gcd(items, localSize_[dimension]);
+  };
+  fill(code.vectorDimension, code.vectorWidth);
+  fill(code.vectorDimension == 0 ? 1 : 0, code.cpu.jammedRows);
+  return grain;
+}
+
+bool Partition::suits(const image::KernelCode& code) const {
+  Extent grain = grainOf(code);
+  for (size_t dimension = 0; dimension < 3; ++dimension)
+    if (step_[dimension] % grain[dimension] != 0 && step_[dimension] < wholeGroups_[dimension]) return false;
+  return isInStrips_ || !code.cpu.prefersStrips;
+}
+
+void Partition::cutUp(const image::KernelCode& code, const Extent& grain, uint64_t wantedBoxes,
+                      uint32_t threads) {
+  order_ = {0, 1, 2};
+  boxCount_ = {1, 1, 1};
   auto stepFor = [&](size_t dimension, uint64_t boxes) {
     return std::max<uint64_t>(wholeGroups_[dimension] / divideUp(boxes, size()), 1);
   };
   auto cut = [&](size_t dimension, uint64_t step) {
-    step_[dimension] = step;
-    boxCount_[dimension] = divideUp(wholeGroups_[dimension], step) + (remainder_[dimension] != 0);
+    step_[dimension] = roundUp(step, grain[dimension]);
+    boxCount_[dimension] = divideUp(wholeGroups_[dimension], step_[dimension]) + (remainder_[dimension] != 0);
   };
   size_t row = code.vectorDimension;
-  uint64_t wholeVectors = code.vectorWidth / std::gcd<uint64_t>(code.vectorWidth, localSize[row]);
-  if (code.cpu.prefersStrips) {
-    cut(row, wholeVectors);
+  isInStrips_ = code.cpu.prefersStrips;
+  if (isInStrips_) {
+    cut(row, 1);
     std::rotate(order_.begin() + row, order_.begin() + row + 1, order_.end());
   }
   for (size_t dimension : {2, 1, 0})
     if (!code.cpu.fusesGroups || dimension != row) cut(dimension, stepFor(dimension, wantedBoxes));
-  if (!code.cpu.fusesGroups || code.cpu.prefersStrips) return;
-
+  if (!code.cpu.fusesGroups || isInStrips_) return;
   uint64_t longStep =
-      std::min(divideUp(longRow, localSize[row]), stepFor(row, threads * leastBoxesPerThread));
-  cut(row, roundUp(std::max(stepFor(row, wantedBoxes), longStep), wholeVectors));
+      std::min(divideUp(longRow, localSize_[row]), stepFor(row, threads * leastBoxesPerThread));
+  cut(row, std::max(stepFor(row, wantedBoxes), longStep));
 }
 
 abi::GroupRange Partition::box(uint64_t index) const {

@@ -15,13 +15,21 @@ public:
   /// Aims at `wantedBoxes`. Code that fuses groups gets whole vectors, and long rows unless that would leave
   /// some of the `threads` short of work.
   Partition(const Extent& globalSize, const Extent& localSize, const image::KernelCode& code,
-            uint64_t wantedBoxes, uint32_t threads);
+            uint64_t wantedBoxes, uint32_t threads, const image::KernelCode* rival = nullptr);
+
+  /// Whether the boxes would be fair to other code too, as they are to the `rival` that they were made for.
+  bool suits(const image::KernelCode& code) const;
 
   uint64_t size() const { return boxCount_[0] * boxCount_[1] * boxCount_[2]; }
   abi::GroupRange box(uint64_t index) const;
 
 private:
+  /// The groups in each dimension that fill the vectors and the jammed rows of `code`.
+  Extent grainOf(const image::KernelCode& code) const;
+  void cutUp(const image::KernelCode& code, const Extent& grain, uint64_t wantedBoxes, uint32_t threads);
+
   Extent localSize_;
+  bool isInStrips_ = false;
   /// The dimensions, from the one along which successive boxes lie.
   std::array<uint8_t, 3> order_{0, 1, 2};
   /// The groups of the full size, and the size of the one after them.

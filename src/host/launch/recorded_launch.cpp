@@ -53,7 +53,7 @@ public:
         items_(itemCount(range.globalSize)) {
     if (uint64_t nanoseconds = kernelCost.nanosecondsFor(items_); isSmall(nanoseconds))
       cost_.record(items_, nanoseconds);
-    const LoadedKernel& loaded = variants_.select(*kernel_, range_, 0);
+    const LoadedKernel& loaded = variants_.withoutTuning(*kernel_, range_);
     // Checks keep their findings in a job.
     mayBeBrief_ = !loaded.variant.isChecked;
     isInstant_ = mayBeBrief_ && isInstantLaunch(loaded, items_, device);
@@ -64,14 +64,19 @@ public:
     if (isInstant_) return Batch::atEndOf(replay).add(*this, *plan_, 0);
     uint64_t expected = cost_.nanosecondsFor(items_);
     if (!mayBeBrief_ || !isSmall(expected))
-      return replay.push_back(
-          makeLaunch(*this, variants_.select(*kernel_, range_, expected), cost_, *kernel_, range_, device_));
-    if (!plan_ || ++briefReplays_ % replaysPerReview == 0)
-      adopt(variants_.select(*kernel_, range_, expected * replaysPerReview));
+      return replay.push_back(makeLaunch(*this, variants_, cost_, *kernel_, range_, device_));
+    if (!plan_ || ++briefReplays_ % replaysPerReview == 0) review(expected * replaysPerReview);
     Batch::atEndOf(replay).add(*this, *plan_, expected);
   }
 
 private:
+  /// Brief replays take part in no race, and run whatever leads.
+  void review(uint64_t nanoseconds) {
+    auto [code, tuner, contest] = variants_.select(*kernel_, range_, nanoseconds);
+    if (contest) tuner->addTime(*contest, nanoseconds);
+    adopt(contest ? *tuner->fieldOf(*contest, *code, items_).leader : *code);
+  }
+
   /// Earlier plans stay, since a replay may still be using one.
   void adopt(const LoadedKernel& loaded) {
     std::lock_guard lock(mutex_);

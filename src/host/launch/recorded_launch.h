@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host/code/variants.h"
 #include "host/launch/launch.h"
+#include "host/tuning/variants.h"
 
 namespace weft::host {
 

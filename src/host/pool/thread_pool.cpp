@@ -29,6 +29,12 @@ thread_local ThreadPool* ownPool = nullptr;
 
 void Task::start(Event& event) {
   event_ = &event;
+  try {
+    plan();
+  } catch (const std::bad_alloc&) {
+    event.queue()->noteFault(CL_OUT_OF_HOST_MEMORY);
+    return event.end(CL_OUT_OF_HOST_MEMORY);
+  }
   ThreadPool& pool = poolOf(event.queue()->device());
   width_ = std::min(width_, pool.size());
   wanted_ = std::min(wanted_, width_);

@@ -23,6 +23,9 @@ protected:
   /// `width` is how many threads the task can keep busy. A small task is expected to be over before a
   /// sleeping thread could wake.
   void setShape(uint64_t width, bool isSmall);
+  /// Called when nothing holds the task back any more. It may call `setShape`, and may fail for want of
+  /// memory.
+  virtual void plan() {}
   /// Takes pieces of the work until none is left. Runs on several threads at once, each of which
   /// keeps its `thread` index from task to task. Application threads have index 0.
   virtual void work(uint32_t thread) = 0;

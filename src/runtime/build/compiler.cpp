@@ -55,7 +55,13 @@ image::Response compile(image::Request request, Urgency urgency) {
   uint64_t start = monotonicTime();
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
-  std::optional<image::Response> cached = entry.loadOrClaim();
+  std::optional<image::Response> cached =
+      urgency == Urgency::OnlyIfCached ? entry.load() : entry.loadOrClaim();
+  if (!cached && urgency == Urgency::OnlyIfCached) {
+    image::Response missing;
+    missing.status = image::Status::CompilerError;
+    return missing;
+  }
   std::optional<WorkerPool::Turn> turn;
   // Another thread may have built the same meanwhile.
   if (!cached && turn.emplace(urgency).hasWaited()) cached = entry.load();

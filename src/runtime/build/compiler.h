@@ -11,8 +11,8 @@ bool compilerIsAvailable();
 /// Empty if there is none, and then no device takes IL.
 const std::string& spirvTranslator();
 
-/// A background build leaves a warm worker for the application.
-enum class Urgency : uint8_t { Awaited, Background };
+/// A background build leaves a warm worker for the application. The last kind fails unless the cache has it.
+enum class Urgency : uint8_t { Awaited, Background, OnlyIfCached };
 
 /// Fills in the working directory. Whatever befalls the compiler comes back as a failure with a log.
 image::Response compile(image::Request request, Urgency urgency = Urgency::Awaited);

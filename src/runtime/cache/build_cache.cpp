@@ -6,13 +6,12 @@
 #include "image/build_id.h"
 #include "image/native_target.h"
 #include "runtime/cache/cache_folder.h"
+#include "runtime/cache/sealed_files.h"
 
 #include <algorithm>
 
 namespace weft {
 namespace {
-
-constexpr size_t checksumLength = 32;
 
 bool inputsAreUnchanged(const image::Response& response) {
   auto isUnchanged = [](const image::FileRead& file) {
@@ -39,17 +38,9 @@ std::string keyOf(image::Request request, std::string_view compilerIdentity) {
 CacheEntry::CacheEntry(const image::Request& request, std::string_view compilerIdentity)
     : folder_(cacheFolder()), name_(keyOf(request, compilerIdentity)), sourceFolder_(request.sourceFolder) {}
 
-std::string CacheEntry::checksumOf(std::string_view payload) const {
-  return hashOfParts({name_, payload}).hex();
-}
-
 std::optional<image::Response> CacheEntry::load() const {
-  if (!isPrivateFolder(folder_)) return std::nullopt;
-  std::optional<std::string> bytes = readPrivateFile(folder_ + '/' + name_);
-  if (!bytes || bytes->size() < checksumLength) return std::nullopt;
-  std::string_view payload = std::string_view(*bytes).substr(checksumLength);
-  if (!bytes->starts_with(checksumOf(payload))) return std::nullopt;
-  std::optional<image::Response> response = image::decodeResponse(payload);
+  std::optional<std::string> bytes = readSealed(folder_, name_);
+  std::optional<image::Response> response = bytes ? image::decodeResponse(*bytes) : std::nullopt;
   if (!response || !inputsAreUnchanged(*response)) return std::nullopt;
   if (!response->sourceFolder.empty() && response->sourceFolder != sourceFolder_) return std::nullopt;
   return response;
@@ -64,10 +55,7 @@ std::optional<image::Response> CacheEntry::loadOrClaim() {
 }
 
 void CacheEntry::store(const image::Response& response) const {
-  makeFolders(folder_);
-  if (!isPrivateFolder(folder_)) return;
-  std::string payload = encode(response);
-  publishFile(folder_ + '/' + name_, checksumOf(payload) + payload);
+  writeSealed(folder_, name_, encode(response));
 }
 
 } // namespace weft

@@ -25,8 +25,6 @@ public:
   void store(const image::Response& response) const;
 
 private:
-  std::string checksumOf(std::string_view payload) const;
-
   std::string folder_;
   std::string name_;
   std::string sourceFolder_;

@@ -19,6 +19,7 @@ class OpenCl {
   void* find(const char* name) const;
 
 public:
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
 #define WEFT_FUNCTION(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))
   WEFT_FUNCTION(clGetPlatformIDs);
   WEFT_FUNCTION(clGetPlatformInfo);

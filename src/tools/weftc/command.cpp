@@ -39,8 +39,12 @@ Code:
                           nvptx[:sm_NN], amdgcn[:gfxNNN] or fpga. Repeat it for one image that
                           serves several devices. amdgcn gives assembly only.
   --variant=FACTS         Show, or add to the image, the code for some launches:
-                          any of local=XxYxZ, distinct, stream, wide, unaligned and checked,
-                          separated by commas
+                          any of local=XxYxZ, global=XxYxZ, no-offset, argN=VALUE, argN=argM,
+                          distinct, stream, wide, unaligned and checked, separated by commas.
+                          kernel=NAME limits it to one kernel, and a schedule may follow.
+  --schedule=CHOICES      Overrule the cost model: any of width=N, along=DIMENSION, rows=N,
+                          and [no-]flat, gathers, split, prefetch or interchange
+  --list-schedules        Name each kernel's schedule, and those that tuning would try
   --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
   --strict-volatile       In the report for fpga, do not merge volatile accesses
   -cl-opt-disable         Do not optimise
@@ -68,37 +72,16 @@ namespace {
 
 using compiler::Output;
 
-bool parseLocalSize(StringRef text, std::array<uint32_t, 3>& size) {
-  size = {1, 1, 1};
-  uint64_t items = 1;
-  size_t dimension = 0;
-  for (StringRef number : split(text, 'x')) {
-    if (dimension == size.size() || number.getAsInteger(10, size[dimension])) return false;
-    items *= size[dimension++];
-    if (items == 0 || items > abi::maxWorkGroupSize) return false;
-  }
-  return true;
-}
-
-/// The inverse of `image::describe`.
-Expected<image::Variant> parseVariant(StringRef text) {
-  image::Variant variant;
+Expected<compiler::WantedVariant> parseVariant(StringRef text) {
+  compiler::WantedVariant wanted;
   for (StringRef fact : split(text, ',')) {
-    bool* flag = StringSwitch<bool*>(fact)
-                     .Case("checked", &variant.isChecked)
-                     .Case("distinct", &variant.distinctBuffers)
-                     .Case("stream", &variant.streamsOutput)
-                     .Case("unaligned", &variant.hasUnalignedPointers)
-                     .Case("wide", &variant.wideIds)
-                     .Default(nullptr);
-    if (flag)
-      *flag = true;
-    else if (fact != "general" && !(fact.consume_front("local=") && parseLocalSize(fact, variant.localSize)))
-      return createStringError(
-          "'--variant=" + text +
-          "' needs general, or some of local=XxYxZ, distinct, stream, wide, unaligned and checked");
+    if (fact.consume_front("kernel="))
+      wanted.kernel = fact;
+    else if (!image::parseFact(fact, wanted.variant))
+      return createStringError("'--variant=" + text + "' needs general, or some of " + image::factSyntax +
+                               "; kernel=NAME; and a schedule");
   }
-  return variant;
+  return wanted;
 }
 
 class Parser {
@@ -171,6 +154,8 @@ private:
       wantsSpirv = true;
     else if (word == "--report" || word.starts_with("--report="))
       reportFormat = word.split('=').second;
+    else if (word == "--list-schedules")
+      wantsSchedules = true;
     else if (word == "--remarks")
       command.settings.wantsRemarks = true;
     else if (word == "--list-passes")
@@ -219,6 +204,9 @@ private:
     if (wantsSpirv && (output != Output::Image || reportFormat))
       return createStringError("'--emit-spirv' cannot go with '-S', '-emit-llvm' or '--report'");
     if (wantsSpirv) output = Output::Spirv;
+    if (wantsSchedules && (output != Output::Image || reportFormat || command.compileOnly))
+      return createStringError("'--list-schedules' is the output, so it cannot go with another");
+    if (wantsSchedules) output = Output::Schedules;
     if (!reportFormat) return Error::success();
     if (output != Output::Image || command.compileOnly)
       return createStringError("'--report' is the output, so it cannot go with '-S', '-emit-llvm' or '-c'");
@@ -237,6 +225,7 @@ private:
   bool wantsAssembly = false;
   bool wantsIr = false;
   bool wantsSpirv = false;
+  bool wantsSchedules = false;
   std::optional<StringRef> reportFormat;
 };
 

@@ -27,6 +27,10 @@ std::string stemOf(image::Request request, const std::optional<image::Image>& pr
   // SPIR-V and `asm` labels allow any name.
   std::ranges::replace_if(name, [](char character) { return !isAlnum(character); }, '_');
   std::string variant = request.variant == image::Variant() ? "" : '.' + image::describe(request.variant);
+  // One that names many arguments could make the file's name too long.
+  if (variant.size() > longestName)
+    variant =
+        formatv("{0}-{1:x-8}", variant.substr(0, longestName), static_cast<uint32_t>(xxh3_64bits(variant)));
   request.variant = {};
   request.workingDirectory = request.dumpDirectory = request.sourceFolder = {};
   auto hash = static_cast<uint32_t>(xxh3_64bits(image::encode(request) + (program ? program->bitcode : "")));

@@ -7,21 +7,28 @@
 #include "compiler/passes/finish/import_functions.h"
 #include "compiler/passes/finish/large_variables.h"
 #include "compiler/passes/finish/local_atomics.h"
+#include "compiler/passes/finish/prefetch_columns.h"
 #include "compiler/passes/finish/reciprocal_roots.h"
 #include "compiler/passes/finish/relax_alignment.h"
 #include "compiler/passes/finish/widen_masks.h"
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/collectives.h"
+#include "compiler/passes/prepare/fix_arguments.h"
+#include "compiler/passes/prepare/flatten_rows.h"
 #include "compiler/passes/prepare/guard_division.h"
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/passes/prepare/lower_channels.h"
 #include "compiler/passes/prepare/make_item_function.h"
 #include "compiler/passes/prepare/measure_kernel.h"
 #include "compiler/passes/prepare/order_locks.h"
+#include "compiler/passes/prepare/prefer_global_ids.h"
 #include "compiler/passes/prepare/promote_half.h"
 #include "compiler/passes/prepare/rebuild_vectors.h"
+#include "compiler/passes/prepare/settle_rounding.h"
 #include "compiler/passes/prepare/sink_addresses.h"
 #include "compiler/passes/prepare/unroll_loops.h"
+#include "compiler/passes/regions/interchange_loops.h"
+#include "compiler/passes/regions/jam_rows.h"
 #include "compiler/passes/regions/private_layout.h"
 #include "compiler/passes/regions/split_barriers.h"
 #include "compiler/passes/regions/work_item_loops.h"
@@ -31,9 +38,11 @@
 #include "compiler/passes/vectorise/stream_stores.h"
 #include "compiler/passes/vectorise/tile_row_walks.h"
 #include "compiler/passes/vectorise/vectorise.h"
+#include "compiler/schedule/choose_jam.h"
 #include "compiler/schedule/choose_order.h"
 #include "compiler/schedule/choose_rows.h"
 #include "compiler/schedule/choose_widths.h"
+#include "compiler/schedule/propose_schedules.h"
 
 using namespace llvm;
 
@@ -47,15 +56,18 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"guard-division", guardDivision},
       {"divide-roots", divideForReciprocalRoots},
       {"promote-half", promoteHalfMultiplyAdds},
+      {"settle-rounding", settleRounding},
       reaching(Stage::Inlined, {"inline", inlineAllCalls}),
       {"set-target", setTargetAttributes},
       {"find-fibres", findFibre},
       {"insert-checks", insertChecks, Checking},
       {"define-accumulator", defineGroupAccumulator},
+      {"fix-arguments", fixArguments},
       reaching(Stage::Item, {"make-item-function", makeItemFunction}),
       {"order-locks", orderLocks},
       analysis({"choose-order", chooseOrder}),
       {"lower-sub-groups", lowerSubGroups},
+      {"flatten-rows", flattenRows},
       {"simplify", simplifyKernel},
       {"pace-fibres", paceFibre, Fibre},
       {"prefer-global-ids", preferGlobalIds, Optimising},
@@ -67,6 +79,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"normalise", normaliseKernel},
       analysis({"check-channel-ends", checkChannelEnds}),
       analysis(reaching(Stage::Measured, {"measure", measureKernel})),
+      {"interchange-loops", interchangeLoops, Optimising},
       reaching(Stage::LaidOut, {"lay-out-private", layOutPrivateMemory}),
       analysis(reaching(Stage::Rows, {"choose-rows", chooseRows})),
       analysis({"choose-short-vectors", chooseShortVectors, Vectorising}),
@@ -79,6 +92,9 @@ ArrayRef<NamedPass> cpuPipeline() {
       reaching(Stage::Regions, {"split-barriers", splitBarriers}),
       {"simplify-regions", simplifyRegions},
       analysis(reaching(Stage::Scheduled, {"choose-widths", chooseWidths})),
+      analysis({"choose-jam", chooseJam, Vectorising}),
+      analysis({"propose-schedules", proposeSchedules}),
+      {"jam-rows", jamRows},
       reaching(Stage::Vectorised, {"vectorise", vectoriseRegions}),
       {"simplify-bodies", simplifyBodies},
       reaching(Stage::Entry, {"build-entry", buildEntryPoint}),
@@ -86,6 +102,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"lower-local-atomics", lowerLocalAtomics},
       {"lower-checks", lowerChecks},
       {"simplify-entry", simplifyEntry},
+      {"prefetch-columns", prefetchColumns},
       {"refine-roots", refineReciprocalRoots},
       {"emulate-half", emulateHalfVectors},
       {"relax-alignment", relaxAlignment},

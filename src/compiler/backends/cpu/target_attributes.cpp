@@ -1,15 +1,38 @@
 #include "compiler/backends/cpu/target_attributes.h"
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 
 using namespace llvm;
 
 namespace weft::compiler {
 
+namespace {
+
+CpuFamily familyOf(StringRef cpu) {
+  using enum CpuFamily;
+  return StringSwitch<CpuFamily>(cpu)
+      .Cases({"znver1", "znver2", "znver3"}, Zen3)
+      .Case("znver4", Zen4)
+      .StartsWith("znver", Zen5)
+      .Cases({"skylake", "skylake-avx512", "cascadelake", "cooperlake", "cannonlake", "icelake-client",
+              "icelake-server", "tigerlake", "rocketlake"},
+             Skylake)
+      .Cases({"alderlake", "raptorlake", "meteorlake", "sapphirerapids", "emeraldrapids", "graniterapids"},
+             SapphireRapids)
+      .StartsWith("neoverse", Neoverse)
+      .Default(Unknown);
+}
+
+} // namespace
+
 VectorUnit vectorUnitOf(const TargetMachine& machine) {
   auto has = [&](StringRef feature) { return machine.getMCSubtargetInfo()->checkFeatures(feature); };
   if (machine.getTargetTriple().isAArch64())
-    return {.registerBits = 128, .registerCount = 32, .hasHalfArithmetic = has("+fullfp16")};
+    return {.registerBits = 128,
+            .registerCount = 32,
+            .hasHalfArithmetic = has("+fullfp16"),
+            .family = familyOf(machine.getTargetCPU())};
   bool hasAvx512 = has("+avx512f,+avx512bw,+avx512vl");
   return {.registerBits = hasAvx512     ? 512U
                           : has("+avx") ? 256U
@@ -22,7 +45,8 @@ VectorUnit vectorUnitOf(const TargetMachine& machine) {
           .hasFma = has("+fma"),
           .hasHalfArithmetic = has("+avx512fp16"),
           .convertsHalves = has("+f16c"),
-          .hasRootEstimate = has("+fma")};
+          .hasRootEstimate = has("+fma"),
+          .family = familyOf(machine.getTargetCPU())};
 }
 
 void setTargetAttributes(Kernel& kernel, Lowering& lowering) {

@@ -4,6 +4,7 @@
 #include "compiler/analysis/accesses.h"
 #include "compiler/analysis/item_function.h"
 #include "compiler/passes/prepare/make_item_function.h"
+#include "compiler/passes/prepare/prefer_global_ids.h"
 #include "compiler/passes/vectorise/vectorise.h"
 #include "compiler/passes/vectorise/widen_operation.h"
 #include "compiler/pipeline/normalise.h"

@@ -12,24 +12,6 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-void deriveIdsFromItem(Function& function) {
-  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  auto narrow = [&](Value* value) {
-    return builder.CreateTrunc(value, builder.getInt32Ty(), "", true, true);
-  };
-  Value* rest = narrow(paramOf(function, Param::Item));
-  for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
-    Value* size = narrow(paramOf(function, Param::LocalSize, dimension));
-    Value* local = builder.CreateZExt(builder.CreateURem(rest, size), builder.getInt64Ty());
-    rest = builder.CreateUDiv(rest, size);
-    Value* before = builder.CreateNUWMul(paramOf(function, Param::GroupId, dimension),
-                                         paramOf(function, Param::EnqueuedLocalSize, dimension));
-    Value* origin = builder.CreateNUWAdd(paramOf(function, Param::GlobalOffset, dimension), before);
-    paramOf(function, Param::LocalId, dimension)->replaceAllUsesWith(local);
-    paramOf(function, Param::GlobalId, dimension)->replaceAllUsesWith(builder.CreateNUWAdd(origin, local));
-  }
-}
-
 Value* answerQuery(StringRef name, Function& function, unsigned size, IRBuilder<>& builder) {
   if (name == primitive::subGroupMaxSize) return builder.getInt32(size);
   Value* lane = size == 1 ? static_cast<Value*>(builder.getInt64(0)) : paramOf(function, Param::Lane);
@@ -91,7 +73,6 @@ void lowerSubGroups(Kernel& kernel, Lowering&) {
       size == 1 || (height == 1 && depth == 1) || (row && row % size == 0 && kernel.hasUniformGroups);
   kernel.order = rowsHoldSubGroups ? ItemOrder::Linear : ItemOrder::Flat;
   kernel.subGroupWidth = size;
-  if (!rowsHoldSubGroups) deriveIdsFromItem(function);
 }
 
 } // namespace weft::compiler

@@ -8,11 +8,9 @@
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace weft::compiler {
 namespace {
@@ -62,7 +60,7 @@ Function* declareItemFunction(Function& kernel, ArrayRef<GlobalVariable*> locals
   return function;
 }
 
-void describeIds(const Kernel& kernel) {
+void describeIds(const Kernel& kernel, bool hasNoOffset) {
   Function& function = *kernel.function;
   auto describe = [&](Argument* parameter, const Twine& name, uint64_t least, uint64_t limit) {
     parameter->setName(name);
@@ -75,6 +73,10 @@ void describeIds(const Kernel& kernel) {
     for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
       uint64_t localLimit = kernel.localSize[dimension] ? kernel.localSize[dimension] : abi::maxWorkGroupSize;
       uint64_t limit = query.isLocal ? localLimit : kernel.idLimit;
+      if (uint64_t size = kernel.globalSize[dimension]; size && query.param != Param::GlobalOffset &&
+                                                        (query.param != Param::GlobalId || hasNoOffset) &&
+                                                        query.param != Param::EnqueuedLocalSize)
+        limit = std::min(limit, size);
       describe(paramOf(function, query.param, dimension),
                query.name.substr(primitive::prefix.size()) + Twine(dimension), query.isSize,
                limit + query.isSize);
@@ -86,15 +88,30 @@ void describeIds(const Kernel& kernel) {
   describe(paramOf(function, Param::LaneCount), "lanes", 1, maxLanes + 1);
 }
 
-void lowerQueries(const Kernel& kernel) {
+/// What is known at build time.
+std::optional<uint64_t> knownAnswer(const Kernel& kernel, bool hasNoOffset, Param param, unsigned dimension) {
+  uint64_t local = kernel.localSize[dimension];
+  uint64_t global = kernel.globalSize[dimension];
+  auto when = [](bool isKnown, uint64_t value) { return isKnown ? std::optional(value) : std::nullopt; };
+  switch (param) {
+  case Param::EnqueuedLocalSize: return when(local != 0, local);
+  case Param::LocalId: return when(local == 1 || global == 1, 0);
+  case Param::GroupId: return when(global != 0 && global <= std::max<uint64_t>(local, 1), 0);
+  case Param::GlobalId: return when(global == 1 && hasNoOffset, 0);
+  case Param::GlobalOffset: return when(hasNoOffset, 0);
+  case Param::GlobalSize: return when(global != 0, global);
+  case Param::GroupCount: return local && global ? std::optional(divideCeil(global, local)) : std::nullopt;
+  default: return std::nullopt;
+  }
+}
+
+void lowerQueries(const Kernel& kernel, bool hasNoOffset) {
   Function& function = *kernel.function;
   auto answer = [&](Param param, unsigned dimension) -> Value* {
     if (param == Param::LocalSize && kernel.hasUniformGroups) param = Param::EnqueuedLocalSize;
     Argument* parameter = paramOf(function, param, dimension);
-    uint32_t size = kernel.localSize[dimension];
-    if (param == Param::EnqueuedLocalSize && size) return ConstantInt::get(parameter->getType(), size);
-    if (param == Param::LocalId && size == 1) return ConstantInt::get(parameter->getType(), 0);
-    return parameter;
+    std::optional<uint64_t> known = knownAnswer(kernel, hasNoOffset, param, dimension);
+    return known ? ConstantInt::get(parameter->getType(), *known) : static_cast<Value*>(parameter);
   };
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<CallInst>(&instruction);
@@ -179,6 +196,7 @@ void makeItemFunction(Kernel& kernel, Lowering& lowering) {
   kernel.function = declareItemFunction(source, locals.getArrayRef());
   kernel.subprogram = source.getSubprogram();
   kernel.localSize = variant.localSize[0] ? variant.localSize : kernel.info.requiredLocalSize;
+  kernel.globalSize = variant.globalSize;
   kernel.hasUniformGroups =
       variant.localSize[0] || source.getFnAttribute("uniform-work-group-size").getValueAsString() == "true";
   kernel.idLimit = variant.wideIds ? ~uint64_t{0} : abi::narrowIdLimit;
@@ -188,42 +206,14 @@ void makeItemFunction(Kernel& kernel, Lowering& lowering) {
   function.splice(function.begin(), &source);
   source.setSubprogram(nullptr);
   for (Instruction& instruction : instructions(function)) instruction.dropDbgRecords();
-  describeIds(kernel);
-  lowerQueries(kernel);
+  describeIds(kernel, variant.hasNoOffset);
+  lowerQueries(kernel, variant.hasNoOffset);
   moveArguments(source, kernel, variant.distinctBuffers);
   moveLocalVariables(locals.getArrayRef(), kernel);
   // Across a barrier other work-items write through the same pointers, which `noalias` would rule out.
   if (!hasBarriers(function))
     for (unsigned parameter : kernel.restricted) function.addParamAttr(parameter, Attribute::NoAlias);
   if (source.use_empty()) lowering.optimiser.erase(source);
-}
-
-void preferGlobalIds(Kernel& kernel, Lowering&) {
-
-  Function& function = *kernel.function;
-  if (!kernel.sharesNothing()) return;
-  bool fitsInt = kernel.idLimit <= abi::narrowIdLimit;
-  for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
-    Argument* group = paramOf(function, Param::GroupId, dimension);
-    Argument* local = paramOf(function, Param::LocalId, dimension);
-    if (group->use_empty() && local->use_empty()) continue;
-    IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    Value* position = builder.CreateSub(paramOf(function, Param::GlobalId, dimension),
-                                        paramOf(function, Param::GlobalOffset, dimension), "", true, fitsInt);
-    if (uint32_t size = kernel.localSize[dimension]; size && size < abi::narrowGroup) {
-      group->replaceAllUsesWith(builder.CreateUDiv(position, builder.getInt64(size)));
-      local->replaceAllUsesWith(builder.CreateURem(position, builder.getInt64(size)));
-      continue;
-    }
-    auto is = [](Value* parameter) { return m_TruncOrSelf(m_Specific(parameter)); };
-    auto groupStart =
-        m_TruncOrSelf(m_c_Mul(is(group), is(paramOf(function, Param::EnqueuedLocalSize, dimension))));
-    for (Instruction& sum : instructions(function)) {
-      if (!match(&sum, m_c_Add(groupStart, is(local))) || sum.getType()->getIntegerBitWidth() < 32) continue;
-      builder.SetInsertPoint(&sum);
-      sum.replaceAllUsesWith(builder.CreateTrunc(position, sum.getType(), "", fitsInt, fitsInt));
-    }
-  }
 }
 
 } // namespace weft::compiler

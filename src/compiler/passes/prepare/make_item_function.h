@@ -12,9 +12,4 @@ namespace weft::compiler {
 /// Requires: calls are inlined.
 void makeItemFunction(Kernel& kernel, Lowering& lowering);
 
-/// Rewrites `group id * local size + local id` as a global id. If work-items share nothing, also derives the
-/// group and local ids of groups known to be narrow from global ids. Both let groups be fused into rows.
-/// Requires: InstCombine has run.
-void preferGlobalIds(Kernel& kernel, Lowering&);
-
 } // namespace weft::compiler

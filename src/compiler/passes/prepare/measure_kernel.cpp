@@ -37,6 +37,12 @@ Error measureKernel(Kernel& kernel, Lowering& lowering) {
   kernel.mayUseDistinctBuffers =
       lowering.options.optimise && !code.fpga.usesChannels && canUseDistinctBuffers(function);
   code.cpu.gainsFromDistinctBuffers = kernel.mayUseDistinctBuffers && repeatsAccesses(loops);
+  code.cpu.allowsDistinctBuffers = kernel.mayUseDistinctBuffers;
+  for (uint32_t index = 0; index < kernel.info.arguments.size(); ++index) {
+    const Argument& argument = *paramOf(function, Param::FirstArgument, index);
+    if (argument.getType()->isIntegerTy() && steers(argument)) code.cpu.steeringArguments.push_back(index);
+    if (argument.getType()->isPointerTy() && isOnlyRead(argument)) code.cpu.readArguments.push_back(index);
+  }
   return Error::success();
 }
 

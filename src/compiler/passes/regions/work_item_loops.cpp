@@ -181,10 +181,13 @@ private:
                 builder.CreateNUWMul(group, parameter(Param::EnqueuedLocalSize, dimension)));
   }
 
+  MDNode* likely() const { return MDBuilder(model.getContext()).createBranchWeights(15, 1); }
+
   CallInst* call(Function* body) { return calls.emplace_back(builder.CreateCall(body, parameters)); }
 
-  /// Runs a region for `length` work-items. `setIds` sets the ids of the one at a position in the row.
-  void runRow(const Region& region, Value* length, function_ref<void(Value*)> setIds) {
+  /// Runs a region for the work-items of a row from `first` up to `length`. `setIds` sets the ids of the one
+  /// at a position.
+  void runRow(const Region& region, Value* first, Value* length, function_ref<void(Value*)> setIds) {
     auto runMasked = [&](Value* position) {
       parameter(Param::ActiveLanes) =
           builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateNUWSub(length, position),
@@ -193,7 +196,7 @@ private:
       parameter(Param::ActiveLanes) = builder.getInt64(1);
       return plus(position, region.schedule.maskedWidth);
     };
-    loop("items", builder.getInt64(0), length, [&](Value* position) -> Value* {
+    loop("items", first, length, [&](Value* position) -> Value* {
       setIds(position);
       if (!region.main) return runMasked(position);
       Value* afterWhole = plus(position, region.schedule.width);
@@ -204,10 +207,10 @@ private:
       BasicBlock* whole = newBlock("whole");
       BasicBlock* part = newBlock("part");
       BasicBlock* done = newBlock("done");
-      MDNode* likely = MDBuilder(model.getContext()).createBranchWeights(15, 1);
-      builder.CreateCondBr(builder.CreateICmpULE(afterWhole, length), whole, part, likely);
+
+      builder.CreateCondBr(builder.CreateICmpULE(afterWhole, length), whole, part, likely());
       builder.SetInsertPoint(whole);
-      builder.CreateCondBr(call(region.main), done, part, likely);
+      builder.CreateCondBr(call(region.main), done, part, likely());
       builder.SetInsertPoint(part);
       Value* afterPart = runMasked(position);
       builder.CreateBr(done);
@@ -216,6 +219,55 @@ private:
       next->addIncoming(afterWhole, whole);
       next->addIncoming(afterPart, part);
       return next;
+    });
+  }
+
+  /// Runs a region for rows of `length` work-items, at each point of a box in the outer dimensions.
+  /// `enterRow` is
+  /// called when `row` has changed, before `setIds`.
+  void runRows(const Twine& name, const Region& region, const Coordinates& begin, const Coordinates& end,
+               Coordinates& row, Value* length, function_ref<void()> enterRow,
+               function_ref<void(Value*)> setIds) {
+    Value* zero = builder.getInt64(0);
+    if (!region.jammed)
+      return nest(name, outerDimensions, begin, end, row, [&] {
+        enterRow();
+        runRow(region, zero, length, setIds);
+      });
+    unsigned next = rows.nextDimension();
+    auto atMost = [&](Value* value, Value* most) {
+      return builder.CreateBinaryIntrinsic(Intrinsic::umin, value, most);
+    };
+    auto runTile = [&](Value* top, Value* position) {
+      Value* bottom = plus(top, region.schedule.rows);
+      Value* after = plus(position, region.schedule.jammedWidth);
+      BasicBlock* whole = newBlock("tile");
+      BasicBlock* apart = newBlock("apart");
+      BasicBlock* done = newBlock("tile.done");
+      builder.CreateCondBr(
+          builder.CreateAnd(builder.CreateICmpULE(bottom, end[next]), builder.CreateICmpULE(after, length)),
+          whole, apart, likely());
+      builder.SetInsertPoint(whole);
+      row[next] = top;
+      enterRow();
+      setIds(position);
+      builder.CreateCondBr(call(region.jammed), done, apart, likely());
+      builder.SetInsertPoint(apart);
+      loop(name + Twine(next), top, atMost(bottom, end[next]), [&](Value* counter) {
+        row[next] = counter;
+        enterRow();
+        runRow(region, position, atMost(after, length), setIds);
+        return plus(counter, 1);
+      });
+      builder.CreateBr(done);
+      builder.SetInsertPoint(done);
+      return after;
+    };
+    nest(name, outerDimensions.front(), begin, end, row, [&] {
+      loop("band", begin[next], end[next], [&](Value* top) {
+        loop("tiles", zero, length, [&](Value* position) { return runTile(top, position); });
+        return plus(top, region.schedule.rows);
+      });
     });
   }
 
@@ -231,7 +283,7 @@ private:
     parameter(Param::GroupId, along) = parameter(Param::LocalId, along) = builder.getInt64(0);
     Value* length = builder.CreateNUWSub(end[along], begin[along]);
     Coordinates row;
-    nest("row", outerDimensions, begin, end, row, [&] {
+    auto enterRow = [&] {
       for (unsigned dimension : outerDimensions) {
         Value* position = builder.CreateNUWSub(row[dimension], parameter(Param::GlobalOffset, dimension));
         parameter(Param::GlobalId, dimension) = row[dimension];
@@ -240,9 +292,9 @@ private:
         parameter(Param::LocalId, dimension) =
             builder.CreateURem(position, parameter(Param::EnqueuedLocalSize, dimension));
       }
-      runRow(kernel.regions.front(), length,
-             [&](Value* position) { parameter(Param::GlobalId, along) = plus(begin[along], position); });
-    });
+    };
+    runRows("row", kernel.regions.front(), begin, end, row, length, enterRow,
+            [&](Value* position) { parameter(Param::GlobalId, along) = plus(begin[along], position); });
   }
 
   void runRegion(const Region& region, const Coordinates& origin) {
@@ -267,9 +319,9 @@ private:
       return;
     }
     if (kernel.order == ItemOrder::Flat)
-      return runRow(region, builder.CreateNUWMul(builder.CreateNUWMul(size[0], size[1]), size[2]), setIds);
-    nest("local", outerDimensions, {zero, zero, zero}, size, local,
-         [&] { runRow(region, size[rows.dimension], setIds); });
+      return runRow(region, zero, builder.CreateNUWMul(builder.CreateNUWMul(size[0], size[1]), size[2]),
+                    setIds);
+    runRows("local", region, {zero, zero, zero}, size, local, size[rows.dimension], [] {}, setIds);
   }
 
   void runGroups() {
@@ -324,9 +376,12 @@ void buildEntryPoint(Kernel& kernel, Lowering& lowering) {
   lowering.decisions.kernel().symbol = kernel.function->getName();
   image::KernelCode& code = kernel.code;
   for (Region& region : kernel.regions) {
-    code.vectorWidth = std::max({code.vectorWidth, region.schedule.width, region.schedule.maskedWidth});
-    region.function = region.main = region.masked = nullptr;
+    code.vectorWidth = std::max(
+        {code.vectorWidth, region.schedule.width, region.schedule.maskedWidth, region.schedule.jammedWidth});
+    code.cpu.jammedRows = std::max(code.cpu.jammedRows, region.schedule.rows);
+    region.function = region.main = region.masked = region.jammed = nullptr;
   }
+  if (lowering.options.optimise) code.cpu.instructionCount = kernel.function->getInstructionCount();
   code.vectorDimension = kernel.schedule.dimension;
   code.cpu.fusesGroups = kernel.schedule.fusesGroups;
   code.cpu.prefersStrips = kernel.schedule.prefersStrips;

@@ -239,6 +239,8 @@ Value* LaneBuilder::forEachLane(Value* mask, ArrayRef<Operand> operands, Type* r
       input.emplace(*this, operand.type).write(operand.value, nullptr);
   std::optional<LaneArray> output;
   if (!result->isVoidTy()) output.emplace(*this, result);
+  // Idle lanes would keep what was on the stack, which may be denormal and slow the arithmetic of all.
+  if (output && mask) output->write(Constant::getNullValue(wideType(result)), nullptr);
 
   // With a mask the counter is the set of lanes still to run, and without one it is the lane itself.
   Value* start = mask ? CreateZExt(bitsOf(mask), getInt64Ty()) : getInt64(0);

@@ -127,10 +127,15 @@ Value* LaneMemory::loadSpan(LoadInst& load, AccessPattern pattern, Value* mask) 
   if (!mask || isOwnPaddedMemory(load.getPointerOperand(), shapes)) {
     LoadInst* span = builder.CreateAlignedLoad(type, start, spanAlignment(load));
     span->copyMetadata(load, {LLVMContext::MD_invariant_load});
-    return inMemoryOrder(span, pattern);
+    // Old contents may be denormal, which slows the arithmetic of all lanes.
+    bool mayBeStale = mask && type->isFPOrFPVectorTy();
+    return builder.blend(mayBeStale ? mask : nullptr, inMemoryOrder(span, pattern),
+                         Constant::getNullValue(type));
   }
   Value* elements = builder.repeat(inMemoryOrder(mask, pattern), componentCount(load.getType()));
-  return inMemoryOrder(builder.CreateMaskedLoad(type, start, spanAlignment(load), elements), pattern);
+  return inMemoryOrder(
+      builder.CreateMaskedLoad(type, start, spanAlignment(load), elements, Constant::getNullValue(type)),
+      pattern);
 }
 
 Value* LaneMemory::loadInterleaved(LoadInst& load) {
@@ -197,8 +202,20 @@ void LaneMemory::storeSpan(StoreInst& store, AccessPattern pattern, Value* mask)
 Value* LaneMemory::accessRarely(Instruction& access, Value* mask) {
   Value* pointer = getLoadStorePointerOperand(&access);
   LaneValues::Rematerialise rematerialised(values, pointer, mask);
-  if (isa<LoadInst>(access) && unit.gathers(access)) return gather(cast<LoadInst>(access), mask);
+  bool isUsual = classifyAccess(access, shapes).pattern >= AccessPattern::Strided;
+  if (unit.gathers(access) && (isa<LoadInst>(access) || isUsual)) return accessByInstruction(access, mask);
   return values.serialise(access, mask);
+}
+
+Value* LaneMemory::accessByInstruction(Instruction& access, Value* mask) {
+  Value* pointers = addresses(getLoadStorePointerOperand(&access));
+  Align alignment = getLoadStoreAlignment(&access);
+  if (isa<StoreInst>(access)) {
+    builder.CreateMaskedScatter(values.wide(access.getOperand(0)), pointers, alignment, mask);
+    return nullptr;
+  }
+  Type* type = builder.wideType(access.getType());
+  return builder.CreateMaskedGather(type, pointers, alignment, mask, Constant::getNullValue(type));
 }
 
 Value* LaneMemory::addresses(Value* pointer) {
@@ -240,8 +257,7 @@ Value* LaneMemory::addressInLane(Value* part, unsigned lane, unsigned steps) {
 Value* LaneMemory::gather(LoadInst& load, Value* mask) {
   Value* pointer = load.getPointerOperand();
   Type* type = load.getType();
-  if (unit.gathers(load))
-    return builder.CreateMaskedGather(builder.wideType(type), addresses(pointer), load.getAlign(), mask);
+  if (unit.gathers(load) && unit.prefersGathers) return accessByInstruction(load, mask);
   auto loadEach = [&] {
     SmallVector<Value*> loaded;
     for (unsigned lane = 0; lane < builder.width(); ++lane)
@@ -258,8 +274,8 @@ void LaneMemory::scatter(StoreInst& store, Value* mask) {
   Value* pointer = store.getPointerOperand();
   Type* type = store.getValueOperand()->getType();
   Value* wide = values.wide(store.getValueOperand());
-  if (unit.gathers(store)) {
-    builder.CreateMaskedScatter(wide, addresses(pointer), store.getAlign(), mask);
+  if (unit.gathers(store) && unit.prefersGathers) {
+    accessByInstruction(store, mask);
     return;
   }
   auto storeEach = [&] {

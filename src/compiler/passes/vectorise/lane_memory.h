@@ -28,6 +28,8 @@ private:
   /// The compact form, for a path that few vectors take.
   llvm::Value* accessRarely(llvm::Instruction& access, llvm::Value* mask);
 
+  /// One gather or scatter, which the CPU must have.
+  llvm::Value* accessByInstruction(llvm::Instruction& access, llvm::Value* mask);
   llvm::Value* addresses(llvm::Value* pointer);
   llvm::Value* addressInLane(llvm::Value* part, unsigned lane, unsigned steps = 0);
   llvm::Value* spanStart(llvm::Value* pointer, AccessPattern pattern);

@@ -193,6 +193,10 @@ private:
       values.set(update, {.wide = memory.update(*update, mask)});
     } else if (crossLaneKind(instruction) != CrossLane::None) {
       values.set(&instruction, emitCrossLane(cast<CallInst>(instruction), mask, shapes, values, builder));
+    } else if (isGiveUp(instruction)) {
+      Value* wanted = instruction.getOperand(0);
+      giveUpUnless(builder.CreateNot(shapes(wanted).isUniform() ? values.scalar(wanted)
+                                                                : builder.any(values.wide(wanted))));
     } else if (isCheck(instruction)) {
       emitCheck(cast<CallInst>(instruction), mask, shapes, values, builder);
     } else if (instruction.getType()->isVoidTy() && !isa<FenceInst>(instruction)) {
@@ -237,6 +241,15 @@ private:
     return isDefault ? builder.CreateNot(matches) : matches;
   }
 
+  void giveUpUnless(Value* condition) {
+    BasicBlock* agreed = builder.newBlock("agreed");
+    BasicBlock* disagreed = builder.newBlock("disagreed");
+    ReturnInst::Create(builder.getContext(), builder.getFalse(), disagreed);
+    builder.CreateCondBr(builder.CreateFreeze(condition), agreed, disagreed,
+                         MDBuilder(builder.getContext()).createBranchWeights(15, 1));
+    builder.SetInsertPoint(agreed);
+  }
+
   /// The scalar condition of a branch that is kept, after leaving the function if the lanes disagree on it.
   Value* uniformCondition(const ControlPlan::Step& step) {
     Value* condition = branchCondition(*step.block);
@@ -249,14 +262,7 @@ private:
       agreement.value = builder.any(wide);
       agreement.holds = builder.CreateICmpEQ(agreement.value, builder.all(wide));
     }
-    if (agreement.holds) {
-      BasicBlock* agreed = builder.newBlock("agreed");
-      BasicBlock* disagreed = builder.newBlock("disagreed");
-      ReturnInst::Create(builder.getContext(), builder.getFalse(), disagreed);
-      builder.CreateCondBr(builder.CreateFreeze(agreement.holds), agreed, disagreed,
-                           MDBuilder(builder.getContext()).createBranchWeights(15, 1));
-      builder.SetInsertPoint(agreed);
-    }
+    if (agreement.holds) giveUpUnless(agreement.holds);
     return builder.CreateFreeze(agreement.value);
   }
 
@@ -328,6 +334,11 @@ void vectoriseRegions(Kernel& kernel, Lowering& lowering) {
     if (schedule.width) region.main = schedule.maskedWidth ? build({schedule.width, false}) : region.function;
     if (schedule.maskedWidth) region.masked = build({schedule.maskedWidth, true});
     lowering.optimiser.forget(*region.function);
+    if (!region.jammed) continue;
+    Function* scalar = region.jammed;
+    region.jammed = vectorise(lowering.optimiser.shapes(*scalar, {kernel.schedule.dimension, true}),
+                              lowering.unit, {schedule.jammedWidth, false});
+    lowering.optimiser.erase(*scalar);
   }
 }
 

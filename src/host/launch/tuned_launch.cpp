@@ -1,0 +1,153 @@
+#include "host/launch/tuned_launch.h"
+
+#include "host/launch/partition.h"
+#include "host/launch/thread_state.h"
+#include "host/pool/thread_pool.h"
+#include "host/pool/work_ranges.h"
+#include "host/tuning/build_queue.h"
+#include "runtime/objects/argument_block.h"
+#include "runtime/objects/event.h"
+#include "runtime/objects/recycled.h"
+#include "runtime/trace/trace.h"
+
+namespace weft::host {
+namespace {
+
+/// New code is worth loading within a launch that still has this long to run.
+constexpr uint64_t longNanoseconds = 2'000'000;
+/// A box that is timed should last this long, and a launch on one thread gets up to this many.
+constexpr uint64_t timedBoxNanoseconds = 20'000;
+constexpr uint64_t mostBoxesOfOneThread = 64;
+/// With fewer boxes for each thread, a race needs several launches, and so starts only once there have been
+/// some.
+constexpr uint64_t boxesToRace = 4;
+
+class TunedLaunch final : public Task, public Recycled<TunedLaunch> {
+public:
+  TunedLaunch(Counted& owner, const Selection& selection, CostEstimate& cost, const Kernel& kernel,
+              const NdRange& range, uint32_t threads)
+      : owner_(&owner), general_(*selection.code), tuner_(*selection.tuner), contest_(*selection.contest),
+        cost_(cost), range_(range), launch_(range.forKernels()), items_(itemCount(range.globalSize)),
+        threads_(threads), arguments_(kernel, general_.code.localBytes) {}
+
+private:
+  void describe(trace::Label& label) const override {
+    const LoadedKernel& leader = *tuner_.fieldOf(contest_, general_, items_).leader;
+    trace::describeLaunch(label, leader.code.name, range_, leader.variant);
+    label.add("vector_width", leader.code.vectorWidth);
+  }
+
+  void plan() override {
+    field_ = tuner_.fieldOf(contest_, general_, items_);
+    uint64_t expected = cost_.nanosecondsFor(items_);
+    isTimedByBox_ = field_.challenger || expected == 0 || expected >= longNanoseconds;
+    uint64_t wanted = wantedBoxes(expected, threads_);
+    if (isTimedByBox_ && expected != 0)
+      wanted = std::min(wanted, roundUp(divideUp(expected, timedBoxNanoseconds), threads_));
+    if (isTimedByBox_ && threads_ == 1)
+      wanted = expected == 0 ? mostBoxesOfOneThread
+                             : std::min(divideUp(expected, timedBoxNanoseconds), mostBoxesOfOneThread);
+    partition_.emplace(range_.globalSize, range_.localSize, field_.leader->code, wanted, threads_,
+                       field_.challenger ? &field_.challenger->code : nullptr);
+    mayRace_ = field_.isTypical && (expected != 0 || partition_->size() >= boxesToRace * threads_);
+    boxes_.emplace(partition_->size(), isSmall(expected) ? 1 : threads_);
+    setShape(partition_->size(), isSmall(expected));
+  }
+
+  void work(uint32_t thread) override {
+    const void* frame = __builtin_frame_address(0);
+    KernelMemory memory = claimKernelMemory(*field_.leader, arguments_.localBytes(), frame);
+    if (!memory.localMemory) return;
+    DefaultFloatMode mode;
+    uint64_t start = monotonicTime();
+    uint64_t busy = 0;
+    if (isTimedByBox_) {
+      busy = workBoxByBox(thread, frame);
+    } else {
+      boxes_->drain(thread, [&](uint64_t index) { run(*field_.leader, partition_->box(index), memory); });
+      busy = monotonicTime() - start;
+    }
+    busyNanoseconds_.fetch_add(busy + 1, std::memory_order_relaxed);
+  }
+
+  void run(const LoadedKernel& code, const abi::GroupRange& box, KernelMemory memory) {
+    code.entry(arguments_.data(), &launch_, &box, memory.localMemory, memory.workspace);
+  }
+
+  /// Returns the time in the kernel.
+  uint64_t workBoxByBox(uint32_t thread, const void* frame) {
+    uint64_t busy = 0;
+    uint64_t boxesRun = 0;
+    const LoadedKernel* code = nullptr;
+    boxes_->drain(thread, [&](uint64_t index) {
+      if (!code) code = consult(thread, {});
+      KernelMemory memory = claimKernelMemory(*code, arguments_.localBytes(), frame);
+      if (!memory.localMemory) {
+        code = field_.leader;
+        memory = claimKernelMemory(*code, arguments_.localBytes(), frame);
+      }
+      if (!memory.localMemory) {
+        hasLostBox_ = true;
+        return;
+      }
+      abi::GroupRange box = partition_->box(index);
+      uint64_t start = monotonicTime();
+      run(*code, box, memory);
+      Tuner::Lap lap{code, monotonicTime() - start, 1};
+      for (size_t i = 0; i < 3; ++i) lap.items *= (box.end[i] - box.begin[i]) * box.localSize[i];
+      busy += lap.nanoseconds;
+      uint64_t left = partition_->size() - ++boxesDone_;
+      // The first box also pays for page faults, so it predicts nothing unless it is long.
+      if (++boxesRun > 1 || busy >= longNanoseconds)
+        lap.restNanoseconds = std::min(lap.nanoseconds, busy / boxesRun) * left;
+      lap.mayLoad = lap.restNanoseconds >= longNanoseconds;
+      code = consult(thread, lap);
+    });
+    return busy;
+  }
+
+  const LoadedKernel* consult(uint32_t thread, const Tuner::Lap& lap) try {
+    return &tuner_.nextCode(contest_, general_, thread, lap, [this](const LoadedKernel& code) {
+      return mayRace_ &&
+             (&code == field_.leader || &code == field_.challenger || partition_->suits(code.code));
+    });
+  } catch (const std::bad_alloc&) {
+    return field_.leader;
+  }
+
+  cl_int conclude() override {
+    if (busyNanoseconds_ == 0 || hasLostBox_) return reportShortage(event());
+    cost_.record(items_, busyNanoseconds_);
+    earnBuildTime(busyNanoseconds_);
+    if (!isTimedByBox_) tuner_.addTime(contest_, busyNanoseconds_);
+    return CL_COMPLETE;
+  }
+
+  Ref<Counted> owner_;
+  const LoadedKernel& general_;
+  Tuner& tuner_;
+  Contest& contest_;
+  CostEstimate& cost_;
+  NdRange range_;
+  abi::Launch launch_;
+  uint64_t items_;
+  uint32_t threads_;
+  ArgumentBlock arguments_;
+  Tuner::Field field_;
+  bool isTimedByBox_ = false;
+  bool mayRace_ = false;
+  std::optional<Partition> partition_;
+  std::optional<WorkRanges> boxes_;
+  std::atomic<bool> hasLostBox_ = false;
+  std::atomic<uint64_t> boxesDone_ = 0;
+  std::atomic<uint64_t> busyNanoseconds_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Job> makeTunedLaunch(Counted& owner, const Selection& selection, CostEstimate& cost,
+                                     const Kernel& kernel, const NdRange& range, uint32_t threads) {
+  return std::make_unique<TunedLaunch>(owner, selection, cost, kernel, range, threads);
+}
+
+} // namespace weft::host

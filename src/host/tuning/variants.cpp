@@ -1,0 +1,97 @@
+#include "host/tuning/variants.h"
+
+#include "host/code/native_code.h"
+#include "image/native_target.h"
+#include "image/variant_policy.h"
+#include "runtime/objects/error.h"
+
+#include <ranges>
+
+namespace weft::host {
+namespace {
+
+constexpr uint64_t unwatchedNanoseconds = 100'000;
+
+} // namespace
+
+Variants::Variants(const image::Image& image, VariantSource source, const NativeLibrary& library)
+    : source_(std::move(source)), library_(library), general_(library.kernel(source_.kernel)) {
+  // Each variant of checked code would tell its findings again.
+  if (general_.variant.isChecked) return;
+  if (image::isTunable(general_.code)) tuner_ = std::make_shared<Tuner>(source_, library, general_);
+  for (const image::NativeCode& native : std::views::reverse(image.natives))
+    if (native.variant != general_.variant && !native.variant.isChecked &&
+        std::ranges::count(native.kernels, source_.kernel, &image::KernelCode::name) != 0 &&
+        image::exactTarget(native) == source_.target)
+      stored_.push_back(native.variant);
+}
+
+void Variants::recall() {
+  if (hasRecalled_.exchange(true)) return;
+  if (!stored_.empty()) await(stored_.front());
+  if (tuner_ && tuner_->recall()) briefNanoseconds_ = unwatchedNanoseconds;
+}
+
+Selection Variants::select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
+  const LoadedKernel* code = &withoutTuning(kernel, range);
+  if (!tuner_) return {code};
+  if (uint64_t before = briefNanoseconds_.load(std::memory_order_relaxed);
+      nanoseconds != 0 && nanoseconds < unwatchedNanoseconds - std::min(before, unwatchedNanoseconds)) {
+    briefNanoseconds_.store(before + nanoseconds, std::memory_order_relaxed);
+    return {code};
+  }
+  Contest* contest = tuner_->enter({kernel, range, general_.code}, itemCount(range.globalSize), code);
+  return {code, contest ? tuner_.get() : nullptr, contest};
+}
+
+const LoadedKernel& Variants::withoutTuning(const Kernel& kernel, const NdRange& range) {
+  LaunchFacts facts(kernel, range, general_.code);
+  const LoadedKernel* best = &general_;
+  for (const image::Variant& variant : stored_) {
+    if (best != &general_ || !facts.satisfy(variant) || variant.wideIds != range.needsWideIds()) continue;
+    if (const Entry& entry = await(variant); entry.loaded) best = &entry.loaded->kernel;
+  }
+  const image::KernelCode& code = best->code;
+  bool isChecked = general_.variant.isChecked;
+  size_t row = code.vectorDimension;
+  bool isLarge = itemCount(range.globalSize) >= image::largeLaunchItems && !isChecked;
+  bool hasShortRows = isLarge && code.vectorWidth > 1 && range.globalSize[row] < abi::narrowGroup;
+  bool hasNarrowGroups = isLarge && code.cpu.gainsFromLocalSize &&
+                         range.localSize[row] < std::min<uint64_t>(abi::narrowGroup, range.globalSize[row]) &&
+                         range.isUniform();
+  bool needsDistinct = !isChecked && general_.code.hasRelaxedMaths &&
+                       general_.code.cpu.gainsFromDistinctBuffers && facts.areDistinct();
+  if (!hasShortRows && !hasNarrowGroups && (!needsDistinct || best->variant.distinctBuffers) &&
+      (!range.needsWideIds() || best->variant.wideIds))
+    return *best;
+  image::Variant needed = general_.variant;
+  needed.wideIds |= range.needsWideIds();
+  image::Variant wanted = needed;
+  if (hasShortRows) wanted.globalSize[row] = range.globalSize[row];
+  if (hasNarrowGroups) std::ranges::copy(range.localSize, wanted.localSize.begin());
+  wanted.distinctBuffers =
+      needsDistinct || (best->variant.distinctBuffers && best->variant.sameBuffers.empty());
+  if (const Entry& entry = await(wanted); entry.loaded) return entry.loaded->kernel;
+  if (!needed.wideIds || best->variant.wideIds) return *best;
+  const Entry& entry = await(needed);
+  if (!entry.loaded) throw Error(CL_OUT_OF_RESOURCES, entry.failure);
+  return entry.loaded->kernel;
+}
+
+const Variants::Entry& Variants::await(const image::Variant& variant) {
+  std::lock_guard lock(mutex_);
+  auto [found, isNew] = entries_.try_emplace(variant);
+  Entry& entry = found->second;
+  if (!isNew) return entry;
+  try {
+    const std::string& binary = *source_.binary;
+    entry.loaded.emplace(
+        obtainNativeCode(Binary::parse(binary)->image, binary, {variant, source_.kernel, source_.target}),
+        library_, source_.kernel);
+  } catch (const std::exception& error) {
+    entry.failure = error.what();
+  }
+  return entry;
+}
+
+} // namespace weft::host

@@ -1,0 +1,58 @@
+// The code of one kernel that is specialised on facts about its launches.
+#pragma once
+
+#include "host/tuning/tuner.h"
+
+#include <atomic>
+#include <map>
+
+namespace weft::host {
+
+/// What is to run a launch.
+struct Selection {
+  const LoadedKernel* code;
+  /// If these are set, better code may be known when the launch starts, or turn up while it runs.
+  Tuner* tuner = nullptr;
+  Contest* contest = nullptr;
+};
+
+/// A launch waits for a variant only if it cannot run without one, would leave most lanes idle, or has
+/// relaxed maths. One that the image holds is used at once. All others are the tuner's business.
+class Variants {
+public:
+  /// `library` is the general code of `image`, and must outlive this.
+  Variants(const image::Image& image, VariantSource source, const NativeLibrary& library);
+
+  const LoadedKernel& general() const { return general_; }
+
+  /// Loads what the image and the cache have for the kernel, the first time that it is called.
+  void recall();
+
+  const LoadedKernel& withoutTuning(const Kernel& kernel, const NdRange& range);
+
+  /// For a launch that is expected to take `nanoseconds` of one thread's time, or 0 if that is not known.
+  Selection select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds);
+
+private:
+  struct Entry {
+    std::optional<LoadedVariant> loaded;
+    std::string failure;
+  };
+
+  const Entry& await(const image::Variant& variant);
+
+  VariantSource source_;
+  const NativeLibrary& library_;
+  LoadedKernel general_;
+  /// The image's, last first.
+  std::vector<image::Variant> stored_;
+  /// Null if the kernel is not tuned.
+  std::shared_ptr<Tuner> tuner_;
+  std::atomic<bool> hasRecalled_ = false;
+  /// Until this passes a limit, brief launches spare themselves the tuner.
+  std::atomic<uint64_t> briefNanoseconds_ = 0;
+  Mutex mutex_;
+  std::map<image::Variant, Entry> entries_;
+};
+
+} // namespace weft::host
