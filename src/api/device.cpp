@@ -194,13 +194,14 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(1);
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return out.write<cl_uint>(nativeWidth(device, 1));
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+  // Programs such as hashcat choose their source's width by these.
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return out.write<cl_uint>(nativeWidth(device, 2));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: return out.write<cl_uint>(1);
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return out.write<cl_uint>(nativeWidth(device, 4));
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(nativeWidth(device, 8));
 
   // Images.

@@ -66,6 +66,10 @@ WEFT_PURE float4 __weft_math_rsqrt_float4(float4);
 WEFT_PURE float8 __weft_math_rsqrt_float8(float8);
 WEFT_PURE float16 __weft_math_rsqrt_float16(float16);
 
+// sqrt(x) as x times its reciprocal root: within 1 ULP, and exact for squares. Any value unless x is finite
+// and at least 2^-1000.
+WEFT_PURE double __weft_math_rsqrt_times_f64(double x);
+
 // Maths that the runtime supplies in scalar and vector forms, from SLEEF. The error is at most 3.5 ULP for
 // sin, cos, tan, atan2 and tanh, and 1 ULP for the rest.
 #define WEFT_IMPORTED_MATH(name, ...)                                                                        \

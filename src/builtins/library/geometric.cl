@@ -17,6 +17,8 @@ BUILTIN T cross(T p, T q) { return CAST(half, cross(CAST(float, p), CAST(float, 
 
 #elif WIDTH <= 4
 
+#include "primitives.h"
+
 #if WIDTH == 1
 BUILTIN S dot(T p, T q) { return p * q; }
 BUILTIN S length(T p) { return fabs(p); }
@@ -42,7 +44,11 @@ BUILTIN S dot(T p, T q) {
 
 BUILTIN S length(T p) {
   S squares = dot(p, p);
+#if BITS(S) == 64
+  S result = __weft_math_rsqrt_times_f64(squares);
+#else
   S result = sqrt(squares);
+#endif
   if (RARELY(!is_safe(squares))) {
     p *= safe_scale(squares);
     result = sqrt(dot(p, p)) * (squares < 1 ? 1 / SCALE_UP : 1 / SCALE_DOWN);

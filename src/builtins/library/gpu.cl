@@ -23,6 +23,8 @@ MATHS(double, _f64)
 MATHS(float, _f32)
 
 BUILTIN double libclc_pow(double, double);
+double gpu___weft_math_rsqrt_times_f64(double x) { return __builtin_elementwise_sqrt(x); }
+
 double gpu___weft_math_pow_f64(double x, double y) {
   // libclc overflows within, for exponents that give zero or infinity anyway. Those are all even.
   return libclc_pow(x, fabs(y) > 0x1p64 && fabs(y) < INFINITY ? copysign(0x1p64, y) : y);

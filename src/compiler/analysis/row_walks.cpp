@@ -1,6 +1,7 @@
 #include "compiler/analysis/row_walks.h"
 
 #include "compiler/analysis/accesses.h"
+#include "compiler/analysis/item_function.h"
 
 #include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -34,14 +35,23 @@ bool isCounterOrReduction(PHINode& phi, Loop& loop, ScalarEvolution& evolution) 
   return RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) && !reduction.hasExactFPMath();
 }
 
+/// Private arrays are interleaved across lanes, and so are contiguous when there is one.
+bool isContiguousInScalarCode(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
+  const auto* address = dyn_cast<SCEVAddRecExpr>(addressOf(access, evolution));
+  const SCEV* lanes = evolution.getSCEV(paramOf(*access.getFunction(), Param::LaneCount));
+  const SCEV* size = evolution.getElementSize(&access);
+  return address && address->getLoop() == &loop &&
+         is_contained({size, evolution.getMulExpr(size, lanes)}, address->getStepRecurrence(evolution));
+}
+
 bool widensAcrossIterations(Instruction& instruction, Loop& loop, ScalarEvolution& evolution) {
   if (instruction.getType()->isVectorTy() || instruction.isVolatile() || instruction.isAtomic()) return false;
   if (auto* phi = dyn_cast<PHINode>(&instruction)) return isCounterOrReduction(*phi, loop, evolution);
   if (auto* call = dyn_cast<CallInst>(&instruction)) return isTriviallyVectorizable(call->getIntrinsicID());
   if (auto* store = dyn_cast<StoreInst>(&instruction))
-    return contiguousStart(*store, loop, evolution) && !mayCarryThroughMemory(*store, evolution);
+    return isContiguousInScalarCode(*store, loop, evolution) && !mayCarryThroughMemory(*store, evolution);
   if (isa<LoadInst>(instruction))
-    return contiguousStart(instruction, loop, evolution) ||
+    return isContiguousInScalarCode(instruction, loop, evolution) ||
            evolution.isLoopInvariant(addressOf(instruction, evolution), &loop);
   return !instruction.isIntDivRem();
 }
@@ -70,6 +80,18 @@ bool vectorisesAlongRow(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolution
          any_of(body, [&](Instruction& access) { return rowStart(access, loop, shapes, evolution); }) &&
          !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)) &&
          all_of(body, [&](Instruction& step) { return widensAcrossIterations(step, loop, evolution); });
+}
+
+bool walksOwnLine(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
+                  ScalarEvolution& evolution) {
+  constexpr uint64_t largestRecord = 128;
+  if (!isa<LoadInst, StoreInst>(access) || classifyAccess(access, shapes).pattern < AccessPattern::Strided)
+    return false;
+  const auto* address = dyn_cast<SCEVAddRecExpr>(addressOf(access, evolution));
+  const auto* step = address && address->getLoop() == &loop
+                         ? dyn_cast<SCEVConstant>(address->getStepRecurrence(evolution))
+                         : nullptr;
+  return step && step->getAPInt().abs().ule(largestRecord);
 }
 
 } // namespace weft::compiler

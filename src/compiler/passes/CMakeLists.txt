@@ -7,6 +7,7 @@ weft_add_compiler_library(weft_passes
   check/provenance.cpp
   check/used_parts.cpp
   finish/emulate_half.cpp
+  finish/flush_denormals.cpp
   finish/import_functions.cpp
   finish/large_variables.cpp
   finish/local_atomics.cpp
@@ -29,6 +30,7 @@ weft_add_compiler_library(weft_passes
   prepare/rebuild_vectors.cpp
   prepare/settle_rounding.cpp
   prepare/sink_addresses.cpp
+  prepare/split_indices.cpp
   prepare/unroll_loops.cpp
   regions/barrier_values.cpp
   regions/interchange_loops.cpp

@@ -3,6 +3,7 @@
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/pipeline/normalise.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Verifier.h>
 
 using namespace llvm;
@@ -14,6 +15,19 @@ namespace {
 void verify(const Function& function) {
   if (verifyFunction(function, &errs()))
     reportFatalInternalError("Weft made invalid code for " + function.getName());
+}
+
+bool isScalar(const Region& region) { return !region.schedule.maskedWidth && !region.schedule.runsOnce; }
+
+/// What was held back for fear of hiding strides. It runs while the parameters still say what cannot alias.
+void simplifyScalarLoops(Function& region, Lowering& lowering) {
+  if (isHuge(region) || lowering.optimiser.analyses().getResult<LoopAnalysis>(region).empty()) return;
+  for (auto [param, value] : {std::pair{Param::Lane, 0}, {Param::LaneCount, 1}})
+    paramOf(region, param)->replaceAllUsesWith(ConstantInt::get(paramOf(region, param)->getType(), value));
+  lowering.optimiser.run(
+      region, "instsimplify,loop-mssa(licm<allowspeculation>,simple-loop-unswitch<nontrivial>),simplifycfg,"
+              "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine,gvn,jump-threading,dse,"
+              "loop-mssa(licm<allowspeculation>),simplifycfg");
 }
 
 } // namespace
@@ -42,6 +56,7 @@ void simplifyRegions(Kernel& kernel, Lowering& lowering) {
 
 void simplifyBodies(Kernel& kernel, Lowering& lowering) {
   for (const Region& region : kernel.regions) {
+    if (isScalar(region) && lowering.options.optimise) simplifyScalarLoops(*region.function, lowering);
     for (Function* body : {region.main, region.masked, region.jammed}) {
       if (!body || body == region.function) continue;
       verify(*body);
@@ -59,11 +74,9 @@ void simplifyEntry(Kernel& kernel, Lowering& lowering) {
   Function& entry = *kernel.function;
   if (!lowering.options.optimise) return lowering.optimiser.run(entry, afterInlining);
   lowering.optimiser.run(entry, isHuge(entry) ? linear : usual);
-  auto isScalar = [](const Region& region) {
-    return !region.schedule.maskedWidth && !region.schedule.runsOnce;
-  };
   if (lowering.options.width != 1 && any_of(kernel.regions, isScalar))
-    lowering.optimiser.run(entry, "loop-vectorize,slp-vectorizer,combine,simplifycfg");
+    lowering.optimiser.run(entry, "loop-vectorize,loop-load-elim,combine,simplifycfg,slp-vectorizer,vector-"
+                                  "combine,combine,loop-mssa(licm<allowspeculation>),simplifycfg");
 }
 
 Error dropUnused(Lowering& lowering) {

@@ -60,6 +60,7 @@ void forEachField(Kernel& record, auto field) {
   WEFT_FIELD(schedule.widestRow);
   WEFT_FIELD(schedule.splitsVectors);
   WEFT_FIELD(schedule.tilesRows);
+  WEFT_FIELD(schedule.fillsRowVectors);
   WEFT_FIELD(schedule.width);
   WEFT_FIELD(schedule.prefetches);
   WEFT_FIELD(schedule.interchanges);

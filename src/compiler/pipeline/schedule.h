@@ -18,6 +18,8 @@ struct Schedule {
   bool splitsVectors = false;
   /// Loops in which each work-item walks a row of its own load tiles.
   bool tilesRows = false;
+  /// Or their iterations will fill vectors, which merged accesses would prevent.
+  bool fillsRowVectors = false;
   /// Of every region, unless the kernel has a fixed width; 0 lets each choose.
   unsigned width = 0;
   /// As in `image::ScheduleChoice`.

@@ -118,8 +118,9 @@ void chooseShortVectors(Kernel& kernel, Lowering& lowering) {
 void chooseTiles(Kernel& kernel, Lowering& lowering) {
   const ShapeAnalysis& shapes =
       lowering.optimiser.shapes(*kernel.function, {kernel.schedule.dimension, true});
-  kernel.schedule.tilesRows = !shapes.loops().empty() && !(CostModel(shapes, lowering).hasRowVectors() &&
-                                                           chooseWidth(shapes, kernel, lowering).width == 1);
+  kernel.schedule.fillsRowVectors = !shapes.loops().empty() && CostModel(shapes, lowering).hasRowVectors() &&
+                                    chooseWidth(shapes, kernel, lowering).width == 1;
+  kernel.schedule.tilesRows = !shapes.loops().empty() && !kernel.schedule.fillsRowVectors;
 }
 
 } // namespace weft::compiler

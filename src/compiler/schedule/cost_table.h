@@ -1,6 +1,8 @@
 // Every number of the cost model. Times are cycles on an out-of-order core, and only their ratios matter.
 #pragma once
 
+#include "compiler/analysis/vector_unit.h"
+
 namespace weft::compiler {
 
 struct CostTable {
@@ -52,10 +54,18 @@ struct CostTable {
   // Memory.
   /// A line from the second-level cache, for an access that meets a new one in each iteration.
   double cacheLine = 6;
-  /// What each lane of a gather costs beyond its load. It is slow if it takes a branch for each lane, or if
-  /// the lanes walk long rows, which often lie a power of two apart and evict each other's lines.
-  double gatherLane = 0.6;
-  double slowGatherLane = 2;
+  /// What each lane costs beyond its own load or store: in a gather or scatter instruction, and where the
+  /// access is written out for each lane and the lanes are moved by shuffles.
+  double gatherLane = 1.2;
+  double scatterLane = 1.5;
+  double separateLane = 0.8;
+  /// Taking a lane's index out of a vector, for an access that is written out.
+  double laneIndex = 0.7;
+  /// More for each lane if it takes a branch, or if the lanes walk lines of their own. Those often lie a
+  /// power of two apart and evict each other, and are too many for the CPU's prefetchers.
+  double slowLane = 1.5;
+  /// The share of that which each further field of a record adds.
+  double slowComponent = 0.5;
   /// The registers that an interleaved load reads and shuffles for each that it keeps, at strides of 2 to 4.
   double interleaving = 3;
   /// The test of a guessed shape at an access, and the scalar operations that work out a guess.
@@ -104,5 +114,32 @@ struct CostTable {
   double rowVectorGain = 4;
   double rowVectorEntry = 8;
 };
+
+/// The defaults suit any CPU tolerably. docs/performance.md says where the others come from.
+constexpr CostTable costTableFor(CpuFamily family) {
+  CostTable table;
+  switch (family) {
+  case CpuFamily::Zen3:
+  case CpuFamily::Zen4:
+    table.gatherLane = 1.0;
+    table.scatterLane = 2.5;
+    break;
+  case CpuFamily::Zen5:
+    table.gatherLane = 1.0;
+    table.scatterLane = 2.5;
+    break;
+  case CpuFamily::Skylake:
+    table.gatherLane = 2;
+    table.scatterLane = 0.5;
+    break;
+  case CpuFamily::SapphireRapids:
+    table.gatherLane = 0.3;
+    table.scatterLane = 0.3;
+    break;
+  case CpuFamily::Neoverse: table.shuffle = 0.5; break;
+  case CpuFamily::Unknown: break;
+  }
+  return table;
+}
 
 } // namespace weft::compiler

@@ -72,7 +72,8 @@ bool onlyFormsAddresses(const Instruction& instruction) {
 } // namespace
 
 CostModel::CostModel(const ShapeAnalysis& shapes, Lowering& lowering)
-    : shapes(shapes), unit(lowering.unit), frequencies(shapes.control().steps().size()) {
+    : shapes(shapes), unit(lowering.unit), table(costTableFor(unit.family)),
+      frequencies(shapes.control().steps().size()) {
   FunctionAnalysisManager& analyses = lowering.optimiser.analyses();
   Function& function = shapes.function();
   const LoopInfo& loops = shapes.loops();
@@ -104,7 +105,7 @@ CostModel::CostModel(const ShapeAnalysis& shapes, Lowering& lowering)
     }
     if (!loop) continue;
     for (Instruction& access : *step.block) {
-      if ((plan.diverges(loop) || isa<StoreInst>(access)) && rowStart(access, *loop, shapes, evolution))
+      if ((plan.diverges(loop) || isa<StoreInst>(access)) && walksOwnLine(access, *loop, shapes, evolution))
         streamLoops.insert(loop);
       if (isa<LoadInst, StoreInst>(access) && shapes(getLoadStorePointerOperand(&access)).isAffine() &&
           walksColumn(access, *loop, evolution))
@@ -149,7 +150,13 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   const Loop* loop = shapes.loops().getLoopFor(access.getParent());
   bool isSlow =
       (isMasked && !unit.hasMaskRegisters) || streamLoops.contains(loop) || rowVectorEntries.contains(loop);
-  return width * (single + (isSlow ? table.slowGatherLane : table.gatherLane) + newLine);
+  bool isInstruction = unit.gathers(access) && (unit.prefersGathers || isMasked);
+  double lane = isInstruction
+                    ? (isLoad ? table.gatherLane : table.scatterLane)
+                    : table.separateLane + (kind.pattern == AccessPattern::Gather ? table.laneIndex : 0);
+  return width *
+         (single + lane +
+          (isSlow ? table.slowLane * (1 + (componentCount(type) - 1) * table.slowComponent) : 0) + newLine);
 }
 
 double CostModel::instructionCost(const Instruction& instruction, unsigned width) const {

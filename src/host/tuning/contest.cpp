@@ -15,7 +15,8 @@ bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds) con
   // Each further schedule is less likely to win.
   uint64_t price =
       std::max(image::hotMilliseconds * 1'000'000, buildNanoseconds / 2) * (1 + search.tried.size());
-  return !isRetired && !search.proposed.empty() && nanoseconds >= std::max(floor, price);
+  if (search.tried.empty()) price /= waste;
+  return !getenv("WEFT_X") && !isRetired && !search.proposed.empty() && nanoseconds >= std::max(floor, price);
 }
 
 Contest::Choice Contest::takeOrder() {

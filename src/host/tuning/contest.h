@@ -57,6 +57,8 @@ public:
   uint64_t floor = 0;
   /// The most that a launch was expected to take in all.
   uint64_t promised = 0;
+  /// The general code has this many lanes for each that these launches fill, so a variant saves more.
+  uint64_t waste = 1;
   uint64_t launches = 0;
   uint64_t mostItems = 0;
   /// Another contest with fewer facts has taken its place.

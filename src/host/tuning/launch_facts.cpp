@@ -117,6 +117,13 @@ void LaunchFacts::weaken(Variant& facts) const {
   if (!satisfy(facts)) facts = commonFacts(facts, all());
 }
 
+uint64_t LaunchFacts::lanesPerItem() const {
+  // What does not fill the main body runs in the masked one, which is a register wide.
+  uint64_t lanes = std::min(general_.vectorWidth, general_.subGroupSize);
+  return std::max<uint64_t>(
+      lanes / (general_.cpu.fusesGroups ? range_.globalSize : range_.localSize)[general_.vectorDimension], 1);
+}
+
 Variant commonFacts(Variant facts, const Variant& other) {
   for (size_t i = 0; i < 3; ++i)
     if (facts.globalSize[i] != other.globalSize[i]) facts.globalSize[i] = 0;

@@ -22,6 +22,8 @@ public:
   void weaken(image::Variant& facts) const;
   /// As `image::Variant::distinctBuffers` with those `sameBuffers`.
   bool areDistinct(const std::vector<image::FixedArgument>& same = {}) const;
+  /// How many lanes of the general code there are, about, for each that the launch fills.
+  uint64_t lanesPerItem() const;
 
 private:
   std::array<uint32_t, 3> usefulLocalSize() const;

@@ -140,7 +140,7 @@ Contest* Tuner::enter(const LaunchFacts& facts, uint64_t items, const LoadedKern
   Lock lock(forkSafeMutex<Tuner>());
   Contest* contest = open(facts);
   if (!contest) return nullptr;
-  ++contest->launches;
+  if (contest->launches++ == 0) contest->waste = facts.lanesPerItem();
   contest->mostItems = std::max(contest->mostItems, items);
   if (!contest->isOver()) return contest;
   loadCode(*contest, lock);

@@ -4,6 +4,7 @@
 #include "compiler/passes/check/finish_checks.h"
 #include "compiler/passes/check/insert_checks.h"
 #include "compiler/passes/finish/emulate_half.h"
+#include "compiler/passes/finish/flush_denormals.h"
 #include "compiler/passes/finish/import_functions.h"
 #include "compiler/passes/finish/large_variables.h"
 #include "compiler/passes/finish/local_atomics.h"
@@ -26,6 +27,7 @@
 #include "compiler/passes/prepare/rebuild_vectors.h"
 #include "compiler/passes/prepare/settle_rounding.h"
 #include "compiler/passes/prepare/sink_addresses.h"
+#include "compiler/passes/prepare/split_indices.h"
 #include "compiler/passes/prepare/unroll_loops.h"
 #include "compiler/passes/regions/interchange_loops.h"
 #include "compiler/passes/regions/jam_rows.h"
@@ -77,6 +79,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"rebuild-vectors", rebuildVectors, Optimising},
       {"sink-addresses", sinkVectorAddresses, Optimising},
       {"normalise", normaliseKernel},
+      {"split-indices", splitIndices, Optimising},
       analysis({"check-channel-ends", checkChannelEnds}),
       analysis(reaching(Stage::Measured, {"measure", measureKernel})),
       {"interchange-loops", interchangeLoops, Optimising},
@@ -109,6 +112,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"widen-masks", widenMasks},
       {"fence-streams", fenceStreamingStores},
       {"move-large-variables", moveLargeVariables},
+      {"flush-denormals", flushDenormals},
       {"import-functions", importFunctions},
   };
   return passes;

@@ -18,6 +18,9 @@ SmallVector<Instruction*> callsIn(Function& function) {
   return to_vector(make_pointer_range(make_filter_range(instructions(function), isReciprocalRoot)));
 }
 
+/// The only call on doubles asks for the root itself.
+bool wantsRoot(const Value& value) { return value.getType()->getScalarType()->isDoubleTy(); }
+
 Value* divide(IRBuilder<>& builder, Value* x) {
   return builder.CreateFDiv(ConstantFP::get(x->getType(), 1),
                             builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
@@ -28,6 +31,10 @@ Value* estimateRegister(IRBuilder<>& builder, Value* x, unsigned lanes, const Ve
   if (!unit.hasMaskRegisters)
     return builder.CreateIntrinsic(lanes == 4 ? Intrinsic::x86_sse_rsqrt_ps : Intrinsic::x86_avx_rsqrt_ps_256,
                                    {x});
+  if (wantsRoot(*x))
+    return builder.CreateIntrinsic(lanes == 4 ? Intrinsic::x86_avx512_rsqrt14_pd_256
+                                              : Intrinsic::x86_avx512_rsqrt14_pd_512,
+                                   {x, x, builder.getInt8(0xff)});
   Intrinsic::ID id = lanes == 4   ? Intrinsic::x86_avx512_rsqrt14_ps_128
                      : lanes == 8 ? Intrinsic::x86_avx512_rsqrt14_ps_256
                                   : Intrinsic::x86_avx512_rsqrt14_ps_512;
@@ -41,7 +48,7 @@ Value* estimate(IRBuilder<>& builder, Value* x, const VectorUnit& unit) {
     return builder.CreateExtractElement(estimateRegister(builder, builder.CreateVectorSplat(4, x), 4, unit),
                                         uint64_t{0});
   unsigned total = type->getNumElements();
-  unsigned lanes = std::clamp(bit_ceil(total), 4U, unit.registerBits / 32);
+  unsigned lanes = std::clamp(bit_ceil(total), 4U, unit.registerBits / type->getScalarSizeInBits());
   SmallVector<Value*> parts;
   for (unsigned first = 0; first < total; first += lanes) {
     auto picks = to_vector(
@@ -50,6 +57,23 @@ Value* estimate(IRBuilder<>& builder, Value* x, const VectorUnit& unit) {
   }
   return builder.CreateShuffleVector(parts.size() > 1 ? concatenateVectors(builder, parts) : parts.front(),
                                      createSequentialMask(0, total, 0));
+}
+
+/// Goldschmidt's step doubles the estimate's 14 bits, and the residue doubles them again. The divider stays
+/// free.
+void refineRoot(Instruction& call, const VectorUnit& unit) {
+  IRBuilder<> builder(&call);
+  Value* x = call.getOperand(0);
+  Value* oneHalf = ConstantFP::get(x->getType(), 0.5);
+  Value* y = estimate(builder, x, unit);
+  Value* root = builder.CreateFMul(x, y);
+  Value* slope = builder.CreateFMul(y, oneHalf);
+  Value* error = builder.CreateFMA(builder.CreateFNeg(root), slope, oneHalf);
+  root = builder.CreateFMA(root, error, root);
+  slope = builder.CreateFMA(slope, error, slope);
+  call.replaceAllUsesWith(
+      builder.CreateFMA(builder.CreateFMA(builder.CreateFNeg(root), root, x), slope, root));
+  call.eraseFromParent();
 }
 
 void refine(Instruction& call, const VectorUnit& unit) {
@@ -84,10 +108,13 @@ void refine(Instruction& call, const VectorUnit& unit) {
 } // namespace
 
 void divideForReciprocalRoots(Function& function, Lowering& lowering) {
-  if (lowering.unit.hasRootEstimate) return;
+  const VectorUnit& unit = lowering.unit;
   for (Instruction* call : callsIn(function)) {
+    if (unit.hasRootEstimate && (unit.hasMaskRegisters || !wantsRoot(*call))) continue;
     IRBuilder<> builder(call);
-    call->replaceAllUsesWith(divide(builder, call->getOperand(0)));
+    Value* x = call->getOperand(0);
+    call->replaceAllUsesWith(wantsRoot(*call) ? builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x)
+                                              : divide(builder, x));
     call->eraseFromParent();
   }
 }
@@ -95,7 +122,7 @@ void divideForReciprocalRoots(Function& function, Lowering& lowering) {
 void refineReciprocalRoots(Function& function, Lowering& lowering) {
   const VectorUnit& unit = lowering.unit;
   if (!unit.hasRootEstimate) return;
-  for (Instruction* call : callsIn(function)) refine(*call, unit);
+  for (Instruction* call : callsIn(function)) (wantsRoot(*call) ? refineRoot : refine)(*call, unit);
 }
 
 } // namespace weft::compiler

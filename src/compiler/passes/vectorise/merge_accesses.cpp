@@ -105,6 +105,7 @@ void mergeAccesses(Kernel& kernel, Lowering& lowering) {
   // Accesses that could merge: by block, opcode, element size and the symbolic part of the address.
   MapVector<std::tuple<BasicBlock*, unsigned, int64_t, const SCEV*>, SmallVector<Member>> families;
   for (BasicBlock& block : function) {
+    if (kernel.schedule.fillsRowVectors && shapes.loops().getLoopFor(&block)) continue;
     for (Instruction& access : block) {
       if (!isa<LoadInst, StoreInst>(access)) continue;
       Type* type = getLoadStoreType(&access);
