@@ -31,6 +31,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/WithColor.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -212,40 +213,46 @@ private:
           return error;
         continue;
       }
-      bool mayAddDistinct = target->kind == TargetKind::Cpu && settings.output == Output::Image &&
-                            requested == WantedVariant() && settings.variants.empty() && options.optimise;
       for (const WantedVariant& variant : variants) {
         Expected<std::vector<image::KernelInfo>> kernels = chooseKernels(variant.kernel, constructor);
         if (!kernels) return kernels.takeError();
+        bool mayAddDistinct = target->kind == TargetKind::Cpu && settings.output == Output::Image &&
+                              variant == WantedVariant() && settings.variants.empty();
         bool isLast = &name == &targets.back() && &variant == &variants.back() && !mayAddDistinct;
-        if (Error error = makeNativeCode(isLast ? std::move(module) : CloneModule(*module), *target, *kernels,
-                                         variant.variant))
-          return error;
+        std::unique_ptr<Module> own = isLast ? std::move(module) : CloneModule(*module);
+        image::NativeCode& code = program.natives.emplace_back();
+        code.variant = variant.variant;
+        if (Error error = lower(*own, *target, *kernels, code)) return error;
+        Error error = mayAddDistinct ? emitWithEagerVariant(*own, *target, code) : emit(*own, *target, code);
+        if (Error all = joinErrors(std::move(error), contextErrors.take())) return all;
       }
-      if (Error error = mayAddDistinct ? addEagerVariant(*target) : Error::success()) return error;
     }
     return Error::success();
   }
 
-  Error makeNativeCode(std::unique_ptr<Module> own, const Target& target, ArrayRef<image::KernelInfo> kernels,
-                       const image::Variant& variant) {
-    image::NativeCode& code = program.natives.emplace_back();
-    code.variant = variant;
-    if (Error error = lower(*own, target, kernels, code)) return error;
-    return joinErrors(emit(*own, target, code), contextErrors.take());
+  /// `general` is the last of the program's native code.
+  Error emitWithEagerVariant(Module& own, const Target& target, image::NativeCode& general) {
+    std::vector<image::KernelInfo> kernels;
+    for (auto [info, code] : zip(program.kernels, general.kernels))
+      if (image::hasEagerVariant(code)) kernels.push_back(info);
+    if (kernels.empty()) return emit(own, target, general);
+    PendingObjects objects(own, *target.machine, /*leavesThreadFree=*/true);
+    std::unique_ptr<Module> copy = CloneModule(*module);
+    image::NativeCode distinct;
+    distinct.variant.distinctBuffers = true;
+    // Remarks are about the code that was asked for.
+    SaveAndRestore quiet(result.decisions, Decisions(false));
+    if (Error error = lower(*copy, target, kernels, distinct)) return error;
+    if (Error error = emit(*copy, target, distinct)) return error;
+    if (Error error = link(objects, general)) return error;
+    program.natives.push_back(std::move(distinct));
+    return Error::success();
   }
 
-  /// Requires that the last native code is the general code for `target`.
-  Error addEagerVariant(const Target& target) {
-    std::vector<image::KernelInfo> kernels;
-    for (auto [info, code] : zip(program.kernels, program.natives.back().kernels))
-      if (image::hasEagerVariant(code)) kernels.push_back(info);
-    if (kernels.empty()) return Error::success();
-    // Remarks are about the code that was asked for.
-    Decisions asked = std::exchange(result.decisions, Decisions(false));
-    Error error = makeNativeCode(CloneModule(*module), target, kernels, {.distinctBuffers = true});
-    result.decisions = std::move(asked);
-    return error;
+  Error link(PendingObjects& pending, image::NativeCode& code) {
+    Expected<std::vector<std::string>> objects = pending.take();
+    if (!objects) return objects.takeError();
+    return linkSharedObject(*objects, options.debugInfo).moveInto(code.library);
   }
 
   Error explainHardware(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels) {
@@ -329,7 +336,16 @@ private:
   }
 
   Error emit(Module& own, const Target& target, image::NativeCode& code) {
-    PrettyStackTraceString stage("Generating machine code");
+    struct TT {
+      std::string n;
+      std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now();
+      ~TT() {
+        if (getenv("TT"))
+          fprintf(stderr, "TT %s %f\n", n.c_str(),
+                  std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count() * 1e3);
+      }
+    } tt{"EMIT"};
+
     if (wantsReport())
       return explainCode(own, target, code,
                          MutableArrayRef(result.decisions.kernels()).take_back(code.kernels.size()));
@@ -351,9 +367,8 @@ private:
           "amdgcn gives assembly only, since Weft has no device that runs it; use -S or --report");
     if (target.kind == TargetKind::Nvptx)
       return generateCode(own, *target.machine, CodeGenFileType::AssemblyFile).moveInto(code.library);
-    Expected<std::vector<std::string>> objects = generateObjects(own, *target.machine);
-    if (!objects) return objects.takeError();
-    return linkSharedObject(*objects, options.debugInfo).moveInto(code.library);
+    PendingObjects objects(own, *target.machine, /*leavesThreadFree=*/false);
+    return link(objects, code);
   }
 
   const image::Request& request;
@@ -372,6 +387,16 @@ private:
 
 Compilation compile(const image::Request& request, const Settings& settings) {
   Watch watch(Watch::Timed);
+  struct TT {
+    std::string n;
+    std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now();
+    ~TT() {
+      if (getenv("TT"))
+        fprintf(stderr, "TT %s %f\n", n.c_str(),
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count() * 1e3);
+    }
+  } tt{"ALL"};
+
   Compilation result;
   result.response.cacheable = true;
   result.response.status = Build(request, settings, result).run();

@@ -6,6 +6,7 @@
 #include "compiler/common/context_errors.h"
 #include "compiler/pipeline/lowering.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -113,37 +114,39 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
   return names ? names->restoreIn(code) : std::string(code);
 }
 
-Expected<std::vector<std::string>> generateObjects(Module& module, TargetMachine& machine) {
+PendingObjects::PendingObjects(Module& module, TargetMachine& machine, bool leavesThreadFree) {
   unsigned kernels = count_if(
       module, [](const Function& function) { return function.getName().starts_with(abi::entryPrefix); });
-  unsigned count = std::min({kernels, module.getInstructionCount() / smallestPart, mostParts,
-                             hardware_concurrency().compute_thread_count()});
-  std::vector<std::string> parts;
-  if (count < 2) {
-    if (Error error =
-            generateCode(module, machine, CodeGenFileType::ObjectFile).moveInto(parts.emplace_back()))
-      return error;
-    return parts;
-  }
-  SplitModule(
-      module, count,
-      [&](std::unique_ptr<Module> part) {
-        raw_string_ostream out(parts.emplace_back());
-        WriteBitcodeToFile(*part, out);
-      },
-      /*PreserveLocals=*/false, /*RoundRobin=*/true);
-  Error errors = Error::success();
-  std::mutex errorsMutex;
-  DefaultThreadPool threads(hardware_concurrency(count));
-  for (std::string& part : parts)
-    threads.async([&] {
-      Error error = generatePart(part, machine).moveInto(part);
-      std::lock_guard lock(errorsMutex);
-      errors = joinErrors(std::move(errors), std::move(error));
-    });
+  unsigned cpus = hardware_concurrency().compute_thread_count();
+  unsigned count = std::min({kernels, module.getInstructionCount() / smallestPart, mostParts, cpus});
+  auto start = [&](const Module& part) {
+    std::string& bitcode = parts.emplace_back();
+    raw_string_ostream out(bitcode);
+    WriteBitcodeToFile(part, out);
+    threads.async([&] { finish(generatePart(bitcode, machine), bitcode); });
+  };
+  if (count >= 2)
+    SplitModule(
+        module, count, [&](std::unique_ptr<Module> part) { start(*part); }, /*PreserveLocals=*/false,
+        /*RoundRobin=*/true);
+  else if (leavesThreadFree && cpus >= 2)
+    start(module);
+  else
+    finish(generateCode(module, machine, CodeGenFileType::ObjectFile), parts.emplace_back());
+}
+
+void PendingObjects::finish(Expected<std::string> object, std::string& part) {
+  std::lock_guard lock(mutex);
+  if (object)
+    part = std::move(*object);
+  else
+    failures.push_back(toString(object.takeError()));
+}
+
+Expected<std::vector<std::string>> PendingObjects::take() {
   threads.wait();
-  if (errors) return errors;
-  return parts;
+  if (!failures.empty()) return createStringError(join(failures, "\n"));
+  return std::vector(std::make_move_iterator(parts.begin()), std::make_move_iterator(parts.end()));
 }
 
 } // namespace weft::compiler

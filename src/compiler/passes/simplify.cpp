@@ -34,9 +34,12 @@ void simplifyScalarLoops(Function& region, Lowering& lowering) {
 
 void simplifyKernel(Kernel& kernel, Lowering& lowering) {
   constexpr StringLiteral passes =
-      "sroa<modify-cfg>,infer-named-spaces,early-cse<memssa>,combine,simplifycfg,"
-      "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,combine";
+      "sroa<modify-cfg>,infer-named-spaces,early-cse<memssa>,combine,simplifycfg,loop(loop-rotate)";
   lowering.optimiser.run(*kernel.function, lowering.options.optimise ? passes : afterInlining);
+}
+
+void hoistInvariants(Kernel& kernel, Lowering& lowering) {
+  lowering.optimiser.run(*kernel.function, "loop-mssa(licm<allowspeculation>),simplifycfg,combine");
 }
 
 void removeRedundancy(Kernel& kernel, Lowering& lowering) {
@@ -74,9 +77,13 @@ void simplifyEntry(Kernel& kernel, Lowering& lowering) {
   Function& entry = *kernel.function;
   if (!lowering.options.optimise) return lowering.optimiser.run(entry, afterInlining);
   lowering.optimiser.run(entry, isHuge(entry) ? linear : usual);
-  if (lowering.options.width != 1 && any_of(kernel.regions, isScalar))
-    lowering.optimiser.run(entry, "loop-vectorize,loop-load-elim,combine,simplifycfg,slp-vectorizer,vector-"
-                                  "combine,combine,loop-mssa(licm<allowspeculation>),simplifycfg");
+  if (lowering.options.width == 1 || none_of(kernel.regions, isScalar)) return;
+  // The search for vectors in straight code takes the square of a block's length.
+  constexpr size_t longestSearchedBlock = 600;
+  bool hasLongBlock =
+      any_of(entry, [](const BasicBlock& block) { return block.size() > longestSearchedBlock; });
+  lowering.optimiser.run(entry, hasLongBlock ? "loop-vectorize,combine,simplifycfg"
+                                             : "loop-vectorize,slp-vectorizer,combine,simplifycfg");
 }
 
 Error dropUnused(Lowering& lowering) {

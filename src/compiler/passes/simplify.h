@@ -8,6 +8,7 @@ namespace weft::compiler {
 /// Before vectorising there is no jump threading, unswitching or widening of indices: they spoil shapes.
 void simplifyKernel(Kernel& kernel, Lowering& lowering);
 /// Once loops are unrolled: removes repeated loads and dead stores.
+void hoistInvariants(Kernel& kernel, Lowering& lowering);
 void removeRedundancy(Kernel& kernel, Lowering& lowering);
 /// As `normalise`.
 void normaliseKernel(Kernel& kernel, Lowering& lowering);

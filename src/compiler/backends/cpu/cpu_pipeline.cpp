@@ -71,6 +71,8 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"lower-sub-groups", lowerSubGroups},
       {"flatten-rows", flattenRows},
       {"simplify", simplifyKernel},
+      {"split-indices", splitIndices, Optimising},
+      {"hoist-invariants", hoistInvariants, Optimising},
       {"pace-fibres", paceFibre, Fibre},
       {"prefer-global-ids", preferGlobalIds, Optimising},
       {"unroll", unrollShortLoops, Optimising},
@@ -79,7 +81,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"rebuild-vectors", rebuildVectors, Optimising},
       {"sink-addresses", sinkVectorAddresses, Optimising},
       {"normalise", normaliseKernel},
-      {"split-indices", splitIndices, Optimising},
+
       analysis({"check-channel-ends", checkChannelEnds}),
       analysis(reaching(Stage::Measured, {"measure", measureKernel})),
       {"interchange-loops", interchangeLoops, Optimising},

@@ -24,7 +24,7 @@ struct Index {
     Value* left = nullptr;
     Value* right = nullptr;
     const APInt* constant = nullptr;
-    if (loop.isLoopInvariant(term)) {
+    if (bool isMoved = false; loop.makeLoopInvariant(term, isMoved)) {
       fixed.emplace_back(term, scale);
       return true;
     }
@@ -71,19 +71,19 @@ void splitIndices(Kernel& kernel, Lowering& lowering) {
   Function& function = *kernel.function;
   SmallVector<std::tuple<GetElementPtrInst*, Index, Loop*>> found;
   for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
-    if (!loop->isInnermost()) continue;
+    if (!loop->isInnermost() || !loop->getLoopPreheader()) continue;
     auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
     for (BasicBlock* block : loop->blocks()) {
-      for (Instruction& step : *block) {
-        auto* address = dyn_cast<GetElementPtrInst>(&step);
+      for (Instruction* step : to_vector(make_pointer_range(*block))) {
+        auto* address = dyn_cast<GetElementPtrInst>(step);
         Value* narrow = nullptr;
         if (!address || address->getNumIndices() != 1 ||
-            !match(address->getOperand(1), m_SExtLike(m_Value(narrow))) ||
-            !loop->isLoopInvariant(address->getPointerOperand()))
+            !match(address->getOperand(1), m_SExtLike(m_Value(narrow))))
           continue;
+        bool isMoved = false;
+        if (!loop->makeLoopInvariant(address->getPointerOperand(), isMoved)) continue;
         Index index;
-        if (index.add(narrow, 1, *loop) && index.counter &&
-            !isa<SCEVAddRecExpr>(evolution.getSCEV(address)) &&
+        if (index.add(narrow, 1, *loop) && index.counter && index.fixed.size() > 1 &&
             isa<SCEVAddRecExpr>(evolution.getSignExtendExpr(evolution.getSCEV(index.counter),
                                                             address->getOperand(1)->getType())))
           found.emplace_back(address, std::move(index), loop);
@@ -91,7 +91,6 @@ void splitIndices(Kernel& kernel, Lowering& lowering) {
     }
   }
   for (auto& [address, index, loop] : found) split(*address, index, *loop);
-  if (!found.empty()) lowering.optimiser.run(function, "early-cse,adce");
 }
 
 } // namespace weft::compiler

@@ -241,8 +241,8 @@ private:
     Value* loaded = PoisonValue::get(type);
     for (unsigned index = 0; index < componentCount(type); ++index) {
       Value* offset = builder.CreateAdd(first, builder.getInt64(index * size.value()));
-      Value* row = builder.CreateLShr(offset, Log2_64(grain), "", size == grain);
-      Value* address = builder.CreateInBoundsPtrAdd(start, builder.CreateNUWMul(row, pitch));
+      Value* row = builder.CreateAShr(offset, Log2_64(grain), "", size == grain);
+      Value* address = builder.CreateInBoundsPtrAdd(start, builder.CreateNSWMul(row, pitch));
       if (size < grain) address = builder.CreateInBoundsPtrAdd(address, builder.CreateAnd(offset, grain - 1));
       if (stored) {
         builder.CreateAlignedStore(isVector ? builder.CreateExtractElement(stored, index) : stored, address,
