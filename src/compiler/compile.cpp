@@ -336,15 +336,7 @@ private:
   }
 
   Error emit(Module& own, const Target& target, image::NativeCode& code) {
-    struct TT {
-      std::string n;
-      std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now();
-      ~TT() {
-        if (getenv("TT"))
-          fprintf(stderr, "TT %s %f\n", n.c_str(),
-                  std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count() * 1e3);
-      }
-    } tt{"EMIT"};
+    PrettyStackTraceString stage("Generating machine code");
 
     if (wantsReport())
       return explainCode(own, target, code,
@@ -387,15 +379,6 @@ private:
 
 Compilation compile(const image::Request& request, const Settings& settings) {
   Watch watch(Watch::Timed);
-  struct TT {
-    std::string n;
-    std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now();
-    ~TT() {
-      if (getenv("TT"))
-        fprintf(stderr, "TT %s %f\n", n.c_str(),
-                std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count() * 1e3);
-    }
-  } tt{"ALL"};
 
   Compilation result;
   result.response.cacheable = true;

@@ -12,6 +12,7 @@ add_library(weft_host STATIC
   code/native_library.cpp
   code/pipe_imports.cpp
   launch/launch.cpp
+  launch/mixed_launch.cpp
   launch/partition.cpp
   launch/recorded_launch.cpp
   launch/thread_state.cpp

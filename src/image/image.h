@@ -74,11 +74,11 @@ struct CpuCode {
   /// `Variant::distinctBuffers` would be right for the kernel.
   bool allowsDistinctBuffers = false;
   /// The integer arguments that go into addresses, comparisons or divisors, and so are worth knowing.
-  std::vector<uint32_t> steeringArguments;
+  std::vector<uint32_t> steeringArguments{};
   /// The buffers that the kernel only reads.
-  std::vector<uint32_t> readArguments;
+  std::vector<uint32_t> readArguments{};
   /// In a variant: schedules near this one that may be faster, the likeliest first.
-  std::vector<ScheduleChoice> alternatives;
+  std::vector<ScheduleChoice> alternatives{};
 
   bool operator==(const CpuCode&) const = default;
 };

@@ -42,3 +42,5 @@ weft_add_client_test(clients.file_names "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE
 weft_add_client_test(clients.layers "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py")
 weft_add_client_test(clients.capture "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/capture_test.py")
 set_tests_properties(clients.capture PROPERTIES ENVIRONMENT "WEFT=$<TARGET_FILE:weft_tool>")
+weft_add_client_test(clients.tuning "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/tuning_test.py")
+set_tests_properties(clients.tuning PROPERTIES ENVIRONMENT "WEFTC=$<TARGET_FILE:weftc>")

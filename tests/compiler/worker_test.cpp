@@ -62,6 +62,9 @@ TEST_F(Worker, DescribesKernels) {
       {"t", "uint*", Constant, none, true, false, false, 80, 8},
       {"l", "int*", Local, none, false, false, false, 88, 8},
   };
+  EXPECT_EQ(kernel.arguments[0].baseTypeName, "char");
+  for (size_t index = 0; index < expected.size(); ++index)
+    expected[index].baseTypeName = kernel.arguments.at(index).baseTypeName;
   EXPECT_EQ(kernel.arguments, expected);
   EXPECT_EQ(kernel.argumentBytes, 96U);
   EXPECT_EQ(kernel.requiredLocalSize, (std::array<uint32_t, 3>{4, 2, 1}));

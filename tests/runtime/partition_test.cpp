@@ -54,6 +54,18 @@ TEST(PartitionTest, AShortRowStillFeedsAllThreads) {
   EXPECT_EQ(Partition({256, 1, 1}, {1, 1, 1}, codeWith(0, true), 1024, 16).size(), 16U);
 }
 
+TEST(PartitionTest, BoxesOfARaceSuitBothCodes) {
+  image::KernelCode leader = codeWith(0, true);
+  image::KernelCode rival = codeWith(1, true);
+  EXPECT_FALSE(Partition({512, 512, 1}, {1, 1, 1}, leader, 128, 2).suits(rival));
+  Partition fair({512, 512, 1}, {1, 1, 1}, leader, 128, 2, &rival);
+  EXPECT_TRUE(fair.suits(leader) && fair.suits(rival));
+}
+
+TEST(PartitionTest, FewWorkItemsAreSharedOutBelowAVector) {
+  EXPECT_EQ(Partition({4, 1, 1}, {1, 1, 1}, codeWith(0, true), 256, 4).size(), 4U);
+}
+
 TEST(PartitionTest, TheDefaultLocalSizeFillsVectorsAndThreads) {
   EXPECT_EQ(defaultLocalSize({1 << 20, 1, 1}, codeWith(0, false), 4), (Extent{256, 1, 1}));
   EXPECT_EQ(defaultLocalSize({64, 1, 1}, codeWith(0, false), 4), (Extent{16, 1, 1}));

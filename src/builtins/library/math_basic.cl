@@ -68,7 +68,7 @@ BUILTIN T nextafter(T x, T y) {
 EACH_WRITABLE_SPACE(SPLITS)
 
 #if BITS(S) == 32
-// The native_ and half_ functions are the accurate ones, but a reciprocal is never denormal: that is slow.
+// The native_ and half_ functions are the accurate ones.
 #define REDUCED_PRECISION(prefix)                                                                            \
   BUILTIN T prefix##_cos(T x) { return cos(x); }                                                             \
   BUILTIN T prefix##_divide(T x, T y) { return x / y; }                                                      \
@@ -79,7 +79,7 @@ EACH_WRITABLE_SPACE(SPLITS)
   BUILTIN T prefix##_log2(T x) { return log2(x); }                                                           \
   BUILTIN T prefix##_log10(T x) { return log10(x); }                                                         \
   BUILTIN T prefix##_powr(T x, T y) { return powr(x, y); }                                                   \
-  BUILTIN T prefix##_recip(T x) { return 1 / (fabs(x) > 0x1p126f ? copysign((T)INFINITY, x) : x); }          \
+  BUILTIN T prefix##_recip(T x) { return 1 / x; }                                                            \
   BUILTIN T prefix##_rsqrt(T x) { return rsqrt(x); }                                                         \
   BUILTIN T prefix##_sin(T x) { return sin(x); }                                                             \
   BUILTIN T prefix##_sqrt(T x) { return sqrt(x); }                                                           \

@@ -1,9 +1,11 @@
 #include "compiler/passes/simplify.h"
 
+#include "compiler/common/address_space.h"
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/pipeline/normalise.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Verifier.h>
 
 using namespace llvm;
@@ -17,6 +19,22 @@ void verify(const Function& function) {
     reportFatalInternalError("Weft made invalid code for " + function.getName());
 }
 
+/// GVN would carry all that such a loop stores in registers, though few iterations may need it.
+bool hasManyBranchingStores(Function& function, Lowering& lowering) {
+  constexpr unsigned mostStores = 48;
+  FunctionAnalysisManager& analyses = lowering.optimiser.analyses();
+  return any_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(), [&](const Loop* loop) {
+    unsigned stores = 0;
+    for (const BasicBlock* block : loop->blocks())
+      if (loop->isInnermost() && loop->getLoopLatch() &&
+          !analyses.getResult<DominatorTreeAnalysis>(function).dominates(block, loop->getLoopLatch()))
+        stores += count_if(*block, [](const Instruction& store) {
+          return isa<StoreInst>(store) && getLoadStoreAddressSpace(&store) == GlobalSpace;
+        });
+    return stores > mostStores;
+  });
+}
+
 bool isScalar(const Region& region) { return !region.schedule.maskedWidth && !region.schedule.runsOnce; }
 
 /// What was held back for fear of hiding strides. It runs while the parameters still say what cannot alias.
@@ -24,10 +42,11 @@ void simplifyScalarLoops(Function& region, Lowering& lowering) {
   if (isHuge(region) || lowering.optimiser.analyses().getResult<LoopAnalysis>(region).empty()) return;
   for (auto [param, value] : {std::pair{Param::Lane, 0}, {Param::LaneCount, 1}})
     paramOf(region, param)->replaceAllUsesWith(ConstantInt::get(paramOf(region, param)->getType(), value));
-  lowering.optimiser.run(
-      region, "instsimplify,loop-mssa(licm<allowspeculation>,simple-loop-unswitch<nontrivial>),simplifycfg,"
-              "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine,gvn,jump-threading,dse,"
-              "loop-mssa(licm<allowspeculation>),simplifycfg");
+  lowering.optimiser.run(region,
+                         "instsimplify,loop-mssa(sparing-licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+                         "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine");
+  if (!hasManyBranchingStores(region, lowering))
+    lowering.optimiser.run(region, "gvn,jump-threading,dse,loop-mssa(sparing-licm),simplifycfg");
 }
 
 } // namespace
@@ -43,8 +62,11 @@ void hoistInvariants(Kernel& kernel, Lowering& lowering) {
 }
 
 void removeRedundancy(Kernel& kernel, Lowering& lowering) {
+  bool forwardsStores = !hasManyBranchingStores(*kernel.function, lowering);
   lowering.optimiser.run(*kernel.function,
-                         "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg");
+                         forwardsStores
+                             ? "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg"
+                             : "infer-named-spaces,gvn<no-pre;no-memdep>,sccp,dse,adce,simplifycfg");
 }
 
 void normaliseKernel(Kernel& kernel, Lowering& lowering) { normalise(*kernel.function, lowering.optimiser); }
@@ -71,7 +93,7 @@ void simplifyBodies(Kernel& kernel, Lowering& lowering) {
 void simplifyEntry(Kernel& kernel, Lowering& lowering) {
   constexpr StringLiteral usual =
       "sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg,"
-      "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),early-cse<memssa>,vector-combine,"
+      "loop-mssa(sparing-licm),loop(indvars,loop-deletion),early-cse<memssa>,vector-combine,"
       "combine,adce,simplifycfg";
   constexpr StringLiteral linear = "sroa<modify-cfg>,early-cse,combine,adce,simplifycfg";
   Function& entry = *kernel.function;

@@ -8,6 +8,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/LICM.h>
 #include <map>
 
 using namespace llvm;
@@ -36,6 +37,14 @@ struct Optimiser::Managers {
       else
         return false;
       return true;
+    });
+    builder.registerPipelineParsingCallback([](StringRef name, LoopPassManager& passes, auto) {
+      // LICM that keeps memory in registers only in loops with few accesses. More would be spilled, and
+      // copied at every join.
+      constexpr unsigned mostAccesses = 32;
+      if (name == "sparing-licm")
+        passes.addPass(LICMPass(SetLicmMssaOptCap, mostAccesses, /*AllowSpeculation=*/true));
+      return name == "sparing-licm";
     });
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);

@@ -32,15 +32,6 @@ public:
 
   Error run(const NamedPass& pass, bool isForced) {
     PrettyStackTraceFormat note("Running the pass '%s'", pass.name.str().c_str());
-    struct TT {
-      std::string n;
-      std::chrono::steady_clock::time_point t = std::chrono::steady_clock::now();
-      ~TT() {
-        if (getenv("TT"))
-          fprintf(stderr, "TT %s %f\n", n.c_str(),
-                  std::chrono::duration<double>(std::chrono::steady_clock::now() - t).count() * 1e3);
-      }
-    } tt{pass.name.str()};
     bool hasRun = false;
     auto applies = [&](const Kernel* kernel) {
       bool result = isForced || holds(pass.when, lowering, kernel);

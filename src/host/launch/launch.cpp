@@ -1,12 +1,14 @@
 #include "host/launch/launch.h"
 
 #include "host/check/checker.h"
+#include "host/launch/mixed_launch.h"
 #include "host/launch/partition.h"
 #include "host/launch/thread_state.h"
 #include "host/launch/tuned_launch.h"
 #include "host/pool/thread_pool.h"
 #include "host/pool/work_ranges.h"
 #include "host/tuning/build_queue.h"
+#include "host/tuning/mode.h"
 #include "runtime/objects/argument_block.h"
 #include "runtime/objects/error.h"
 #include "runtime/objects/event.h"
@@ -144,6 +146,9 @@ void runOnce(const LoadedKernel& loaded) {
 std::unique_ptr<Job> makeLaunch(Counted& owner, Variants& variants, CostEstimate& cost, const Kernel& kernel,
                                 const NdRange& range, const Device& device) {
   uint64_t items = itemCount(range.globalSize);
+  if (tuningMode() == TuningMode::Mix)
+    if (std::vector<const LoadedKernel*> codes = variants.allFor(kernel, range); codes.size() > 1)
+      return makeMixedLaunch(owner, std::move(codes), kernel, range);
   if (isInstantLaunch(variants.general(), items, device))
     return std::make_unique<LaunchTask>(owner, variants.withoutTuning(kernel, range), cost, kernel, range, 1,
                                         1, true);

@@ -5,6 +5,7 @@
 #include "base/os/process.h"
 #include "host/code/native_code.h"
 #include "host/tuning/build_queue.h"
+#include "host/tuning/mode.h"
 #include "image/build_id.h"
 #include "image/native_target.h"
 #include "image/serialise.h"
@@ -31,10 +32,7 @@ constexpr uint64_t growthToResume = 4;
 /// Races are run on launches that are no more than this many times smaller than the largest.
 constexpr uint64_t smallestRacedShare = 4;
 
-bool races() {
-  static const bool isOn = environmentVariable("WEFT_TUNE") != "0";
-  return isOn;
-}
+bool races() { return tuningMode() == TuningMode::Race; }
 
 } // namespace
 

@@ -1,6 +1,7 @@
 #include "host/tuning/variants.h"
 
 #include "host/code/native_code.h"
+#include "host/tuning/mode.h"
 #include "image/native_target.h"
 #include "image/variant_policy.h"
 #include "runtime/objects/error.h"
@@ -18,7 +19,8 @@ Variants::Variants(const image::Image& image, VariantSource source, const Native
     : source_(std::move(source)), library_(library), general_(library.kernel(source_.kernel)) {
   // Each variant of checked code would tell its findings again.
   if (general_.variant.isChecked) return;
-  if (image::isTunable(general_.code)) tuner_ = std::make_shared<Tuner>(source_, library, general_);
+  if (image::isTunable(general_.code) && tuningMode() != TuningMode::Mix)
+    tuner_ = std::make_shared<Tuner>(source_, library, general_);
   for (const image::NativeCode& native : std::views::reverse(image.natives))
     if (native.variant != general_.variant && !native.variant.isChecked &&
         std::ranges::count(native.kernels, source_.kernel, &image::KernelCode::name) != 0 &&
@@ -76,6 +78,15 @@ const LoadedKernel& Variants::withoutTuning(const Kernel& kernel, const NdRange&
   const Entry& entry = await(needed);
   if (!entry.loaded) throw Error(CL_OUT_OF_RESOURCES, entry.failure);
   return entry.loaded->kernel;
+}
+
+std::vector<const LoadedKernel*> Variants::allFor(const Kernel& kernel, const NdRange& range) {
+  std::vector codes{range.needsWideIds() ? &withoutTuning(kernel, range) : &general_};
+  for (const image::Variant& variant : stored_)
+    if (LaunchFacts(kernel, range, general_.code).satisfy(variant))
+      if (const Entry& entry = await(variant); entry.loaded) codes.push_back(&entry.loaded->kernel);
+  std::ranges::rotate(codes, codes.begin() + turns_++ % codes.size());
+  return codes;
 }
 
 const Variants::Entry& Variants::await(const image::Variant& variant) {

@@ -30,6 +30,9 @@ public:
 
   const LoadedKernel& withoutTuning(const Kernel& kernel, const NdRange& range);
 
+  /// All of the image's code that may run the launch, with another one first at each call.
+  std::vector<const LoadedKernel*> allFor(const Kernel& kernel, const NdRange& range);
+
   /// For a launch that is expected to take `nanoseconds` of one thread's time, or 0 if that is not known.
   Selection select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds);
 
@@ -51,6 +54,7 @@ private:
   std::atomic<bool> hasRecalled_ = false;
   /// Until this passes a limit, brief launches spare themselves the tuner.
   std::atomic<uint64_t> briefNanoseconds_ = 0;
+  std::atomic<uint32_t> turns_ = 0;
   Mutex mutex_;
   std::map<image::Variant, Entry> entries_;
 };

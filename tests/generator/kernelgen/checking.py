@@ -12,10 +12,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import opencl
 
-from . import builds, offline, running
+from . import builds, offline, running, schedules
 from . import model as m
 from .arithmetic import UndefinedError
 from .builds import VARIANTS, Build
@@ -68,7 +69,7 @@ class Checker:
         self.settings, self.folder, self.tell = settings, folder, tell
         self.trace = folder / "trace.json"
         if not settings.launcher:
-            os.environ["WEFT_TRACE"] = str(self.trace)
+            os.environ.update(WEFT_TRACE=str(self.trace), WEFT_TUNE="mix")
             self.device = opencl.Device(settings.device)
 
     def check(self, job: int | m.Program, only: str | None) -> Failure | None:
@@ -123,6 +124,8 @@ class Checker:
 
     def run(self, program: m.Program, build: Build) -> str | None:
         text, start = source(program, build.is_strict), time.monotonic()
+        if build.name == "mixed":
+            return self.run_mixed(program, text, build)
         if build.name == "spirv":
             handle, label = self.through_spirv(text, build), build.variant
         elif build.name in VARIANTS:
@@ -135,9 +138,34 @@ class Checker:
             buffers = self.expected(
                 program, lambda: running.sub_group_size(self.device, kernel, program.launch)
             )
+            labels, problem = self.run_each_code(program, buffers, kernel)
+        if not problem and not self.settings.portable and label not in labels:
+            raise CheckError("wrong variant", f"the code labelled {' and '.join(labels)} ran, not {label}")
+        return problem
+
+    def run_each_code(
+        self, program: m.Program, buffers: dict[str, Buffer], kernel: ctypes.c_void_p
+    ) -> tuple[list[str], str | None]:
+        """Launches until each code that suits the launch has had the first box. Returns their labels."""
+        labels: list[str] = []
+        while True:
             problem = running.run(self.device, program, buffers, kernel)
-        if not self.settings.portable and (launched := self.last_variant()) != label:
-            raise CheckError("wrong variant", f"the code labelled {launched} ran, not {label}")
+            launch = {} if self.settings.portable else self.last_launch()
+            labels.append(str(launch.get("variant")))
+            if problem or len(labels) >= launch.get("codes", 1):
+                return labels, problem and f"from {labels[-1]}: {problem}"
+
+    def run_mixed(self, program: m.Program, text: str, build: Build) -> str | None:
+        variants = schedules.variants_of(program, builds.applies("distinct", program))
+        image = self.compile(text.encode(), *build.options, *(f"--variant={name}" for name in variants))
+        with running.kernel_of(running.build_binary(self.device, image), KERNEL_NAME) as kernel:
+            self.enter(build, "run")
+            buffers = self.expected(
+                program, lambda: running.sub_group_size(self.device, kernel, program.launch)
+            )
+            labels, problem = self.run_each_code(program, buffers, kernel)
+        if not problem and len(labels) <= len(variants):
+            raise CheckError("wrong variant", f"of {variants}, only {labels} ran")
         return problem
 
     def compile(self, given: bytes, *options: str, kind: str = "error") -> bytes:
@@ -164,13 +192,11 @@ class Checker:
             raise SkipError("no store can stream")
         if variant.sub_group_size != general.sub_group_size:
             raise CheckError("mismatch", "the variant's sub-groups are not those of the general code")
-        if build.name == "local":
-            image.keep_only_variant()
-            label = "general"
-        else:
-            image.prefer_variant()
-            label = "general" if program.has_aliases else "distinct"
-        return running.build_binary(self.device, image.encode()), label
+        if build.name == "stream":
+            image.label_variant_distinct()
+        label = "distinct" if build.name == "stream" else build.variant
+        is_refused = program.has_aliases and "distinct" in label
+        return running.build_binary(self.device, image.encode()), "general" if is_refused else label
 
     def check_build_time(self, text: str, build: Build, elapsed: float) -> None:
         """Repeats a build that may have been slow in a process of its own, whose CPU time is then known."""
@@ -184,8 +210,8 @@ class Checker:
         if (seconds := children_seconds() - start) > bound:
             raise CheckError("slow build", f"{seconds:.1f} s of CPU time")
 
-    def last_variant(self) -> str:
+    def last_launch(self) -> dict[str, Any]:
         with self.trace.open("rb") as file:
             file.seek(max(0, self.trace.stat().st_size - TRACE_TAIL_BYTES))
             launches = [line for line in file if b'"cat":"launch"' in line]
-        return str(json.loads(launches[-1].rstrip(b",\n"))["args"]["variant"])
+        return dict(json.loads(launches[-1].rstrip(b",\n"))["args"])

@@ -1,7 +1,6 @@
-"""Reads Weft's stored images, and relabels their code so that a variant runs in the first launch.
+"""Reads Weft's stored images, and relabels their code so that a small launch takes the variant that streams.
 
-The runtime turns to a variant only once a kernel is hot and a background thread has found the code, which a
-test cannot wait for. src/image/wire.h gives the encoding, and src/image/schema.h the tags.
+src/image/wire.h gives the encoding, and src/image/schema.h the tags.
 """
 
 import ctypes
@@ -11,12 +10,7 @@ CHECKSUM_OFFSET, VERSION_OFFSET, BODY_OFFSET = 8, 24, 28
 IMAGE_NATIVES = 5
 NATIVE_VARIANT, NATIVE_KERNELS = 4, 5
 VARIANT_DISTINCT = 3
-KERNEL_SUB_GROUP_SIZE, KERNEL_GAINS_FROM_DISTINCT, KERNEL_RELAXED_MATHS, KERNEL_STREAMED_BYTES = (
-    20,
-    21,
-    22,
-    24,
-)
+KERNEL_SUB_GROUP_SIZE, KERNEL_STREAMED_BYTES = 20, 24
 
 Fields = dict[int, bytes]
 
@@ -97,22 +91,10 @@ class Image:
         self.header, self.fields = data[:BODY_OFFSET], decode_record(data[BODY_OFFSET:])
         self.codes = [Code(fields) for fields in decode_list(self.fields[IMAGE_NATIVES])]
 
-    def prefer_variant(self) -> None:
-        """Has the runtime take the variant at once if no two buffers overlap, and else the general code.
-
-        It does that with the variant `distinct` of a kernel that has relaxed maths, so the code gets those
-        labels, whatever it was built for.
-        """
-        general, variant = self.codes
-        true = encode_number(1)
-        general.kernel |= {KERNEL_GAINS_FROM_DISTINCT: true, KERNEL_RELAXED_MATHS: true}
-        variant.variant = {VARIANT_DISTINCT: true}
-
-    def keep_only_variant(self) -> None:
-        """Puts the variant in the place of the general code."""
+    def label_variant_distinct(self) -> None:
+        """Has the runtime take the variant if no two buffers overlap, whatever it was built for."""
         _, variant = self.codes
-        variant.variant = {}
-        self.codes = [variant]
+        variant.variant = {VARIANT_DISTINCT: encode_number(1)}
 
     def encode(self) -> bytes:
         natives = b"".join(encode_block(code.encode()) for code in self.codes)

@@ -7,11 +7,11 @@ float polynomial(float x) {
 }
 
 // CHECK-LABEL: define {{.*}}kernel.prints(
-// CHECK: fmuladd.v{{[0-9]+}}f32
+// CHECK: fma.v{{[0-9]+}}f32
 kernel void prints(global float* p) { printf("%f\n", polynomial(p[get_global_id(0)])); }
 
 // CHECK-LABEL: define {{.*}}kernel.sums(
-// CHECK: fmuladd.v{{[0-9]+}}f32
+// CHECK: fma.v{{[0-9]+}}f32
 // CHECK: atomicrmw fadd {{.*}} monotonic
 kernel void sums(global float* p, global atomic_float* sum) {
   atomic_fetch_add_explicit(sum, polynomial(p[get_global_id(0)]), memory_order_relaxed);
