@@ -277,7 +277,8 @@ private:
     codeOptions.wantsAlternatives =
         isForTuning || settings.output == Output::Schedules || settings.passes.only;
     VectorUnit unit = target.vectorUnit();
-    unit.prefersGathers = isOn(codeOptions.schedule.gathers, unit.prefersGathers);
+    for (bool* prefers : {&unit.prefersGathers, &unit.prefersStridedGathers})
+      *prefers = isOn(codeOptions.schedule.gathers, *prefers);
     return {own, *target.machine, unit, codeOptions, code, result.decisions};
   }
 

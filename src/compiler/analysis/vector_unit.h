@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compiler/analysis/accesses.h"
+
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Instructions.h>
 
@@ -25,8 +27,14 @@ struct VectorUnit {
   bool hasRootEstimate = false;
 
   CpuFamily family = CpuFamily::Unknown;
-  /// Where all lanes are active, those instructions are faster than an access for each lane.
+  /// Where all lanes are active, those instructions are faster than an access for each lane: if the addresses
+  /// are in a vector anyway, and if they are a stride apart.
   bool prefersGathers = true;
+  bool prefersStridedGathers = true;
+
+  bool prefersInstruction(const llvm::Instruction& access, AccessPattern pattern) const {
+    return gathers(access) && (pattern == AccessPattern::Strided ? prefersStridedGathers : prefersGathers);
+  }
 
   /// Whether one instruction can make a load or store at any addresses.
   bool gathers(const llvm::Instruction& access) const {

@@ -5,7 +5,9 @@
 #include "compiler/pipeline/normalise.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 
 using namespace llvm;
@@ -19,19 +21,22 @@ void verify(const Function& function) {
     reportFatalInternalError("Weft made invalid code for " + function.getName());
 }
 
-/// GVN would carry all that such a loop stores in registers, though few iterations may need it.
+/// Whether a loop stores to many fixed places under conditions. GVN would carry them all in registers, though
+/// few iterations may need them.
 bool hasManyBranchingStores(Function& function, Lowering& lowering) {
-  constexpr unsigned mostStores = 48;
+  constexpr unsigned mostStores = 24;
   FunctionAnalysisManager& analyses = lowering.optimiser.analyses();
-  return any_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(), [&](const Loop* loop) {
-    unsigned stores = 0;
-    for (const BasicBlock* block : loop->blocks())
-      if (loop->isInnermost() && loop->getLoopLatch() &&
-          !analyses.getResult<DominatorTreeAnalysis>(function).dominates(block, loop->getLoopLatch()))
-        stores += count_if(*block, [](const Instruction& store) {
-          return isa<StoreInst>(store) && getLoadStoreAddressSpace(&store) == GlobalSpace;
-        });
-    return stores > mostStores;
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  DenseMap<const Loop*, unsigned> counts;
+  return any_of(instructions(function), [&](Instruction& store) {
+    const Loop* loop = isa<StoreInst>(store) ? loops.getLoopFor(store.getParent()) : nullptr;
+    if (!loop || getLoadStoreAddressSpace(&store) != GlobalSpace || !loop->getLoopLatch() ||
+        analyses.getResult<DominatorTreeAnalysis>(function).dominates(store.getParent(),
+                                                                      loop->getLoopLatch()))
+      return false;
+    auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    return evolution.isLoopInvariant(evolution.getSCEV(getLoadStorePointerOperand(&store)), loop) &&
+           ++counts[loop] > mostStores;
   });
 }
 

@@ -57,6 +57,7 @@ void forEachField(Kernel& record, auto field) {
   WEFT_FIELD(schedule.dimension);
   WEFT_FIELD(schedule.fusesGroups);
   WEFT_FIELD(schedule.prefersStrips);
+  WEFT_FIELD(schedule.isTiled);
   WEFT_FIELD(schedule.widestRow);
   WEFT_FIELD(schedule.splitsVectors);
   WEFT_FIELD(schedule.tilesRows);

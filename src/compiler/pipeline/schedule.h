@@ -12,6 +12,8 @@ struct Schedule {
   /// As in `image::CpuCode`.
   bool fusesGroups = false;
   bool prefersStrips = false;
+  /// The kernel uses more than one dimension.
+  bool isTiled = false;
   /// The widest vector that the rows are expected to fill.
   unsigned widestRow = maxLanes;
   /// The kernel's own short vectors are taken apart into components.

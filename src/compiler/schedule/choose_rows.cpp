@@ -74,20 +74,20 @@ void chooseRows(Kernel& kernel, Lowering& lowering) {
     rows.dimension = choice.along ? choice.along - 1 : chooseDimension(kernel, lowering);
   rows.prefetches = isOn(choice.prefetch, false);
   rows.fusesGroups = kernel.sharesNothing() && !usesGroups(function, rows.dimension);
-  bool isTiled = count_if(seq(dimensionCount),
+  rows.isTiled = count_if(seq(dimensionCount),
                           [&](unsigned dimension) { return usesDimension(function, dimension); }) > 1;
   uint32_t knownRow = (rows.fusesGroups ? kernel.globalSize : kernel.localSize)[rows.dimension];
   if (kernel.order == ItemOrder::Flat) knownRow *= kernel.localSize[1] * kernel.localSize[2];
   rows.widestRow = knownRow           ? std::min(bit_floor(knownRow), maxLanes)
                    : rows.fusesGroups ? maxLanes
-                   : isTiled          ? usualTileRow
+                   : rows.isTiled     ? usualTileRow
                                       : usualRow;
   lowering.decisions.record(
       "rows", {},
       formatv("along dimension {0}, {1}", rows.dimension,
               rows.fusesGroups ? "through neighbouring work-groups" : "within one work-group"));
   rows.prefersStrips =
-      !isScalar && rows.fusesGroups && isTiled && rowsShareColumns(function, rows.dimension, lowering);
+      !isScalar && rows.fusesGroups && rows.isTiled && rowsShareColumns(function, rows.dimension, lowering);
   if (rows.prefersStrips)
     lowering.decisions.record("rows", {},
                               "run in strips one vector wide, since they walk down the same columns");

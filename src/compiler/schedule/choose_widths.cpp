@@ -40,8 +40,16 @@ unsigned accessesByLane(const ShapeAnalysis& shapes, const VectorUnit& unit) {
     if (!isa<LoadInst, StoreInst>(access)) return false;
     AccessPattern pattern = classifyAccess(access, shapes).pattern;
     return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) &&
-           !(unit.gathers(access) && unit.prefersGathers);
+           !unit.prefersInstruction(access, pattern);
   });
+}
+
+/// Groups of two dimensions are often eight wide, and then the masked body does all the work.
+unsigned maskedWidthFor(const WidthChoice& choice, const Kernel& kernel) {
+  const Schedule& rows = kernel.schedule;
+  bool mayBeNarrow = rows.isTiled && !rows.fusesGroups && !kernel.localSize[rows.dimension] &&
+                     !kernel.subGroupWidth && !kernel.forcedWidth;
+  return mayBeNarrow ? std::min(choice.nativeWidth, abi::narrowGroup) : choice.nativeWidth;
 }
 
 struct Verdict {
@@ -80,7 +88,7 @@ Verdict judge(Function& region, const Kernel& kernel, Lowering& lowering) {
       formatv("vectorised, {0} lanes: {1:f1} cycles for a work-item, against {2:f1} in scalar code",
               choice.width, choice.cost, choice.scalarCost);
   if (!isLarge && accessesByLane(shapes, lowering.unit) * choice.nativeWidth <= mostCopiedLaneAccesses)
-    return {{choice.width, choice.nativeWidth}, reason, Cause::None, &shapes};
+    return {{choice.width, maskedWidthFor(choice, kernel)}, reason, Cause::None, &shapes};
   return {{0, choice.width},
           reason,
           Cause::None,

@@ -61,8 +61,9 @@ struct CostTable {
   double separateLane = 0.8;
   /// Taking a lane's index out of a vector, for an access that is written out.
   double laneIndex = 0.7;
-  /// More for each lane if it takes a branch, or if the lanes walk lines of their own. Those often lie a
-  /// power of two apart and evict each other, and are too many for the CPU's prefetchers.
+  /// More for each lane if it takes a branch, if lanes drift apart in a divergent loop, or if the lanes walk
+  /// lines of their own. Those often lie a power of two apart and evict each other, and are too many for the
+  /// CPU's prefetchers.
   double slowLane = 1.5;
   /// The share of that which each further field of a record adds.
   double slowComponent = 0.5;
@@ -121,9 +122,6 @@ constexpr CostTable costTableFor(CpuFamily family) {
   switch (family) {
   case CpuFamily::Zen3:
   case CpuFamily::Zen4:
-    table.gatherLane = 1.0;
-    table.scatterLane = 2.5;
-    break;
   case CpuFamily::Zen5:
     table.gatherLane = 1.0;
     table.scatterLane = 2.5;

@@ -104,8 +104,9 @@ CostModel::CostModel(const ShapeAnalysis& shapes, Lowering& lowering)
       frequencies[plan.indexOf(successor)] += frequencies[index] * (leavesLoop ? 1 : share);
     }
     if (!loop) continue;
+    bool writes = any_of(*step.block, IsaPred<StoreInst>);
     for (Instruction& access : *step.block) {
-      if ((plan.diverges(loop) || isa<StoreInst>(access)) && walksOwnLine(access, *loop, shapes, evolution))
+      if ((plan.diverges(loop) || writes) && walksOwnLine(access, *loop, shapes, evolution))
         streamLoops.insert(loop);
       if (isa<LoadInst, StoreInst>(access) && shapes(getLoadStorePointerOperand(&access)).isAffine() &&
           walksColumn(access, *loop, evolution))
@@ -148,9 +149,9 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   }
   bool isMasked = !shapes.control().stepOf(access.getParent()).hasAllLanes;
   const Loop* loop = shapes.loops().getLoopFor(access.getParent());
-  bool isSlow =
-      (isMasked && !unit.hasMaskRegisters) || streamLoops.contains(loop) || rowVectorEntries.contains(loop);
-  bool isInstruction = unit.gathers(access) && (unit.prefersGathers || isMasked);
+  bool isSlow = (isMasked && !unit.hasMaskRegisters) || streamLoops.contains(loop) ||
+                rowVectorEntries.contains(loop) || (loop && shapes.control().diverges(loop));
+  bool isInstruction = isMasked ? unit.gathers(access) : unit.prefersInstruction(access, kind.pattern);
   double lane = isInstruction
                     ? (isLoad ? table.gatherLane : table.scatterLane)
                     : table.separateLane + (kind.pattern == AccessPattern::Gather ? table.laneIndex : 0);

@@ -20,6 +20,7 @@ using image::Switch;
 constexpr double modelError = 4;
 /// A choice that affects less than this share of the accesses is not worth a build.
 constexpr double leastShare = 0.2;
+constexpr unsigned fewLanes = 4;
 
 /// Each proposal has a promise: the gain that it would bring if the model erred in its favour.
 class Proposer {
@@ -60,7 +61,14 @@ private:
 
   void proposeWidths() {
     double now = costs.total(width);
-    if (width == 1) return propose(modelError * now / costs.total(native), &ScheduleChoice::width, native);
+    if (width == 1) {
+      propose(modelError * now / costs.total(native), &ScheduleChoice::width, native);
+      // A few work-items side by side hide each other's latency, and their lines still fit in the cache
+      // together.
+      if (shareOfGathers() >= leastShare && !shapes.loops().empty())
+        proposals.emplace_back(1.5, ScheduleChoice{.width = fewLanes, .gathers = Switch::Off});
+      return;
+    }
     bool diverges =
         any_of(shapes.function(), [&](const BasicBlock& block) { return shapes.control().diverges(&block); });
     double doubt = 1 + (modelError - 1) * std::max(shareOfGathers(), diverges ? 0.75 : 0);
@@ -92,12 +100,15 @@ private:
 
   void proposeAccesses() {
     const VectorUnit& unit = lowering.unit;
-    double gathered = costs.shareOfMemory(width, [&](const Instruction& access) {
-      AccessPattern pattern = classifyAccess(access, shapes).pattern;
-      return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) && unit.gathers(access);
-    });
-    if (gathered >= leastShare)
-      propose(1 + gathered / 2, &ScheduleChoice::gathers, image::switched(!unit.prefersGathers));
+    for (bool isInstruction : {true, false}) {
+      double gathered = costs.shareOfMemory(width, [&](const Instruction& access) {
+        AccessPattern pattern = classifyAccess(access, shapes).pattern;
+        return (pattern == AccessPattern::Strided || pattern == AccessPattern::Gather) &&
+               unit.gathers(access) && unit.prefersInstruction(access, pattern) == isInstruction;
+      });
+      if (gathered >= leastShare)
+        propose(1 + gathered / 2, &ScheduleChoice::gathers, image::switched(!isInstruction));
+    }
     double walked =
         costs.shareOfMemory(width, [&](const Instruction& access) { return costs.isColumnWalk(access); });
     if (walked >= leastShare)

@@ -28,11 +28,10 @@ CpuFamily familyOf(StringRef cpu) {
 
 VectorUnit vectorUnitOf(const TargetMachine& machine) {
   auto has = [&](StringRef feature) { return machine.getMCSubtargetInfo()->checkFeatures(feature); };
+  CpuFamily family = familyOf(machine.getTargetCPU());
   if (machine.getTargetTriple().isAArch64())
-    return {.registerBits = 128,
-            .registerCount = 32,
-            .hasHalfArithmetic = has("+fullfp16"),
-            .family = familyOf(machine.getTargetCPU())};
+    return {
+        .registerBits = 128, .registerCount = 32, .hasHalfArithmetic = has("+fullfp16"), .family = family};
   bool hasAvx512 = has("+avx512f,+avx512bw,+avx512vl");
   return {.registerBits = hasAvx512     ? 512U
                           : has("+avx") ? 256U
@@ -46,7 +45,9 @@ VectorUnit vectorUnitOf(const TargetMachine& machine) {
           .hasHalfArithmetic = has("+avx512fp16"),
           .convertsHalves = has("+f16c"),
           .hasRootEstimate = has("+fma"),
-          .family = familyOf(machine.getTargetCPU())};
+          .family = family,
+          // Microcode against the Downfall attack has made their gathers several times slower.
+          .prefersStridedGathers = family != CpuFamily::Skylake};
 }
 
 void setTargetAttributes(Kernel& kernel, Lowering& lowering) {

@@ -56,11 +56,18 @@ void split(GetElementPtrInst& address, const Index& index, const Loop& loop) {
   Value* start = address.getPointerOperand();
   for (auto [term, factor] : index.fixed)
     if (!isa<Constant>(term)) start = advance(start, term, factor);
+  Value* fixedStart = start;
   builder.SetInsertPoint(&address);
   start = advance(start, index.counter, index.factor);
   // Last, so that neighbours share all else.
   for (auto [term, factor] : index.fixed)
     if (isa<Constant>(term)) start = advance(start, term, factor);
+  // Successive addresses do not wrap, which LLVM must know to take strided ones together.
+  if (all_of(address.users(), [&](User* user) {
+        return isa<LoadInst>(user) || (isa<StoreInst>(user) && user->getOperand(0) != &address);
+      }))
+    for (Value* step = start; step != fixedStart; step = cast<User>(step)->getOperand(0))
+      cast<GetElementPtrInst>(step)->setNoWrapFlags(GEPNoWrapFlags::noUnsignedSignedWrap());
   address.replaceAllUsesWith(start);
 }
 

@@ -201,12 +201,13 @@ Value* LaneBuilder::both(Value* first, Value* second) {
   return first && second ? CreateLogicalAnd(first, second) : first ? first : second;
 }
 
-Value* LaneBuilder::either(Value* condition, function_ref<Value*()> likely,
-                           function_ref<Value*()> otherwise) {
+Value* LaneBuilder::either(Value* condition, function_ref<Value*()> likely, function_ref<Value*()> otherwise,
+                           bool isLikely) {
   if (!condition) return likely();
   std::array<BasicBlock*, 2> arms{newBlock("likely"), newBlock("otherwise")};
   BasicBlock* join = newBlock("either");
-  CreateCondBr(CreateFreeze(condition), arms[0], arms[1], MDBuilder(Context).createBranchWeights(63, 1));
+  CreateCondBr(CreateFreeze(condition), arms[0], arms[1],
+               isLikely ? MDBuilder(Context).createBranchWeights(63, 1) : nullptr);
   std::array<Value*, 2> values{};
   for (unsigned arm : {0, 1}) {
     SetInsertPoint(arms[arm]);

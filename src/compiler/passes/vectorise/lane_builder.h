@@ -40,9 +40,9 @@ public:
   /// The conjunction of two scalar conditions, where null is true.
   llvm::Value* both(llvm::Value* first, llvm::Value* second);
 
-  /// Emits `condition ? likely() : otherwise()`.
+  /// Emits `condition ? likely() : otherwise()`. Without `isLikely`, neither arm is laid out as rare.
   llvm::Value* either(llvm::Value* condition, llvm::function_ref<llvm::Value*()> likely,
-                      llvm::function_ref<llvm::Value*()> otherwise);
+                      llvm::function_ref<llvm::Value*()> otherwise, bool isLikely = true);
 
   /// The same for code without a value.
   void branch(llvm::Value* condition, llvm::function_ref<void()> likely,

@@ -257,7 +257,8 @@ Value* LaneMemory::addressInLane(Value* part, unsigned lane, unsigned steps) {
 Value* LaneMemory::gather(LoadInst& load, Value* mask) {
   Value* pointer = load.getPointerOperand();
   Type* type = load.getType();
-  if (unit.gathers(load) && unit.prefersGathers) return accessByInstruction(load, mask);
+  if (unit.prefersInstruction(load, classifyAccess(load, shapes).pattern))
+    return accessByInstruction(load, mask);
   auto loadEach = [&] {
     SmallVector<Value*> loaded;
     for (unsigned lane = 0; lane < builder.width(); ++lane)
@@ -274,7 +275,7 @@ void LaneMemory::scatter(StoreInst& store, Value* mask) {
   Value* pointer = store.getPointerOperand();
   Type* type = store.getValueOperand()->getType();
   Value* wide = values.wide(store.getValueOperand());
-  if (unit.gathers(store) && unit.prefersGathers) {
+  if (unit.prefersInstruction(store, classifyAccess(store, shapes).pattern)) {
     accessByInstruction(store, mask);
     return;
   }

@@ -27,6 +27,36 @@ public:
   Value* visitBinaryOperator(BinaryOperator& operation) {
     if (!operation.isIntDivRem() || isa<Constant>(operation.getOperand(1)))
       return visitInstruction(operation);
+    Value* divisor = operation.getOperand(1);
+    if (!shapes(divisor).isUniform() || divisor->getType()->isVectorTy()) return divide(operation);
+    // As in the strides of reductions and sorting networks.
+    Value* shared = builder.CreateFreeze(values.scalar(divisor));
+    Value* isPowerOfTwo =
+        builder.CreateAnd(builder.CreateIsNotNeg(shared),
+                          builder.CreateICmpEQ(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, shared),
+                                               ConstantInt::get(shared->getType(), 1)));
+    return builder.either(
+        isPowerOfTwo, [&] { return shift(operation, shared); }, [&] { return divide(operation); },
+        /*isLikely=*/false);
+  }
+
+  Value* shift(BinaryOperator& division, Value* powerOfTwo) {
+    Value* dividend = builder.CreateFreeze(values.wide(division.getOperand(0)));
+    Value* distance =
+        builder.splat(builder.CreateBinaryIntrinsic(Intrinsic::cttz, powerOfTwo, builder.getTrue()));
+    Value* lowBits = builder.splat(builder.CreateSub(powerOfTwo, ConstantInt::get(powerOfTwo->getType(), 1)));
+    if (division.getOpcode() == Instruction::UDiv) return builder.CreateLShr(dividend, distance);
+    if (division.getOpcode() == Instruction::URem) return builder.CreateAnd(dividend, lowBits);
+    // A quotient is rounded towards zero.
+    Value* bias = builder.CreateAnd(
+        builder.CreateAShr(dividend, powerOfTwo->getType()->getIntegerBitWidth() - 1), lowBits);
+    Value* biased = builder.CreateAdd(dividend, bias);
+    return division.getOpcode() == Instruction::SDiv
+               ? builder.CreateAShr(biased, distance)
+               : builder.CreateSub(builder.CreateAnd(biased, lowBits), bias);
+  }
+
+  Value* divide(BinaryOperator& operation) {
     Value* dividend = values.wide(operation.getOperand(0));
     Value* divisor = values.wide(operation.getOperand(1));
     unsigned bits = operation.getType()->getScalarSizeInBits();
