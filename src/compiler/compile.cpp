@@ -273,6 +273,7 @@ private:
     CodeOptions codeOptions{options.width, options.optimise, code.variant};
     codeOptions.schedule =
         code.variant.schedule == image::ScheduleChoice() ? options.schedule : code.variant.schedule;
+    codeOptions.mayFlushDenormals = options.mayFlushDenormals;
     bool isForTuning = !request.kernel.empty() && options.schedule == image::ScheduleChoice();
     codeOptions.wantsAlternatives =
         isForTuning || settings.output == Output::Schedules || settings.passes.only;

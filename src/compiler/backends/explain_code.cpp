@@ -39,6 +39,10 @@ std::vector<VariantReport> variantsOf(const image::KernelCode& code, const Targe
     variants.push_back(
         {"stream",
          formatv("writes past the cache if the results outgrow it and no two buffers overlap, {0}", hot)});
+  if (image::isTunable(code))
+    variants.push_back({"tuned", formatv("for the sizes and integer arguments that stay the same, with the "
+                                         "schedule that wins a race, {0}",
+                                         hot)});
   return variants;
 }
 

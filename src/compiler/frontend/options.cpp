@@ -33,7 +33,6 @@ constexpr Flag flags[] = {
     {"-cl-fast-relaxed-math", true, true},
     {"-cl-kernel-arg-info", false, false},
     {"-cl-strict-aliasing", false, false},
-    {"-cl-denorms-are-zero", false, true},
     {"-cl-no-subgroup-ifp", false, true},
     // The specification spells it so among the linker's options.
     {"-cl-no-signed-zeroes", false, true},
@@ -218,6 +217,8 @@ Error parseNext(ArrayRef<Word>& words, OptionSet set, Parsed& options) {
     options.isForFpga = true;
   else if (option == "--strict-volatile")
     options.hasStrictVolatile = true;
+  else if (option == "-cl-denorms-are-zero")
+    options.mayFlushDenormals = true;
   else if (option == "-g")
     options.debugInfo = true;
   else if (option == "-cl-opt-disable")
@@ -235,6 +236,7 @@ std::string BuildOptions::codeOptions() const {
   std::vector<std::string> words;
   if (!optimise) words.emplace_back("-cl-opt-disable");
   if (debugInfo) words.emplace_back("-g");
+  if (mayFlushDenormals) words.emplace_back("-cl-denorms-are-zero");
   if (width != 0) words.push_back("--vectorize=" + std::to_string(width));
   if (schedule != image::ScheduleChoice()) words.push_back("--schedule=" + describe(schedule));
   if (!channelDepths.empty()) words.push_back("--channel-depths=" + channelDepths);
@@ -244,6 +246,7 @@ std::string BuildOptions::codeOptions() const {
 void BuildOptions::inherit(const BuildOptions& part) {
   optimise &= part.optimise;
   debugInfo |= part.debugInfo;
+  mayFlushDenormals |= part.mayFlushDenormals;
   if (width == 0) width = part.width;
   if (schedule == image::ScheduleChoice()) schedule = part.schedule;
   if (channelDepths.empty()) channelDepths = part.channelDepths;

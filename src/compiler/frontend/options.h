@@ -27,6 +27,7 @@ struct BuildOptions {
   bool createLibrary = false;
   bool optimise = true;
   bool debugInfo = false;
+  bool mayFlushDenormals = false;
   /// `--fpga`: accept channels and autorun kernels, and define the FPGA compiler's macros.
   bool isForFpga = false;
   /// Every target is a GPU, so the language has only what GPUs have. No option sets this.

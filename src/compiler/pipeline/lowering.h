@@ -14,6 +14,8 @@ struct CodeOptions {
   image::Variant variant;
   /// The variant's, or else that of the build options.
   image::ScheduleChoice schedule{};
+  /// The build options say so, whatever else they relax.
+  bool mayFlushDenormals = false;
   /// Fill in `image::CpuCode::alternatives`.
   bool wantsAlternatives = false;
 };

@@ -45,6 +45,7 @@ public:
       throw Error(CL_BUILD_PROGRAM_FAILURE,
                   "kernel '" + found->name +
                       "' uses channels or is autorun, and so needs the FPGA device; set WEFT_DEVICES=fpga");
+    pool().warmUp();
     return loadProgram(image, binary, code).get();
   }
 

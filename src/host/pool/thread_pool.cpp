@@ -15,6 +15,10 @@ namespace weft::host {
 namespace {
 
 constexpr uint64_t spinNanoseconds = 100'000;
+/// Waking many threads takes a good part of this, so they stay up for as long if the last pause was shorter.
+constexpr uint64_t longSpinNanoseconds = 2'000'000;
+/// A smaller pool starts and wakes quickly enough.
+constexpr uint32_t largePool = 4;
 /// While other threads finish a task, its end and the next task are near, and worth this many more spins.
 constexpr int mostSpinsBehindOthers = 10;
 constexpr uint64_t tickNanoseconds = 1'000'000;
@@ -141,6 +145,17 @@ void ThreadPool::submit(Task& task) {
   if (wakeTimer) timerAlarm_.post(1);
 }
 
+void ThreadPool::warmUp() {
+  if (getenv("OLDPOOL")) return;
+  Lock lock(mutex_);
+  if (size_ < largePool || workers_ != 0) return;
+  uint32_t count = size_ - 1;
+  workers_ += count;
+  searching_ += count;
+  lock.unlock();
+  startWorkers(count);
+}
+
 bool ThreadPool::isBusy() {
   Lock lock(mutex_);
   return !running_.empty() || hasUnstartedTasks();
@@ -229,6 +244,14 @@ bool ThreadPool::spinForWork(Lock& lock, const Event* awaited) {
     lock.lock();
     if (!othersCompute) break;
   }
+  if (!awaited && spinsLonger_ && !hasNews()) {
+    lock.unlock();
+    // Any thread that has real work comes first.
+    for (uint64_t deadline = monotonicTime() + longSpinNanoseconds; !hasNews() && monotonicTime() < deadline;
+         yieldCpu())
+      for (int i = 0; i < 256 && !hasNews(); ++i) relaxCpu();
+    lock.lock();
+  }
   --searching_;
   spinningWorkers_ -= !awaited;
   return hasNews();
@@ -246,6 +269,9 @@ void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t threadsKept) {
 
   uint32_t woken = std::min(demand, sleeping_);
   uint32_t started = std::min(demand - woken, size_ - std::min(size_, workers_ - blockedWorkers_));
+  static bool old = getenv("OLDPOOL");
+  if (woken != 0 && size_ >= largePool && !old)
+    spinsLonger_ = monotonicTime() - lastSleep_ < longSpinNanoseconds;
   sleeping_ -= woken;
   workers_ += started;
   if (woken + started != 0) lacksWorkers_ = false;
@@ -253,7 +279,11 @@ void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t threadsKept) {
   lock.unlock();
 
   if (woken) workerAlarm_.post(static_cast<int32_t>(woken));
-  for (uint32_t i = 0; i < started; ++i) {
+  startWorkers(started);
+}
+
+void ThreadPool::startWorkers(uint32_t count) {
+  for (uint32_t i = 0; i < count; ++i) {
     if (startThread<&ThreadPool::runWorker>("weft-worker")) continue;
     std::lock_guard undo(mutex_);
     --workers_;
@@ -303,6 +333,7 @@ void ThreadPool::runWorker() {
       }
     }
     ++sleeping_;
+    if (size_ >= largePool) lastSleep_ = monotonicTime();
     lock.unlock();
     workerAlarm_.wait();
     lock.lock();

@@ -71,6 +71,8 @@ public:
   const Placement& placement();
 
   bool isBusy();
+  /// Starts the workers, so that the first task need not.
+  void warmUp();
   void submit(Task& task);
   /// Wakes threads for all tasks, leaving no place for the caller.
   void flush();
@@ -98,6 +100,8 @@ private:
   void recruitAndUnlock(Lock& lock, uint32_t threadsKept);
   void flushAndUnlock(Lock& lock);
   void noteBlockedWorker(bool isBlocked);
+  /// Requires that they are counted, and that the lock is free.
+  void startWorkers(uint32_t count);
   void runWorker();
   void runTimer();
   void resetInChild();
@@ -122,6 +126,10 @@ private:
   uint32_t spinningWorkers_ = 0;
   uint32_t computing_ = 0;
   Semaphore workerAlarm_;
+  /// When the last worker fell asleep, and whether tasks have been following each other so closely that it
+  /// should not have.
+  uint64_t lastSleep_ = 0;
+  bool spinsLonger_ = false;
   bool hasTimer_ = false;
   bool timerIsTicking_ = false;
   Semaphore timerAlarm_;

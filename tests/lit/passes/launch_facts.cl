@@ -7,6 +7,7 @@
 // APART: [[PRODUCT:%.*]] = fmul float
 // APART-NEXT: fadd float [[PRODUCT]]
 // RUN: %{run} -DROUND -cl-fast-relaxed-math --passes=flush-denormals | FileCheck %s --check-prefix=FLUSH
+// RUN: %{run} -DROUND -cl-denorms-are-zero --passes=flush-denormals | FileCheck %s --check-prefix=FLUSH
 // FLUSH: or i32 {{.*}}, 32768
 // FLUSH: call void @llvm.x86.sse.ldmxcsr
 // FLUSH: call void @llvm.x86.sse.ldmxcsr

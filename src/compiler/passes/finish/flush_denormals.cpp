@@ -11,12 +11,18 @@ namespace weft::compiler {
 void flushDenormals(Kernel& kernel, Lowering& lowering) {
   constexpr uint32_t flushToZero = 0x8000;
   Function& entry = *kernel.function;
-  // Without instructions for it, conversions to `half` go through denormal floats. A fibre shares its thread.
-  if (!lowering.machine.getTargetTriple().isX86() || !lowering.unit.convertsHalves ||
-      kernel.code.fpga.usesChannels || none_of(instructions(entry), [](const Instruction& operation) {
+  bool isAllowed =
+      lowering.options.mayFlushDenormals || any_of(instructions(entry), [](const Instruction& operation) {
         return isa<FPMathOperator>(operation) && operation.hasAllowReassoc();
-      }))
+      });
+  // Without instructions for it, conversions to `half` go through denormal floats. A fibre shares its thread.
+  if (!isAllowed || !lowering.machine.getTargetTriple().isX86() || !lowering.unit.convertsHalves ||
+      kernel.code.fpga.usesChannels)
     return;
+  // A variant may drop a multiplication by 1, which would have flushed.
+  kernel.code.hasRelaxedMaths |= any_of(instructions(entry), [](const Instruction& operation) {
+    return operation.getType()->isFPOrFPVectorTy();
+  });
   IRBuilder<> builder(&entry.getEntryBlock().front());
   Value* saved = builder.CreateAlloca(builder.getInt32Ty());
   Value* wanted = builder.CreateAlloca(builder.getInt32Ty());
