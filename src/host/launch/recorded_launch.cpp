@@ -65,18 +65,12 @@ public:
     uint64_t expected = cost_.nanosecondsFor(items_);
     if (!mayBeBrief_ || !isSmall(expected))
       return replay.push_back(makeLaunch(*this, variants_, cost_, *kernel_, range_, device_));
-    if (!plan_ || ++briefReplays_ % replaysPerReview == 0) review(expected * replaysPerReview);
+    if (!plan_ || ++briefReplays_ % replaysPerReview == 0)
+      adopt(variants_.review(*kernel_, range_, expected * replaysPerReview));
     Batch::atEndOf(replay).add(*this, *plan_, expected);
   }
 
 private:
-  /// Brief replays take part in no race, and run whatever leads.
-  void review(uint64_t nanoseconds) {
-    auto [code, tuner, contest] = variants_.select(*kernel_, range_, nanoseconds);
-    if (contest) tuner->addTime(*contest, nanoseconds);
-    adopt(contest ? *tuner->fieldOf(*contest, *code, items_).leader : *code);
-  }
-
   /// Earlier plans stay, since a replay may still be using one.
   void adopt(const LoadedKernel& loaded) {
     std::lock_guard lock(mutex_);

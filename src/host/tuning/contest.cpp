@@ -8,15 +8,18 @@ namespace weft::host {
 namespace {
 
 constexpr size_t mostTried = 8;
+/// Most other schedules lose, and a build takes a core from the kernel. So each costs this many times its
+/// time.
+constexpr uint64_t kernelTimePerAlternative = 6;
 
 } // namespace
 
 bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds) const {
-  // Each further schedule is less likely to win.
-  uint64_t price =
-      std::max(image::hotMilliseconds * 1'000'000, buildNanoseconds / 2) * (1 + search.tried.size());
-  if (search.tried.empty()) price /= waste;
-  return !getenv("WEFT_X") && !isRetired && !search.proposed.empty() && nanoseconds >= std::max(floor, price);
+  if (isRetired || search.proposed.empty() || nanoseconds < floor) return false;
+  if (search.tried.empty())
+    return nanoseconds >= std::max(image::hotMilliseconds * 1'000'000, buildNanoseconds / 2) / waste;
+  return hasRaceableLaunch &&
+         nanoseconds >= kernelTimePerAlternative * buildNanoseconds * search.tried.size();
 }
 
 Contest::Choice Contest::takeOrder() {

@@ -61,6 +61,8 @@ public:
   uint64_t waste = 1;
   uint64_t launches = 0;
   uint64_t mostItems = 0;
+  /// Some launch has been long enough to time.
+  bool hasRaceableLaunch = false;
   /// Another contest with fewer facts has taken its place.
   bool isRetired = false;
 

@@ -149,6 +149,7 @@ Contest* Tuner::enter(const LaunchFacts& facts, uint64_t items, const LoadedKern
 Tuner::Field Tuner::fieldOf(Contest& contest, const LoadedKernel& general, uint64_t items) {
   Lock lock(forkSafeMutex<Tuner>());
   loadCode(contest, lock);
+  contest.hasRaceableLaunch = true;
   bool isTypical = items >= contest.mostItems / smallestRacedShare;
   return {&contest.leader(general), isTypical ? contest.challenger(general) : nullptr, isTypical};
 }
@@ -178,6 +179,13 @@ const LoadedKernel& Tuner::nextCode(Contest& contest, const LoadedKernel& genera
   const LoadedKernel* challenger = rival();
   return challenger && contest.race.next(thread) == Race::Side::Challenger ? *challenger
                                                                            : contest.leader(general);
+}
+
+const LoadedKernel& Tuner::review(Contest& contest, const LoadedKernel& general, uint64_t nanoseconds) {
+  addTime(contest, nanoseconds);
+  Lock lock(forkSafeMutex<Tuner>());
+  loadCode(contest, lock);
+  return contest.leader(general);
 }
 
 void Tuner::addTime(Contest& contest, uint64_t nanoseconds) noexcept try {

@@ -60,6 +60,9 @@ public:
   const LoadedKernel& nextCode(Contest& contest, const LoadedKernel& general, uint32_t thread,
                                const Lap& last, const std::function<bool(const LoadedKernel&)>& suitsBoxes);
 
+  /// For launches that are too brief to race, and took `nanoseconds` together. Returns the leader.
+  const LoadedKernel& review(Contest& contest, const LoadedKernel& general, uint64_t nanoseconds);
+
   /// For launches that were not timed box by box.
   void addTime(Contest& contest, uint64_t nanoseconds) noexcept;
 

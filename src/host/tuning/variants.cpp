@@ -11,7 +11,10 @@
 namespace weft::host {
 namespace {
 
-constexpr uint64_t unwatchedNanoseconds = 100'000;
+/// Asking the tuner would be felt in a launch shorter than this, so only one in many does. A prime, so that
+/// the launches of a cycle all get their turn.
+constexpr uint64_t briefNanoseconds = 5'000;
+constexpr uint32_t launchesPerReview = 61;
 
 } // namespace
 
@@ -31,19 +34,33 @@ Variants::Variants(const image::Image& image, VariantSource source, const Native
 void Variants::recall() {
   if (hasRecalled_.exchange(true)) return;
   if (!stored_.empty()) await(stored_.front());
-  if (tuner_ && tuner_->recall()) briefNanoseconds_ = unwatchedNanoseconds;
+  if (tuner_ && tuner_->recall()) briefLaunches_ = launchesPerReview - 1;
 }
 
 Selection Variants::select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
-  const LoadedKernel* code = &withoutTuning(kernel, range);
-  if (!tuner_) return {code};
-  if (uint64_t before = briefNanoseconds_.load(std::memory_order_relaxed);
-      nanoseconds != 0 && nanoseconds < unwatchedNanoseconds - std::min(before, unwatchedNanoseconds)) {
-    briefNanoseconds_.store(before + nanoseconds, std::memory_order_relaxed);
-    return {code};
+  if (!tuner_) return {&withoutTuning(kernel, range)};
+  LaunchFacts facts(kernel, range, general_.code);
+  if (nanoseconds == 0 || nanoseconds >= briefNanoseconds) {
+    const LoadedKernel* code = &withoutTuning(kernel, range);
+    Contest* contest = tuner_->enter(facts, itemCount(range.globalSize), code);
+    return {code, contest ? tuner_.get() : nullptr, contest};
   }
-  Contest* contest = tuner_->enter({kernel, range, general_.code}, itemCount(range.globalSize), code);
-  return {code, contest ? tuner_.get() : nullptr, contest};
+  // Threads may lose each other's counts, which only puts off a review.
+  uint32_t count = briefLaunches_.load(std::memory_order_relaxed) + 1;
+  briefLaunches_.store(count % launchesPerReview, std::memory_order_relaxed);
+  if (count == launchesPerReview) return {&review(kernel, range, nanoseconds * launchesPerReview)};
+  const LoadedKernel* recent = recentWinner_.load(std::memory_order_acquire);
+  return {recent && facts.satisfy(recent->variant) ? recent : &withoutTuning(kernel, range)};
+}
+
+const LoadedKernel& Variants::review(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
+  const LoadedKernel* untuned = &withoutTuning(kernel, range);
+  const LoadedKernel* code = untuned;
+  if (Contest* contest =
+          tuner_ ? tuner_->enter({kernel, range, general_.code}, itemCount(range.globalSize), code) : nullptr)
+    code = &tuner_->review(*contest, *code, nanoseconds);
+  if (code != untuned) recentWinner_.store(code, std::memory_order_release);
+  return *code;
 }
 
 const LoadedKernel& Variants::withoutTuning(const Kernel& kernel, const NdRange& range) {

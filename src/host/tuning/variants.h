@@ -36,6 +36,9 @@ public:
   /// For a launch that is expected to take `nanoseconds` of one thread's time, or 0 if that is not known.
   Selection select(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds);
 
+  /// For a launch that stands for many brief ones, which take `nanoseconds` together and are in no race.
+  const LoadedKernel& review(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds);
+
 private:
   struct Entry {
     std::optional<LoadedVariant> loaded;
@@ -52,8 +55,9 @@ private:
   /// Null if the kernel is not tuned.
   std::shared_ptr<Tuner> tuner_;
   std::atomic<bool> hasRecalled_ = false;
-  /// Until this passes a limit, brief launches spare themselves the tuner.
-  std::atomic<uint64_t> briefNanoseconds_ = 0;
+  std::atomic<uint32_t> briefLaunches_ = 0;
+  /// What the last review that found a winner has found.
+  std::atomic<const LoadedKernel*> recentWinner_ = nullptr;
   std::atomic<uint32_t> turns_ = 0;
   Mutex mutex_;
   std::map<image::Variant, Entry> entries_;
