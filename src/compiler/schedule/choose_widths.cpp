@@ -12,6 +12,8 @@ namespace {
 
 /// A wider vector means more code and longer tails, so it has to be at least this much faster.
 constexpr double worthWidening = 0.9;
+/// Where vectors gain less than this, gathers or divergence decide, and the model errs most about those.
+constexpr double worthVectorising = 0.8;
 constexpr unsigned mostRegistersPerValue = 8;
 /// Successive vectors of straight code overlap anyway.
 constexpr unsigned mostRegistersWithoutLoops = 4;
@@ -135,7 +137,7 @@ WidthChoice chooseWidth(const ShapeAnalysis& shapes, const Kernel& kernel, Lower
       std::min(widestRow, registers * std::max(native, registers > 1 ? lowering.unit.registerBits / 32 : 1));
   for (unsigned width = native; width <= widest; width *= 2) {
     double cost = costs.total(width);
-    if (cost >= worthWidening * choice.cost) continue;
+    if (cost >= (choice.width == 1 ? worthVectorising : worthWidening) * choice.cost) continue;
     choice.width = width;
     choice.cost = cost;
   }

@@ -150,8 +150,9 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   bool isMasked = !shapes.control().stepOf(access.getParent()).hasAllLanes;
   const Loop* loop = shapes.loops().getLoopFor(access.getParent());
   bool isSlow = (isMasked && !unit.hasMaskRegisters) || streamLoops.contains(loop) ||
-                rowVectorEntries.contains(loop) || (loop && shapes.control().diverges(loop));
-  bool isInstruction = isMasked ? unit.gathers(access) : unit.prefersInstruction(access, kind.pattern);
+                rowVectorEntries.contains(loop) ||
+                (loop && kind.pattern == AccessPattern::Gather && shapes.control().diverges(loop));
+  bool isInstruction = unit.prefersInstruction(access, kind.pattern);
   double lane = isInstruction
                     ? (isLoad ? table.gatherLane : table.scatterLane)
                     : table.separateLane + (kind.pattern == AccessPattern::Gather ? table.laneIndex : 0);

@@ -61,7 +61,7 @@ Extent Partition::grainOf(const image::KernelCode& code) const {
   Extent grain{1, 1, 1};
   if (!code.cpu.fusesGroups) return grain;
   auto fill = [&](size_t dimension, uint64_t items) {
-    grain[dimension] = items / std::gcd(items, localSize_[dimension]);
+    if (items > 1) grain[dimension] = items / std::gcd(items, localSize_[dimension]);
   };
   fill(code.vectorDimension, code.vectorWidth);
   fill(code.vectorDimension == 0 ? 1 : 0, code.cpu.jammedRows);
@@ -83,7 +83,7 @@ void Partition::cutUp(const image::KernelCode& code, const Extent& grain, uint64
     return std::max<uint64_t>(wholeGroups_[dimension] / divideUp(boxes, size()), 1);
   };
   auto cut = [&](size_t dimension, uint64_t step) {
-    step_[dimension] = roundUp(step, grain[dimension]);
+    step_[dimension] = grain[dimension] == 1 ? step : roundUp(step, grain[dimension]);
     boxCount_[dimension] = divideUp(wholeGroups_[dimension], step_[dimension]) + (remainder_[dimension] != 0);
   };
   size_t row = code.vectorDimension;
@@ -92,8 +92,14 @@ void Partition::cutUp(const image::KernelCode& code, const Extent& grain, uint64
     cut(row, 1);
     std::rotate(order_.begin() + row, order_.begin() + row + 1, order_.end());
   }
-  for (size_t dimension : {2, 1, 0})
-    if (!code.cpu.fusesGroups || dimension != row) cut(dimension, stepFor(dimension, wantedBoxes));
+  for (size_t dimension : {2, 1, 0}) {
+    if (code.cpu.fusesGroups && dimension == row) continue;
+    // Divisions are a good part of a brief launch.
+    if (wholeGroups_[dimension] == 1 && remainder_[dimension] == 0)
+      step_[dimension] = 1;
+    else
+      cut(dimension, stepFor(dimension, wantedBoxes));
+  }
   if (!code.cpu.fusesGroups || isInStrips_) return;
   uint64_t longStep =
       std::min(divideUp(longRow, localSize_[row]), stepFor(row, threads * leastBoxesPerThread));

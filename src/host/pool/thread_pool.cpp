@@ -15,10 +15,8 @@ namespace weft::host {
 namespace {
 
 constexpr uint64_t spinNanoseconds = 100'000;
-/// Waking many threads takes a good part of this, so they stay up for as long if the last pause was shorter.
+/// Waking threads takes a good part of this, so they stay up for as long if the last pause was shorter.
 constexpr uint64_t longSpinNanoseconds = 2'000'000;
-/// A smaller pool starts and wakes quickly enough.
-constexpr uint32_t largePool = 4;
 /// While other threads finish a task, its end and the next task are near, and worth this many more spins.
 constexpr int mostSpinsBehindOthers = 10;
 constexpr uint64_t tickNanoseconds = 1'000'000;
@@ -146,9 +144,8 @@ void ThreadPool::submit(Task& task) {
 }
 
 void ThreadPool::warmUp() {
-  if (getenv("OLDPOOL")) return;
   Lock lock(mutex_);
-  if (size_ < largePool || workers_ != 0) return;
+  if (workers_ != 0) return;
   uint32_t count = size_ - 1;
   workers_ += count;
   searching_ += count;
@@ -269,9 +266,7 @@ void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t threadsKept) {
 
   uint32_t woken = std::min(demand, sleeping_);
   uint32_t started = std::min(demand - woken, size_ - std::min(size_, workers_ - blockedWorkers_));
-  static bool old = getenv("OLDPOOL");
-  if (woken != 0 && size_ >= largePool && !old)
-    spinsLonger_ = monotonicTime() - lastSleep_ < longSpinNanoseconds;
+  if (woken != 0) spinsLonger_ = monotonicTime() - lastSleep_ < longSpinNanoseconds;
   sleeping_ -= woken;
   workers_ += started;
   if (woken + started != 0) lacksWorkers_ = false;
@@ -333,7 +328,7 @@ void ThreadPool::runWorker() {
       }
     }
     ++sleeping_;
-    if (size_ >= largePool) lastSleep_ = monotonicTime();
+    lastSleep_ = monotonicTime();
     lock.unlock();
     workerAlarm_.wait();
     lock.lock();

@@ -34,7 +34,7 @@ kernel void k(global int* to, global int* from, long n) { *to = from[n]; }
 // INDEX-LABEL: define {{.*}} @k.item(
 // INDEX: [[COUNTER:%.*]] = phi i32
 // INDEX: [[WIDE:%.*]] = sext i32 [[COUNTER]] to i64
-// INDEX-NEXT: getelementptr float, ptr addrspace(1) %{{.*}}, i64 [[WIDE]]
+// INDEX-NEXT: getelementptr nusw float, ptr addrspace(1) %{{.*}}, i64 [[WIDE]]
 // RUN: %{run} -DWALK --passes=simplify,hoist-invariants | FileCheck %s --check-prefix=HOIST
 // HOIST-LABEL: define {{.*}} @k.item(
 // HOIST: load float, ptr addrspace(1) %scale
@@ -61,4 +61,15 @@ kernel void k(global float* out, global float* a, global float* scale, int first
 // GROUPS: %group_id0
 #ifdef SPREAD
 kernel void k(global int* p, int n) { (p + n + (int)get_group_id(0) * SPREAD * 4)[(int)get_local_id(0) * 4] = 1; }
+#endif
+
+// RUN: %{run} -DCHAIN --passes=simplify,normalise,merge-accesses | FileCheck %s --check-prefix=MERGED
+// MERGED: load <2 x i32>
+// RUN: %{run} -DCHAIN --passes=simplify,normalise,merge-accesses,unmerge-accesses | FileCheck %s --check-prefix=SINGLE
+// SINGLE-NOT: load <2 x i32>
+#ifdef CHAIN
+kernel void k(global int* x) {
+  global int* row = x + get_global_id(0) * 1024;
+  for (long i = 0; i < 1000; ++i) row[i + 2] = row[i] + row[i + 1];
+}
 #endif

@@ -100,6 +100,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       analysis({"choose-jam", chooseJam, Vectorising}),
       analysis({"propose-schedules", proposeSchedules}),
       {"jam-rows", jamRows},
+      {"unmerge-accesses", unmergeAccesses, Vectorising},
       reaching(Stage::Vectorised, {"vectorise", vectoriseRegions}),
       {"simplify-bodies", simplifyBodies},
       reaching(Stage::Entry, {"build-entry", buildEntryPoint}),

@@ -46,8 +46,9 @@ VectorUnit vectorUnitOf(const TargetMachine& machine) {
           .convertsHalves = has("+f16c"),
           .hasRootEstimate = has("+fma"),
           .family = family,
-          // Microcode against the Downfall attack has made their gathers several times slower.
-          .prefersStridedGathers = family != CpuFamily::Skylake};
+          // Zen's are microcoded, and microcode against the Downfall attack has made Skylake's several times
+          // slower.
+          .prefersStridedGathers = family == CpuFamily::SapphireRapids || family == CpuFamily::Unknown};
 }
 
 void setTargetAttributes(Kernel& kernel, Lowering& lowering) {

@@ -8,12 +8,14 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
 namespace weft::compiler {
 namespace {
 
+constexpr StringLiteral mergedTag = "weft.merged";
 constexpr size_t longestRun = 16;
 /// Bounds the search for conflicting accesses, which would otherwise be quadratic in long blocks.
 constexpr size_t farthestMove = 256;
@@ -72,9 +74,11 @@ Cause merge(ArrayRef<Member> run, AAResults& aliases) {
                                       builder.getInt64(run.front().offset - anchor.offset));
   Type* element = getLoadStoreType(run.front().access);
   auto* type = FixedVectorType::get(element, run.size());
+  MDNode* tag = MDNode::get(builder.getContext(), {});
   Align alignment = getLoadStoreAlignment(run.front().access);
   if (isa<LoadInst>(anchor.access)) {
-    Value* whole = builder.CreateAlignedLoad(type, start, alignment);
+    LoadInst* whole = builder.CreateAlignedLoad(type, start, alignment);
+    whole->setMetadata(mergedTag, tag);
     for (auto [index, member] : enumerate(run))
       member.access->replaceAllUsesWith(
           builder.CreateBitCast(builder.CreateExtractElement(whole, index), member.access->getType()));
@@ -83,10 +87,29 @@ Cause merge(ArrayRef<Member> run, AAResults& aliases) {
     for (auto [index, member] : enumerate(run))
       whole = builder.CreateInsertElement(whole, builder.CreateBitCast(member.access->getOperand(0), element),
                                           index);
-    builder.CreateAlignedStore(whole, start, alignment);
+    builder.CreateAlignedStore(whole, start, alignment)->setMetadata(mergedTag, tag);
   }
   for (const Member& member : run) member.access->eraseFromParent();
   return Cause::None;
+}
+
+void takeApart(Instruction& access) {
+  IRBuilder<> builder(&access);
+  auto* type = cast<FixedVectorType>(getLoadStoreType(&access));
+  Type* element = type->getElementType();
+  Align alignment = commonAlignment(getLoadStoreAlignment(&access), element->getScalarSizeInBits() / 8);
+  Value* loaded = PoisonValue::get(type);
+  for (unsigned index = 0; index < type->getNumElements(); ++index) {
+    Value* address = builder.CreateConstInBoundsGEP1_32(element, getLoadStorePointerOperand(&access), index);
+    if (isa<StoreInst>(access))
+      builder.CreateAlignedStore(builder.CreateExtractElement(access.getOperand(0), index), address,
+                                 alignment);
+    else
+      loaded =
+          builder.CreateInsertElement(loaded, builder.CreateAlignedLoad(element, address, alignment), index);
+  }
+  if (isa<LoadInst>(access)) access.replaceAllUsesWith(loaded);
+  access.eraseFromParent();
 }
 
 size_t bufferCount(const image::KernelInfo& info) {
@@ -138,6 +161,18 @@ void mergeAccesses(Kernel& kernel, Lowering& lowering) {
   }
   if (metAliasing && !hasBarriers(function) && bufferCount(kernel.info) > 1)
     kernel.code.cpu.gainsFromDistinctBuffers |= kernel.mayUseDistinctBuffers;
+}
+
+void unmergeAccesses(Kernel& kernel, Lowering& lowering) {
+  for (const Region& region : kernel.regions) {
+    if (region.schedule.maskedWidth) continue;
+    auto merged = to_vector(
+        make_pointer_range(make_filter_range(instructions(*region.function), [](Instruction& access) {
+          return access.hasMetadata(mergedTag) && getLoadStoreType(&access)->isVectorTy();
+        })));
+    for (Instruction* access : merged) takeApart(*access);
+    if (!merged.empty()) lowering.optimiser.run(*region.function, "instsimplify,early-cse,dce");
+  }
 }
 
 } // namespace weft::compiler

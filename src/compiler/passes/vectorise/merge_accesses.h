@@ -12,4 +12,8 @@ namespace weft::compiler {
 /// often consecutive. If possible aliasing keeps any apart, the kernel gains from distinct buffers.
 void mergeAccesses(Kernel& kernel, Lowering& lowering);
 
+/// Undoes that in regions that have stayed scalar. There a merged load would wait for the stores to its
+/// parts, and keep LLVM from filling vectors with a loop's iterations.
+void unmergeAccesses(Kernel& kernel, Lowering& lowering);
+
 } // namespace weft::compiler
