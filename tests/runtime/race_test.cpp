@@ -14,8 +14,7 @@ using enum Race::Side;
 Race::Side run(unsigned seed, double challengerShare, const std::function<double(unsigned)>& work) {
   std::mt19937 random(seed);
   std::lognormal_distribution noise(0.0, 0.05);
-  Race race;
-  for (unsigned skipped = 0; skipped < seed; ++skipped) race.next(0);
+  Race race(random());
   for (unsigned box = 0; box < 1000; ++box) {
     uint32_t thread = random() % 4;
     Race::Side side = race.next(thread);
@@ -45,7 +44,7 @@ TEST(RaceTest, ASlowerChallengerLosesHoweverUnevenTheBoxes) {
 }
 
 TEST(RaceTest, AFarSlowerChallengerRunsTwoBoxes) {
-  Race race;
+  Race race(1);
   unsigned boxes = 0;
   while (!race.winner()) {
     Race::Side side = race.next(0);

@@ -75,6 +75,7 @@ const LoadedKernel* Contest::loaded(Choice choice) const {
 
 const LoadedKernel& Contest::leader(const LoadedKernel& general) const {
   const LoadedKernel* winner = search.hasWinner ? loaded(search.winner) : nullptr;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): loaded code lasts as long as its program.
   return winner ? *winner : general;
 }
 
@@ -84,7 +85,7 @@ const LoadedKernel* Contest::challenger(const LoadedKernel& general) const {
 }
 
 void Contest::decide(Race::Side winner) {
-  race = {};
+  race = Race(monotonicTime());
   bool isUpset = winner == Race::Side::Challenger;
   if (std::exchange(search.awaitsGeneral, false)) {
     search.hasWinner = !isUpset;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os/sync.h"
 #include "host/code/native_library.h"
 #include "host/tuning/race.h"
 #include "image/tuning.h"
@@ -50,7 +51,7 @@ public:
 
   image::Search search;
   std::map<Choice, Contender> contenders;
-  Race race;
+  Race race{monotonicTime()};
   /// CPU time in this process. The queue of builds reads it without the lock.
   std::atomic<uint64_t> spent = 0;
   /// No order is placed below this.

@@ -17,6 +17,8 @@ class Race {
 public:
   enum class Side : uint8_t { Leader, Challenger };
 
+  explicit Race(uint64_t seed) : coin_(seed) {}
+
   Side next(uint32_t thread);
   void add(uint32_t thread, Side side, uint64_t nanoseconds, uint64_t items);
   std::optional<Side> winner() const;

@@ -188,7 +188,7 @@ const LoadedKernel& Tuner::review(Contest& contest, const LoadedKernel& general,
   return contest.leader(general);
 }
 
-void Tuner::addTime(Contest& contest, uint64_t nanoseconds) noexcept try {
+void Tuner::addTime(Contest& contest, uint64_t nanoseconds) try {
   Lock lock(forkSafeMutex<Tuner>());
   contest.spent += nanoseconds;
   advance(contest, lock);

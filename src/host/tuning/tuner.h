@@ -64,7 +64,7 @@ public:
   const LoadedKernel& review(Contest& contest, const LoadedKernel& general, uint64_t nanoseconds);
 
   /// For launches that were not timed box by box.
-  void addTime(Contest& contest, uint64_t nanoseconds) noexcept;
+  void addTime(Contest& contest, uint64_t nanoseconds);
 
 private:
   class Order;
