@@ -185,7 +185,12 @@ TEST_F(EventTest, ALongWaitListHoldsUntilItsLastEvent) {
   Owned loose = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   Owned late = create(clCreateUserEvent, context);
   std::vector<Owned<cl_event>> events(20'000);
-  for (Owned<cl_event>& event : events) event = store(loose, 1, gate);
+  for (Owned<cl_event>& event : events) {
+    cl_event awaited = gate;
+    cl_event marker = nullptr;
+    check(clEnqueueMarkerWithWaitList(loose, 1, &awaited, &marker));
+    event = Owned(marker);
+  }
   std::vector<cl_event> list(events.begin(), events.end());
   list.push_back(late);
   check(clEnqueueBarrierWithWaitList(queue, list.size(), list.data(), nullptr));
