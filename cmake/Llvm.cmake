@@ -6,7 +6,8 @@ target_include_directories(weft_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 # No exception may cross an LLVM frame.
 target_compile_options(weft_llvm INTERFACE -fno-exceptions)
 
-if(WEFT_SELF_CONTAINED)
+# Loading the shared libraries takes twice as long as all the rest of a small kernel's build.
+if(WEFT_SELF_CONTAINED OR NOT WEFT_SHARED_LLVM)
   # Debian's CMake files link every part to the shared libLLVM, so this names the archives itself. The linker
   # takes only what is used.
   file(GLOB archives "${LLVM_LIBRARY_DIR}/libLLVM*.a")
@@ -17,7 +18,7 @@ if(WEFT_SELF_CONTAINED)
     list(APPEND archives "${WEFT_ARCHIVE_${name}}")
   endforeach()
   target_link_libraries(weft_llvm INTERFACE ${archives})
-  target_link_options(weft_llvm INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  target_link_options(weft_llvm INTERFACE -static-libstdc++ -static-libgcc -no-pie LINKER:--gc-sections)
 else()
   find_library(WEFT_CLANG_LIBRARIES clang-cpp HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
   find_package(LLD REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/lld")

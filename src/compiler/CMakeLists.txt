@@ -8,5 +8,7 @@ add_subdirectory(frontend)
 add_subdirectory(backends)
 
 weft_add_compiler_library(weft_compiler
-  compile.cpp)
+  compile.cpp
+  cpu_library.cpp
+  lower.cpp)
 target_link_libraries(weft_compiler PUBLIC weft_backends weft_frontend)

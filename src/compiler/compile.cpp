@@ -1,37 +1,31 @@
 #include "compiler/compile.h"
 
-#include "abi/gpu.h"
 #include "base/os/supervisor.h"
 #include "compiler/backends/codegen.h"
-#include "compiler/backends/cpu/shared_object.h"
 #include "compiler/backends/explain_code.h"
 #include "compiler/backends/fpga/analyse_design.h"
-#include "compiler/backends/gpu/gpu_pipeline.h"
 #include "compiler/backends/shared_variables.h"
 #include "compiler/backends/spirv/write_spirv.h"
 #include "compiler/backends/target.h"
 #include "compiler/common/context_errors.h"
+#include "compiler/cpu_library.h"
 #include "compiler/frontend/component_stores.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
-#include "compiler/frontend/program_limits.h"
 #include "compiler/frontend/read_ir.h"
 #include "compiler/frontend/spirv/read_spirv.h"
 #include "compiler/frontend/whole_program.h"
-#include "compiler/passes/check/keep_faults.h"
 #include "compiler/pipeline/kernel_metadata.h"
 #include "compiler/report/channel_run.h"
 #include "compiler/report/explain_design.h"
 #include "compiler/report/formats.h"
 #include "image/serialise.h"
-#include "image/variant_policy.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/PrettyStackTrace.h>
-#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/WithColor.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -216,43 +210,30 @@ private:
       for (const WantedVariant& variant : variants) {
         Expected<std::vector<image::KernelInfo>> kernels = chooseKernels(variant.kernel, constructor);
         if (!kernels) return kernels.takeError();
-        bool mayAddDistinct = target->kind == TargetKind::Cpu && settings.output == Output::Image &&
-                              variant == WantedVariant() && settings.variants.empty();
-        bool isLast = &name == &targets.back() && &variant == &variants.back() && !mayAddDistinct;
+        bool isLast = &name == &targets.back() && &variant == &variants.back();
         std::unique_ptr<Module> own = isLast ? std::move(module) : CloneModule(*module);
-        image::NativeCode& code = program.natives.emplace_back();
-        code.variant = variant.variant;
-        if (Error error = lower(*own, *target, *kernels, code)) return error;
-        Error error = mayAddDistinct ? emitWithEagerVariant(*own, *target, code) : emit(*own, *target, code);
+        bool mayAddDistinct =
+            target->kind == TargetKind::Cpu && variant == WantedVariant() && settings.variants.empty();
+        Error error = makeCode(*own, *target, {*kernels, variant.variant, mayAddDistinct});
         if (Error all = joinErrors(std::move(error), contextErrors.take())) return all;
       }
     }
     return Error::success();
   }
 
-  /// `general` is the last of the program's native code.
-  Error emitWithEagerVariant(Module& own, const Target& target, image::NativeCode& general) {
-    std::vector<image::KernelInfo> kernels;
-    for (auto [info, code] : zip(program.kernels, general.kernels))
-      if (image::hasEagerVariant(code)) kernels.push_back(info);
-    if (kernels.empty()) return emit(own, target, general);
-    PendingObjects objects(own, *target.machine, /*leavesThreadFree=*/true);
-    std::unique_ptr<Module> copy = CloneModule(*module);
-    image::NativeCode distinct;
-    distinct.variant.distinctBuffers = true;
-    // Remarks are about the code that was asked for.
-    SaveAndRestore quiet(result.decisions, Decisions(false));
-    if (Error error = lower(*copy, target, kernels, distinct)) return error;
-    if (Error error = emit(*copy, target, distinct)) return error;
-    if (Error error = link(objects, general)) return error;
-    program.natives.push_back(std::move(distinct));
-    return Error::success();
-  }
-
-  Error link(PendingObjects& pending, image::NativeCode& code) {
-    Expected<std::vector<std::string>> objects = pending.take();
-    if (!objects) return objects.takeError();
-    return linkSharedObject(*objects, options.debugInfo).moveInto(code.library);
+  Error makeCode(Module& own, const Target& target, const WantedLibrary& wanted) {
+    if (Error error = completeFor(own, target, wanted.kernels, wanted.variant)) return error;
+    if (settings.output == Output::Image && !target.isGpu()) {
+      auto libraries = makeCpuLibraries(own, target, wanted, lowerSettings(), result.decisions);
+      if (libraries) std::ranges::move(*libraries, std::back_inserter(program.natives));
+      return libraries.takeError();
+    }
+    image::NativeCode& code = program.natives.emplace_back();
+    code.variant = wanted.variant;
+    if (Error error = lower(own, target, wanted.kernels, lowerSettings(), code, result.decisions))
+      return error;
+    if (Error error = contextErrors.take()) return error;
+    return emit(own, target, code);
   }
 
   Error explainHardware(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels) {
@@ -269,18 +250,11 @@ private:
     return Error::success();
   }
 
-  Lowering loweringOf(Module& own, const Target& target, image::NativeCode& code) {
-    CodeOptions codeOptions{options.width, options.optimise, code.variant};
-    codeOptions.schedule =
-        code.variant.schedule == image::ScheduleChoice() ? options.schedule : code.variant.schedule;
-    codeOptions.mayFlushDenormals = options.mayFlushDenormals;
+  LowerSettings lowerSettings() const {
     bool isForTuning = !request.kernel.empty() && options.schedule == image::ScheduleChoice();
-    codeOptions.wantsAlternatives =
-        isForTuning || settings.output == Output::Schedules || settings.passes.only;
-    VectorUnit unit = target.vectorUnit();
-    for (bool* prefers : {&unit.prefersGathers, &unit.prefersStridedGathers})
-      *prefers = isOn(codeOptions.schedule.gathers, *prefers);
-    return {own, *target.machine, unit, codeOptions, code, result.decisions};
+    return {options, settings.passes,
+            isForTuning || settings.output == Output::Schedules || settings.passes.only,
+            options.debugInfo || settings.output >= Output::Assembly};
   }
 
   Error runChosenPasses() {
@@ -288,7 +262,7 @@ private:
     if (!target) return target.takeError();
     image::NativeCode code;
     if (!settings.variants.empty()) code.variant = settings.variants.front().variant;
-    Lowering lowering = loweringOf(*module, *target, code);
+    Lowering lowering = makeLowering(*module, *target, lowerSettings(), code, result.decisions);
     if (Error error = holdsKernels(*module) ? resume(lowering) : begin(lowering, *target)) return error;
     if (Error error = runPipeline(target->pipeline(), lowering, settings.passes)) return error;
     result.text = printWithKernels(lowering);
@@ -299,11 +273,10 @@ private:
     Expected<std::vector<image::KernelInfo>> kernels = describeKernels(*module);
     if (!kernels) return kernels.takeError();
     // Other IR is taken as it is, so that it need have no kernel and may call what it likes.
-    if (module->getTargetTriple().isSPIR()) {
-      if (lowering.options.variant.isChecked) prepareForChecks(*module);
-      if (Error error = makeWholeProgram(*module, *kernels, target.isGpu() ? gpuOverlay : "")) return error;
-    }
-    retarget(*module, lowering.machine);
+    if (!module->getTargetTriple().isSPIR())
+      retarget(*module, lowering.machine);
+    else if (Error error = completeFor(*module, target, *kernels, lowering.options.variant))
+      return error;
     enterKernels(lowering, *kernels);
     return Error::success();
   }
@@ -312,29 +285,6 @@ private:
     if (module->getTargetTriple() == lowering.machine.getTargetTriple()) return takeKernels(lowering);
     return createStringError("the IR is for " + module->getTargetTriple().str() +
                              "; name its target with '--target'");
-  }
-
-  Error lower(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels,
-              image::NativeCode& code) {
-    PrettyStackTraceString stage("Optimising the kernels");
-    TargetMachine& machine = *target.machine;
-    code.triple = machine.getTargetTriple().str();
-    code.cpu = machine.getTargetCPU();
-    code.features = target.features;
-    if (code.variant.isChecked && target.isGpu()) return createStringError("a GPU has no checked variant");
-    if (code.variant.isChecked) prepareForChecks(own);
-    if (Error error = makeWholeProgram(own, kernels, target.isGpu() ? gpuOverlay : ""))
-      return joinErrors(std::move(error), contextErrors.take());
-    retarget(own, machine);
-    Lowering lowering = loweringOf(own, target, code);
-    enterKernels(lowering, kernels);
-    if (Error error = runPipeline(target.pipeline(), lowering, settings.passes)) return error;
-    if (Error error = checkPrivateMemory(code.kernels)) return error;
-    exportVariables(own, code);
-    if (GlobalVariable* table = target.isGpu() ? own.getNamedGlobal(abi::variableTable) : nullptr)
-      table->setName(abi::gpuVariableTable);
-    prepareForCodegen(own, options.debugInfo || settings.output >= Output::Assembly);
-    return contextErrors.take();
   }
 
   Error emit(Module& own, const Target& target, image::NativeCode& code) {
@@ -359,10 +309,7 @@ private:
     if (target.kind == TargetKind::Amdgcn)
       return createStringError(
           "amdgcn gives assembly only, since Weft has no device that runs it; use -S or --report");
-    if (target.kind == TargetKind::Nvptx)
-      return generateCode(own, *target.machine, CodeGenFileType::AssemblyFile).moveInto(code.library);
-    PendingObjects objects(own, *target.machine, /*leavesThreadFree=*/false);
-    return link(objects, code);
+    return generateCode(own, *target.machine, CodeGenFileType::AssemblyFile).moveInto(code.library);
   }
 
   const image::Request& request;

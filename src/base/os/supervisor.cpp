@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/os/process.h"
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -20,6 +21,8 @@ using Clock = std::chrono::steady_clock;
 constexpr long pollNanoseconds = 20'000'000;
 /// Larger than any frame, so that an overflow cannot step over it.
 constexpr size_t guardBytes = size_t{1} << 20;
+/// Enough for LLVM's account of a crash.
+constexpr size_t signalStackBytes = size_t{128} << 10;
 constexpr Clock::time_point never = Clock::time_point::max();
 
 /// What the two threads and the signal handler share.
@@ -31,16 +34,16 @@ struct State {
   std::atomic<Clock::time_point> deadline = never;
   std::atomic<bool> hasOverflowed = false;
   std::atomic<bool> hasFinished = false;
-  uintptr_t stackEnd = 0;
   struct sigaction crashAction{};
 };
 
 constinit State state;
+constinit thread_local uintptr_t stackEnd = 0;
 
 void onFault(int signal, siginfo_t* fault, void*) {
   auto address = reinterpret_cast<uintptr_t>(fault->si_addr);
   bool isSent = fault->si_code <= 0;
-  if (!isSent && address + guardBytes >= state.stackEnd && address < state.stackEnd + guardBytes) {
+  if (!isSent && address + guardBytes >= stackEnd && address < stackEnd + guardBytes && stackEnd != 0) {
     // This thread may hold the allocator's lock, so the other one speaks.
     state.hasOverflowed = true;
     sem_post(&state.news);
@@ -51,15 +54,19 @@ void onFault(int signal, siginfo_t* fault, void*) {
   if (isSent) raise(signal);
 }
 
-/// Requires: this thread has a stack for signals, as LLVM's handlers give it.
-void catchOverflow() {
+void noteStackEnd() {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
   void* end = nullptr;
   size_t size = 0;
   pthread_attr_getstack(&attributes, &end, &size);
   pthread_attr_destroy(&attributes);
-  state.stackEnd = reinterpret_cast<uintptr_t>(end);
+  stackEnd = reinterpret_cast<uintptr_t>(end);
+}
+
+/// Requires: this thread has a stack for signals, as LLVM's handlers give it.
+void catchOverflow() {
+  noteStackEnd();
   struct sigaction action{};
   action.sa_sigaction = onFault;
   action.sa_flags = SA_ONSTACK | SA_SIGINFO;
@@ -80,6 +87,28 @@ void* runJob(void* argument) {
   state.hasFinished = true;
   sem_post(&state.news);
   return nullptr;
+}
+
+void* runHelper(void* body) {
+  std::array<std::byte, signalStackBytes> memory;
+  stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
+  sigaltstack(&stack, nullptr);
+  noteStackEnd();
+  (*static_cast<std::function<void()>*>(body))();
+  stack.ss_flags = SS_DISABLE;
+  sigaltstack(&stack, nullptr);
+  return nullptr;
+}
+
+/// Returns an error's number, or zero.
+int startGuarded(pthread_t& thread, size_t spareBytes, void* (*body)(void*), void* argument) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, spareBytes + limits::stack.value());
+  pthread_attr_setguardsize(&attributes, guardBytes);
+  int error = pthread_create(&thread, &attributes, body, argument);
+  pthread_attr_destroy(&attributes);
+  return error;
 }
 
 void awaitNews() {
@@ -113,19 +142,23 @@ int supervise(const std::function<void()>& prepare, const std::function<int()>& 
   state.refusal = refusal;
   sem_init(&state.news, 0, 0);
   Job job{prepare, body};
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, spareBytes + limits::stack.value());
-  pthread_attr_setguardsize(&attributes, guardBytes);
   pthread_t thread{};
-  int error = pthread_create(&thread, &attributes, runJob, &job);
-  pthread_attr_destroy(&attributes);
-  if (error)
+  if (int error = startGuarded(thread, spareBytes, runJob, &job))
     abandonBuild("the system refuses a thread with a stack of " + limits::stack.describe() + ": " +
                  std::strerror(error));
   for (awaitNews(); !state.hasFinished; awaitNews()) checkLimits();
   pthread_join(thread, nullptr);
   return job.result;
+}
+
+Helper::Helper(std::function<void()> body)
+    : body_(std::move(body)), hasThread_(startGuarded(thread_, signalStackBytes, runHelper, &body_) == 0) {}
+
+Helper::~Helper() {
+  if (hasThread_)
+    pthread_join(thread_, nullptr);
+  else
+    body_();
 }
 
 void abandonBuild(const std::string& reason) {

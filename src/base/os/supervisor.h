@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <pthread.h>
 #include <string>
 
 namespace weft {
@@ -17,6 +18,22 @@ using Refusal = void (*)(const std::string& reason);
 /// process.
 int supervise(const std::function<void()>& prepare, const std::function<int()>& body, Refusal refusal,
               size_t spareBytes);
+
+/// Runs `body` beside its maker, on a stack that is limited and watched as the first one is. If the system
+/// refuses a thread, the destructor runs it.
+class Helper {
+public:
+  explicit Helper(std::function<void()> body);
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+  /// Waits for the end of `body`.
+  ~Helper();
+
+private:
+  std::function<void()> body_;
+  pthread_t thread_{};
+  bool hasThread_;
+};
 
 /// Ends the process as the supervisor does.
 [[noreturn]] void abandonBuild(const std::string& reason);

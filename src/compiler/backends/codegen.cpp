@@ -3,35 +3,26 @@
 #include "abi/cpu.h"
 #include "compiler/backends/encoded_file_names.h"
 #include "compiler/backends/split_long_blocks.h"
-#include "compiler/common/context_errors.h"
 #include "compiler/pipeline/lowering.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/PassInfo.h>
 #include <llvm/PassRegistry.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/ThreadPool.h>
 #include <llvm/Transforms/IPO/Internalize.h>
-#include <llvm/Transforms/Utils/SplitModule.h>
+#include <mutex>
 
 using namespace llvm;
 
 namespace weft::compiler {
 namespace {
 
-/// In instructions. A smaller part takes longer to hand to another thread than to compile.
-constexpr unsigned smallestPart = 1500;
-constexpr unsigned mostParts = 8;
 constexpr size_t mostBlocksForSinking = 1000;
 
 /// After each change to control flow, CodeGenPrepare starts again from the top of a function that it does not
@@ -41,19 +32,6 @@ void limitRestartsOfPreparation() {
   static std::once_flag once;
   std::call_once(once,
                  [] { cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", mostBlocks); });
-}
-
-/// Nothing of LLVM's may be shared between threads, so a part comes as bitcode and gets its own machine.
-Expected<std::string> generatePart(StringRef bitcode, const TargetMachine& model) {
-  LLVMContext context;
-  ContextErrors errors(context);
-  std::unique_ptr<Module> part = cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "part"), context));
-  std::unique_ptr<TargetMachine> machine(model.getTarget().createTargetMachine(
-      model.getTargetTriple(), model.getTargetCPU(), model.getTargetFeatureString(), model.Options,
-      model.getRelocationModel(), model.getCodeModel(), model.getOptLevel()));
-  Expected<std::string> object = generateCode(*part, *machine, CodeGenFileType::ObjectFile);
-  if (Error error = joinErrors(object.takeError(), errors.take())) return error;
-  return object;
 }
 
 } // namespace
@@ -112,41 +90,6 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     passes.run(module);
   }
   return names ? names->restoreIn(code) : std::string(code);
-}
-
-PendingObjects::PendingObjects(Module& module, TargetMachine& machine, bool leavesThreadFree) {
-  unsigned kernels = count_if(
-      module, [](const Function& function) { return function.getName().starts_with(abi::entryPrefix); });
-  unsigned cpus = hardware_concurrency().compute_thread_count();
-  unsigned count = std::min({kernels, module.getInstructionCount() / smallestPart, mostParts, cpus});
-  auto start = [&](const Module& part) {
-    std::string& bitcode = parts.emplace_back();
-    raw_string_ostream out(bitcode);
-    WriteBitcodeToFile(part, out);
-    threads.async([&] { finish(generatePart(bitcode, machine), bitcode); });
-  };
-  if (count >= 2)
-    SplitModule(
-        module, count, [&](std::unique_ptr<Module> part) { start(*part); }, /*PreserveLocals=*/false,
-        /*RoundRobin=*/true);
-  else if (leavesThreadFree && cpus >= 2)
-    start(module);
-  else
-    finish(generateCode(module, machine, CodeGenFileType::ObjectFile), parts.emplace_back());
-}
-
-void PendingObjects::finish(Expected<std::string> object, std::string& part) {
-  std::lock_guard lock(mutex);
-  if (object)
-    part = std::move(*object);
-  else
-    failures.push_back(toString(object.takeError()));
-}
-
-Expected<std::vector<std::string>> PendingObjects::take() {
-  threads.wait();
-  if (!failures.empty()) return createStringError(join(failures, "\n"));
-  return std::vector(std::make_move_iterator(parts.begin()), std::make_move_iterator(parts.end()));
 }
 
 } // namespace weft::compiler

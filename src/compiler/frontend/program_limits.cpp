@@ -75,15 +75,22 @@ Error checkPrivateVariables(const Function& function, uint64_t most, TypeSizes& 
 
 } // namespace
 
+std::vector<uint64_t> inlinedSizes(const Module& module, ArrayRef<image::KernelInfo> kernels) {
+  InlinedSizes sizes;
+  std::vector<uint64_t> result;
+  for (const image::KernelInfo& kernel : kernels)
+    result.push_back(sizes.of(*module.getFunction(kernel.name)));
+  return result;
+}
+
 Error checkProgramSize(const Module& module, ArrayRef<image::KernelInfo> kernels) {
   TypeSizes typeSizes(module.getDataLayout());
   if (Error error = checkVariables(module, typeSizes)) return error;
   uint64_t mostPrivate = limits::privateMemory.value();
   for (const Function& function : module)
     if (Error error = checkPrivateVariables(function, mostPrivate, typeSizes)) return error;
-  InlinedSizes sizes;
-  for (const image::KernelInfo& kernel : kernels)
-    if (sizes.of(*module.getFunction(kernel.name)) > limits::instructions.value())
+  for (auto [kernel, size] : zip(kernels, inlinedSizes(module, kernels)))
+    if (size > limits::instructions.value())
       return createStringError("with its calls inlined, kernel '" + kernel.name + "' exceeds " +
                                limits::instructions.describe());
   return Error::success();

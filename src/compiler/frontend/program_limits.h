@@ -8,6 +8,9 @@
 
 namespace weft::compiler {
 
+/// The instructions of each kernel, with all of its calls inlined.
+std::vector<uint64_t> inlinedSizes(const llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);
+
 /// Refuses a whole program with variables that are too large, or with a kernel that inlining would make so.
 /// It takes time in proportion to the module as it is.
 llvm::Error checkProgramSize(const llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);

@@ -24,14 +24,6 @@ void dropUnitRequests(Module& module) {
     for (User* call : make_early_inc_range(request->users())) cast<Instruction>(call)->eraseFromParent();
 }
 
-void keepOnlyReachable(Module& module, const StringSet<>& kernels) {
-  internalizeModule(module, [&](const GlobalValue& value) { return kernels.contains(value.getName()); });
-  for (const auto& kernel : kernels)
-    module.getFunction(kernel.getKey())->setLinkage(GlobalValue::ExternalLinkage);
-  ModuleAnalysisManager analyses;
-  GlobalDCEPass().run(module, analyses);
-}
-
 /// OpenCL C does not reserve names such as `memcpy` and `floorf`, but LLVM takes them to mean the C
 /// library's.
 void renameLibraryNamesakes(Module& module) {
@@ -66,12 +58,20 @@ Error checkDefined(const Module& module) {
 
 } // namespace
 
+void keepOnly(Module& module, ArrayRef<image::KernelInfo> kernels) {
+  StringSet<> names;
+  for (const image::KernelInfo& kernel : kernels) names.insert(kernel.name);
+  internalizeModule(module, [&](const GlobalValue& value) { return names.contains(value.getName()); });
+  for (const image::KernelInfo& kernel : kernels)
+    module.getFunction(kernel.name)->setLinkage(GlobalValue::ExternalLinkage);
+  ModuleAnalysisManager analyses;
+  GlobalDCEPass().run(module, analyses);
+}
+
 Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels, StringRef overlay,
                        bool keepsUnitRequests) {
   if (!keepsUnitRequests) dropUnitRequests(module);
-  StringSet<> names;
-  for (const image::KernelInfo& kernel : kernels) names.insert(kernel.name);
-  keepOnlyReachable(module, names);
+  keepOnly(module, kernels);
   renameLibraryNamesakes(module);
   lowerPrintf(module);
   if (Error error = linkBuiltins(module, overlay)) return error;

@@ -8,7 +8,10 @@
 
 namespace weft::compiler {
 
-/// Drops whatever `kernels` cannot reach, and links in the built-in functions that the rest calls.
+/// Drops whatever `kernels` cannot reach, and hides all else.
+void keepOnly(llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);
+
+/// Does that, and links in the built-in functions that the rest calls.
 /// An error names each function or variable that is still used but not defined, or a limit that is passed.
 /// `overlay` is as for `linkBuiltins`. Calls of `primitive::unitRequest` go, unless `keepsUnitRequests`.
 /// Ensures: only `kernels` are visible outside the module, and it declares nothing but LLVM's intrinsics and

@@ -1,0 +1,222 @@
+#include "compiler/cpu_library.h"
+
+#include "abi/cpu.h"
+#include "base/os/supervisor.h"
+#include "compiler/backends/codegen.h"
+#include "compiler/backends/cpu/shared_object.h"
+#include "compiler/common/context_errors.h"
+#include "compiler/common/fpga_dialect.h"
+#include "compiler/frontend/program_limits.h"
+#include "compiler/frontend/whole_program.h"
+#include "image/variant_policy.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Threading.h>
+
+#include <atomic>
+#include <list>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+/// Each holds a kernel's IR and machine code, and all share the limit on memory.
+constexpr unsigned mostThreads = 8;
+/// Sizes predict times badly, so a thread that ends early must find something left.
+constexpr unsigned partsPerThread = 4;
+constexpr StringLiteral importSection = "weft_imports";
+
+/// Some kernels, on their way to one object file.
+struct Piece {
+  std::vector<image::KernelInfo> kernels;
+  image::NativeCode code;
+  std::string object;
+  std::string failure;
+};
+
+struct Part {
+  Piece asked;
+  Piece distinct;
+};
+
+/// Nothing of LLVM's may be shared between threads.
+std::unique_ptr<TargetMachine> copyOf(const TargetMachine& model) {
+  std::unique_ptr<TargetMachine> machine(model.getTarget().createTargetMachine(
+      model.getTargetTriple(), model.getTargetCPU(), model.getTargetFeatureString(), model.Options,
+      model.getRelocationModel(), model.getCodeModel(), model.getOptLevel()));
+  machine->Options = model.Options;
+  return machine;
+}
+
+/// Variables, channels and the sites of their calls are numbered for the whole library.
+bool sharesState(const Module& module, ArrayRef<image::KernelInfo> kernels) {
+  auto isFibre = [](const image::KernelInfo& kernel) {
+    return kernel.autorunCopies[0] ||
+           any_of(kernel.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
+  };
+  return module.getNamedGlobal(abi::variableTable) || any_of(kernels, isFibre) ||
+         any_of(module.globals(),
+                [](const GlobalVariable& variable) { return fpga::channelOf(variable).has_value(); });
+}
+
+/// The largest kernels come first, and each goes to the part that has least so far.
+std::vector<Part> divide(const Module& module, ArrayRef<image::KernelInfo> kernels, size_t count) {
+  std::vector<Part> parts(count);
+  if (count == 1) {
+    parts.front().asked.kernels = kernels;
+    return parts;
+  }
+  std::vector<uint64_t> sizes = inlinedSizes(module, kernels);
+  auto order = to_vector(seq(kernels.size()));
+  std::ranges::sort(order, std::greater(), [&](size_t index) { return std::pair(sizes[index], index); });
+  std::vector<uint64_t> loads(count);
+  for (size_t index : order) {
+    auto least = min_element(loads);
+    *least += sizes[index];
+    parts[least - loads.begin()].asked.kernels.push_back(kernels[index]);
+  }
+  return parts;
+}
+
+/// The linker puts the pieces' tables end to end, and takes the first of the weak names for the whole.
+void shareImportTable(Module& module) {
+  GlobalVariable* table = module.getNamedGlobal(abi::importTable);
+  if (!table) return;
+  table->setName("weft.own.imports");
+  table->setLinkage(GlobalValue::InternalLinkage);
+  table->setSection(importSection);
+  table->setAlignment(module.getDataLayout().getPointerABIAlignment(0));
+  GlobalAlias::create(GlobalValue::WeakAnyLinkage, abi::importTable, table);
+}
+
+class Builder {
+public:
+  Builder(const Target& target, const WantedLibrary& wanted, const LowerSettings& settings)
+      : target(target), wanted(wanted), settings(settings),
+        threads(std::min(hardware_concurrency().compute_thread_count(), mostThreads)) {}
+
+  Expected<std::vector<image::NativeCode>> run(Module& module, Decisions& decisions) {
+    bool isWhole = threads == 1 || decisions.isDetailed() || !settings.passes.printAfter.empty() ||
+                   sharesState(module, wanted.kernels);
+    size_t count = isWhole ? 1 : std::clamp<size_t>(wanted.kernels.size(), 1, threads * partsPerThread);
+    parts = divide(module, wanted.kernels, count);
+    if (count > 1 || wanted.mayAddDistinct) {
+      raw_string_ostream out(bitcode);
+      // Some passes follow the order of a value's uses, and the code must not depend on the thread.
+      WriteBitcodeToFile(module, out, /*ShouldPreserveUseListOrder=*/true);
+    }
+    {
+      std::list<Helper> helpers;
+      while (helpers.size() + 1 < std::min<size_t>(threads, count))
+        helpers.emplace_back([&, machine = std::shared_ptr(copyOf(*target.machine))] { makeRest(*machine); });
+      makePart(parts.front(), module, *target.machine, decisions);
+      makeRest(*target.machine);
+    }
+    std::vector<image::NativeCode> libraries;
+    for (Piece Part::* piece : {&Part::asked, &Part::distinct})
+      if (Error error = link(piece, libraries)) return error;
+    return libraries;
+  }
+
+private:
+  void makeRest(TargetMachine& machine) {
+    for (size_t index = taken++; index < parts.size(); index = taken++)
+      withCopy(parts[index].asked,
+               [&](Module& module, Decisions& quiet) { makePart(parts[index], module, machine, quiet); });
+  }
+
+  void withCopy(Piece& piece, function_ref<void(Module&, Decisions&)> make) const {
+    LLVMContext context;
+    ContextErrors errors(context);
+    Decisions quiet;
+    make(*cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "program"), context)), quiet);
+    succeeds(errors.take(), piece);
+  }
+
+  void makePart(Part& part, Module& module, TargetMachine& machine, Decisions& decisions) const {
+    part.asked.code.variant = wanted.variant;
+    if (!optimise(part.asked, module, machine, settings, decisions)) return;
+    for (auto [info, code] : zip(part.asked.kernels, part.asked.code.kernels))
+      if (wanted.mayAddDistinct && image::hasEagerVariant(code)) part.distinct.kernels.push_back(info);
+    std::optional<Helper> helper;
+    if (!part.distinct.kernels.empty())
+      helper.emplace([&, own = std::shared_ptr(copyOf(machine))] { makeDistinct(part.distinct, *own); });
+    generate(part.asked, module, machine);
+  }
+
+  void makeDistinct(Piece& piece, TargetMachine& machine) const {
+    piece.code.variant.distinctBuffers = true;
+    // What is printed is about the code that was asked for.
+    PassOptions unprinted;
+    LowerSettings own{settings.options, unprinted, settings.wantsAlternatives, settings.keepsDebugInfo};
+    withCopy(piece, [&](Module& module, Decisions& quiet) {
+      if (optimise(piece, module, machine, own, quiet)) generate(piece, module, machine);
+    });
+  }
+
+  bool optimise(Piece& piece, Module& module, TargetMachine& machine, const LowerSettings& own,
+                Decisions& decisions) const {
+    if (piece.kernels.size() < wanted.kernels.size()) keepOnly(module, piece.kernels);
+    return succeeds(
+        lower(module, {target.kind, &machine, target.features}, piece.kernels, own, piece.code, decisions),
+        piece);
+  }
+
+  static void generate(Piece& piece, Module& module, TargetMachine& machine) {
+    PrettyStackTraceString stage("Generating machine code");
+    shareImportTable(module);
+    succeeds(generateCode(module, machine, CodeGenFileType::ObjectFile).moveInto(piece.object), piece);
+  }
+
+  static bool succeeds(Error error, Piece& piece) {
+    if (error) piece.failure += (piece.failure.empty() ? "" : "\n") + toString(std::move(error));
+    return piece.failure.empty();
+  }
+
+  /// Adds the library of one piece from each part, unless those are all empty variants.
+  Error link(Piece Part::* which, std::vector<image::NativeCode>& libraries) {
+    std::vector<std::string> objects;
+    for (Part& part : parts) {
+      Piece& piece = part.*which;
+      if (!piece.failure.empty()) return createStringError(piece.failure);
+      if (piece.object.empty()) continue;
+      if (objects.empty()) {
+        libraries.push_back(std::move(piece.code));
+      } else {
+        append_range(libraries.back().kernels, piece.code.kernels);
+        append_range(libraries.back().imports, piece.code.imports);
+      }
+      objects.push_back(std::move(piece.object));
+    }
+    if (objects.empty()) return Error::success();
+    StringMap<size_t> places;
+    for (auto [place, kernel] : enumerate(wanted.kernels)) places[kernel.name] = place;
+    std::ranges::sort(libraries.back().kernels, {},
+                      [&](const image::KernelCode& code) { return places[code.name]; });
+    return linkSharedObject(objects, settings.options.debugInfo).moveInto(libraries.back().library);
+  }
+
+  const Target& target;
+  const WantedLibrary& wanted;
+  const LowerSettings& settings;
+  unsigned threads;
+  std::string bitcode;
+  std::vector<Part> parts;
+  /// The first part is the caller's.
+  std::atomic<size_t> taken = 1;
+};
+
+} // namespace
+
+Expected<std::vector<image::NativeCode>> makeCpuLibraries(Module& module, const Target& target,
+                                                          const WantedLibrary& wanted,
+                                                          const LowerSettings& settings,
+                                                          Decisions& decisions) {
+  return Builder(target, wanted, settings).run(module, decisions);
+}
+
+} // namespace weft::compiler
