@@ -26,14 +26,15 @@ namespace {
 
 /// Each holds a kernel's IR and machine code, and all share the limit on memory.
 constexpr unsigned mostThreads = 8;
-/// Sizes predict times badly, so a thread that ends early must find something left.
-constexpr unsigned partsPerThread = 4;
+/// Each reads the whole program. The number of threads plays no part, so every machine makes the same image.
+constexpr size_t mostParts = 16;
 constexpr StringLiteral importSection = "weft_imports";
 
 /// Some kernels, on their way to one object file.
 struct Piece {
   std::vector<image::KernelInfo> kernels;
   image::NativeCode code;
+  Decisions decisions;
   std::string object;
   std::string failure;
 };
@@ -96,50 +97,49 @@ void shareImportTable(Module& module) {
 class Builder {
 public:
   Builder(const Target& target, const WantedLibrary& wanted, const LowerSettings& settings)
-      : target(target), wanted(wanted), settings(settings),
-        threads(std::min(hardware_concurrency().compute_thread_count(), mostThreads)) {}
+      : target(target), wanted(wanted), settings(settings) {}
 
   Expected<std::vector<image::NativeCode>> run(Module& module, Decisions& decisions) {
-    bool isWhole = threads == 1 || decisions.isDetailed() || !settings.passes.printAfter.empty() ||
-                   sharesState(module, wanted.kernels);
-    size_t count = isWhole ? 1 : std::clamp<size_t>(wanted.kernels.size(), 1, threads * partsPerThread);
+    bool isWhole = !settings.passes.printAfter.empty() || sharesState(module, wanted.kernels);
+    size_t count = isWhole ? 1 : std::clamp<size_t>(wanted.kernels.size(), 1, mostParts);
     parts = divide(module, wanted.kernels, count);
+    for (Part& part : parts) part.asked.decisions = Decisions(decisions.isDetailed());
     if (count > 1 || wanted.mayAddDistinct) {
       raw_string_ostream out(bitcode);
       // Some passes follow the order of a value's uses, and the code must not depend on the thread.
       WriteBitcodeToFile(module, out, /*ShouldPreserveUseListOrder=*/true);
     }
     {
+      unsigned threads = std::min(hardware_concurrency().compute_thread_count(), mostThreads);
       std::list<Helper> helpers;
       while (helpers.size() + 1 < std::min<size_t>(threads, count))
         helpers.emplace_back([&, machine = std::shared_ptr(copyOf(*target.machine))] { makeRest(*machine); });
-      makePart(parts.front(), module, *target.machine, decisions);
+      makePart(parts.front(), module, *target.machine);
       makeRest(*target.machine);
     }
     std::vector<image::NativeCode> libraries;
     for (Piece Part::* piece : {&Part::asked, &Part::distinct})
       if (Error error = link(piece, libraries)) return error;
+    collectDecisions(decisions);
     return libraries;
   }
 
 private:
   void makeRest(TargetMachine& machine) {
     for (size_t index = taken++; index < parts.size(); index = taken++)
-      withCopy(parts[index].asked,
-               [&](Module& module, Decisions& quiet) { makePart(parts[index], module, machine, quiet); });
+      withCopy(parts[index].asked, [&](Module& module) { makePart(parts[index], module, machine); });
   }
 
-  void withCopy(Piece& piece, function_ref<void(Module&, Decisions&)> make) const {
+  void withCopy(Piece& piece, function_ref<void(Module&)> make) const {
     LLVMContext context;
     ContextErrors errors(context);
-    Decisions quiet;
-    make(*cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "program"), context)), quiet);
+    make(*cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "program"), context)));
     succeeds(errors.take(), piece);
   }
 
-  void makePart(Part& part, Module& module, TargetMachine& machine, Decisions& decisions) const {
+  void makePart(Part& part, Module& module, TargetMachine& machine) const {
     part.asked.code.variant = wanted.variant;
-    if (!optimise(part.asked, module, machine, settings, decisions)) return;
+    if (!optimise(part.asked, module, machine, settings)) return;
     for (auto [info, code] : zip(part.asked.kernels, part.asked.code.kernels))
       if (wanted.mayAddDistinct && image::hasEagerVariant(code)) part.distinct.kernels.push_back(info);
     std::optional<Helper> helper;
@@ -153,17 +153,16 @@ private:
     // What is printed is about the code that was asked for.
     PassOptions unprinted;
     LowerSettings own{settings.options, unprinted, settings.wantsAlternatives, settings.keepsDebugInfo};
-    withCopy(piece, [&](Module& module, Decisions& quiet) {
-      if (optimise(piece, module, machine, own, quiet)) generate(piece, module, machine);
+    withCopy(piece, [&](Module& module) {
+      if (optimise(piece, module, machine, own)) generate(piece, module, machine);
     });
   }
 
-  bool optimise(Piece& piece, Module& module, TargetMachine& machine, const LowerSettings& own,
-                Decisions& decisions) const {
+  bool optimise(Piece& piece, Module& module, TargetMachine& machine, const LowerSettings& own) const {
     if (piece.kernels.size() < wanted.kernels.size()) keepOnly(module, piece.kernels);
-    return succeeds(
-        lower(module, {target.kind, &machine, target.features}, piece.kernels, own, piece.code, decisions),
-        piece);
+    return succeeds(lower(module, {target.kind, &machine, target.features}, piece.kernels, own, piece.code,
+                          piece.decisions),
+                    piece);
   }
 
   static void generate(Piece& piece, Module& module, TargetMachine& machine) {
@@ -200,10 +199,20 @@ private:
     return linkSharedObject(objects, settings.options.debugInfo).moveInto(libraries.back().library);
   }
 
+  void collectDecisions(Decisions& all) {
+    StringMap<std::pair<Decisions*, size_t>> homes;
+    for (Part& part : parts)
+      for (auto [index, kernel] : enumerate(part.asked.kernels))
+        homes[kernel.name] = {&part.asked.decisions, index};
+    for (const image::KernelInfo& kernel : wanted.kernels) {
+      auto [home, index] = homes[kernel.name];
+      all.takeKernel(*home, index);
+    }
+  }
+
   const Target& target;
   const WantedLibrary& wanted;
   const LowerSettings& settings;
-  unsigned threads;
   std::string bitcode;
   std::vector<Part> parts;
   /// The first part is the caller's.

@@ -13,7 +13,6 @@ struct WantedLibrary {
 };
 
 /// Requires: `completeFor` has run.
-/// Only detailed `decisions` are sure to be recorded, and they keep the kernels on one thread.
 llvm::Expected<std::vector<image::NativeCode>> makeCpuLibraries(llvm::Module& module, const Target& target,
                                                                 const WantedLibrary& wanted,
                                                                 const LowerSettings& settings,

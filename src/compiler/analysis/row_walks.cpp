@@ -82,6 +82,28 @@ bool vectorisesAlongRow(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolution
          all_of(body, [&](Instruction& step) { return widensAcrossIterations(step, loop, evolution); });
 }
 
+bool isBoundByScatteredAccesses(Loop& loop, ScalarEvolution& evolution) {
+  // About what gathering one value costs.
+  constexpr unsigned operationsPerAccess = 12;
+  // Pairs and pixels take few shuffles.
+  constexpr uint64_t widestRecordBytes = 8;
+  PredicatedScalarEvolution guessing(evolution, loop);
+  auto isScattered = [&](Instruction& access) {
+    if (evolution.isLoopInvariant(addressOf(access, evolution), &loop)) return false;
+    const SCEVAddRecExpr* walk = guessing.getAsAddRec(getLoadStorePointerOperand(&access));
+    const auto* step = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+    return !step || step->getAPInt().abs().ugt(widestRecordBytes);
+  };
+  unsigned scattered = 0;
+  unsigned operations = 0;
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& instruction : *block) {
+      scattered += isa<LoadInst, StoreInst>(instruction) && isScattered(instruction);
+      operations += isa<BinaryOperator, CallInst>(instruction);
+    }
+  return scattered * operationsPerAccess > operations;
+}
+
 bool walksOwnLine(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
                   ScalarEvolution& evolution) {
   constexpr uint64_t largestRecord = 128;

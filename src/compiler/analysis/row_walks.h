@@ -25,4 +25,7 @@ bool vectorisesAlongRow(llvm::Loop& loop, const ShapeAnalysis& shapes, llvm::Sca
 bool walksOwnLine(llvm::Instruction& access, const llvm::Loop& loop, const ShapeAnalysis& shapes,
                   llvm::ScalarEvolution& evolution);
 
+/// Whether vectors across the iterations would spend more on gathering and scattering than on arithmetic.
+bool isBoundByScatteredAccesses(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
+
 } // namespace weft::compiler

@@ -4,11 +4,13 @@
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/pipeline/normalise.h"
 
+#include "compiler/analysis/row_walks.h"
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -52,6 +54,16 @@ void simplifyScalarLoops(Function& region, Lowering& lowering) {
                          "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine");
   if (!hasManyBranchingStores(region, lowering))
     lowering.optimiser.run(region, "gvn,jump-threading,dse,loop-mssa(sparing-licm),simplifycfg");
+}
+
+/// LLVM's vectoriser underrates gathers and shuffles: over records or columns its loops run at half the speed
+/// of scalar ones, and take far longer to build.
+void excludeScatteredLoops(Function& entry, Lowering& lowering) {
+  FunctionAnalysisManager& analyses = lowering.optimiser.analyses();
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(entry);
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(entry).getLoopsInPreorder())
+    if (loop->isInnermost() && isBoundByScatteredAccesses(*loop, evolution))
+      addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
 }
 
 } // namespace
@@ -109,6 +121,7 @@ void simplifyEntry(Kernel& kernel, Lowering& lowering) {
   constexpr size_t longestSearchedBlock = 600;
   bool hasLongBlock =
       any_of(entry, [](const BasicBlock& block) { return block.size() > longestSearchedBlock; });
+  excludeScatteredLoops(entry, lowering);
   lowering.optimiser.run(entry, hasLongBlock ? "loop-vectorize,combine,simplifycfg"
                                              : "loop-vectorize,slp-vectorizer,combine,simplifycfg");
 }

@@ -40,6 +40,11 @@ bool Decisions::remark(StringRef subject, const Place& place, const Twine& text)
   return remarks[selected].insert(line);
 }
 
+void Decisions::takeKernel(Decisions& other, size_t index) {
+  reports.push_back(std::move(other.reports[index]));
+  remarks.push_back(std::move(other.remarks[index]));
+}
+
 void Decisions::record(StringRef subject, const DebugLoc& where, const Twine& text) {
   if (Place place = placeOf(where); remark(subject, place, text))
     kernel().notes.push_back({std::move(place), subject.str(), text.str()});

@@ -17,6 +17,8 @@ public:
 
   /// Adds a report and selects it. `definition` may be null.
   void enterKernel(llvm::StringRef name, const llvm::DISubprogram* definition);
+  /// Adds the report and the remarks of one of the kernels of `other`, which loses them.
+  void takeKernel(Decisions& other, size_t index);
   /// Later records belong to this one of `kernels`.
   void selectKernel(size_t index) { selected = index; }
   KernelReport& kernel() { return reports[selected]; }

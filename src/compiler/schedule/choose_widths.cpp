@@ -12,8 +12,9 @@ namespace {
 
 /// A wider vector means more code and longer tails, so it has to be at least this much faster.
 constexpr double worthWidening = 0.9;
-/// Where vectors gain less than this, gathers or divergence decide, and the model errs most about those.
-constexpr double worthVectorising = 0.8;
+/// Where vectors gain less than this, gathers or divergence decide, and the model errs most about those. Rows
+/// that turn out short would also lose all of the gain and more.
+constexpr double worthVectorising = 0.6;
 constexpr unsigned mostRegistersPerValue = 8;
 /// Successive vectors of straight code overlap anyway.
 constexpr unsigned mostRegistersWithoutLoops = 4;
