@@ -21,6 +21,9 @@ constexpr uint64_t mostBoxesOfOneThread = 64;
 /// With fewer boxes for each thread, a race needs several launches, and so starts only once there have been
 /// some.
 constexpr uint64_t boxesToRace = 4;
+/// All threads share the tuner's lock, so unless the launch began with a race, boxes make laps of this
+/// length.
+constexpr uint64_t lapNanoseconds = 100'000;
 
 class TunedLaunch final : public Task, public Recycled<TunedLaunch> {
 public:
@@ -78,8 +81,10 @@ private:
   uint64_t workBoxByBox(uint32_t thread, const void* frame) {
     uint64_t busy = 0;
     uint64_t boxesRun = 0;
-    const LoadedKernel* code = nullptr;
+    uint64_t boxesTold = 0;
+    Tuner::Lap lap{field_.challenger ? nullptr : field_.leader};
     boxes_->drain(thread, [&](uint64_t index) {
+      const LoadedKernel*& code = lap.code;
       if (!code) code = consult(thread, {});
       KernelMemory memory = claimKernelMemory(*code, arguments_.localBytes(), frame);
       if (!memory.localMemory) {
@@ -93,16 +98,22 @@ private:
       abi::GroupRange box = partition_->box(index);
       uint64_t start = monotonicTime();
       run(*code, box, memory);
-      Tuner::Lap lap{code, monotonicTime() - start, 1};
-      for (size_t i = 0; i < 3; ++i) lap.items *= (box.end[i] - box.begin[i]) * box.localSize[i];
-      busy += lap.nanoseconds;
-      uint64_t left = partition_->size() - ++boxesDone_;
+      uint64_t taken = monotonicTime() - start;
+      uint64_t items = 1;
+      for (size_t i = 0; i < 3; ++i) items *= (box.end[i] - box.begin[i]) * box.localSize[i];
+      lap.items += items;
+      lap.nanoseconds += taken;
+      busy += taken;
+      ++boxesRun;
+      if (!field_.challenger && lap.nanoseconds < lapNanoseconds) return;
+      uint64_t left = partition_->size() - (boxesDone_ += boxesRun - std::exchange(boxesTold, boxesRun));
       // The first box also pays for page faults, so it predicts nothing unless it is long.
-      if (++boxesRun > 1 || busy >= longNanoseconds)
-        lap.restNanoseconds = std::min(lap.nanoseconds, busy / boxesRun) * left;
+      if (boxesRun > 1 || busy >= longNanoseconds)
+        lap.restNanoseconds = std::min(taken, busy / boxesRun) * left;
       lap.mayLoad = lap.restNanoseconds >= longNanoseconds;
-      code = consult(thread, lap);
+      lap = {consult(thread, lap)};
     });
+    untoldNanoseconds_.fetch_add(lap.nanoseconds, std::memory_order_relaxed);
     return busy;
   }
 
@@ -119,7 +130,8 @@ private:
     if (busyNanoseconds_ == 0 || hasLostBox_) return reportShortage(event());
     cost_.record(items_, busyNanoseconds_);
     earnBuildTime(busyNanoseconds_);
-    if (!isTimedByBox_) tuner_.addTime(contest_, busyNanoseconds_);
+    if (uint64_t untold = isTimedByBox_ ? untoldNanoseconds_ : busyNanoseconds_)
+      tuner_.addTime(contest_, untold);
     return CL_COMPLETE;
   }
 
@@ -141,6 +153,8 @@ private:
   std::atomic<bool> hasLostBox_ = false;
   std::atomic<uint64_t> boxesDone_ = 0;
   std::atomic<uint64_t> busyNanoseconds_ = 0;
+  /// Of the laps that were not finished.
+  std::atomic<uint64_t> untoldNanoseconds_ = 0;
 };
 
 } // namespace

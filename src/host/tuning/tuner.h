@@ -31,7 +31,7 @@ public:
     bool isTypical = false;
   };
 
-  /// A box that a thread has run.
+  /// A box that a thread has run, or several with the same code.
   struct Lap {
     const LoadedKernel* code = nullptr;
     uint64_t nanoseconds = 0;
@@ -55,7 +55,7 @@ public:
   /// For a launch that is about to start, where `general` is the code that was given to `enter`.
   Field fieldOf(Contest& contest, const LoadedKernel& general, uint64_t items);
 
-  /// Takes in a thread's last box, if it has run one, and returns the code for its next. The thread takes
+  /// Takes in a thread's last lap, if it has run one, and returns the code for its next. The thread takes
   /// part in a race only if `suitsBoxes` accepts both codes.
   const LoadedKernel& nextCode(Contest& contest, const LoadedKernel& general, uint32_t thread,
                                const Lap& last, const std::function<bool(const LoadedKernel&)>& suitsBoxes);
@@ -63,7 +63,7 @@ public:
   /// For launches that are too brief to race, and took `nanoseconds` together. Returns the leader.
   const LoadedKernel& review(Contest& contest, const LoadedKernel& general, uint64_t nanoseconds);
 
-  /// For launches that were not timed box by box.
+  /// For time that was in no lap.
   void addTime(Contest& contest, uint64_t nanoseconds);
 
 private:
