@@ -69,6 +69,16 @@ TEST_F(AccessTest, AWordOfAPrivateArrayStartsAtAnyByte) {
   }
 }
 
+TEST_F(AccessTest, ALoneLaneStoresOnlyItsOwnBytes) {
+  // A sub-group of one work-item makes the mask of the narrowing store a constant.
+  Owned kernel = makeKernel(R"(__attribute__((reqd_work_group_size(1, 1, 1)))
+  kernel void k(global short* out) {
+    out[(int)get_global_id(0)] = sub_group_reduce_add((int)get_group_id(0) - 9);
+  })",
+                            "-cl-std=CL3.0 -cl-uniform-work-group-size");
+  EXPECT_EQ(run<int16_t>(kernel, {{3}, {1}}, 5), (std::vector<int16_t>{-9, -8, -7, 0, 0}));
+}
+
 TEST_F(AccessTest, BytesAreShuffledByAnyMask) {
   Owned kernel = makeKernel(R"(kernel void k(global uchar16* out, global const uchar16* in) {
     int i = get_global_id(0);

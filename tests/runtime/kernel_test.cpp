@@ -2,6 +2,8 @@
 #include "support/opencl_fixture.h"
 
 #include <bit>
+#include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace weft::test {
@@ -148,6 +150,48 @@ TEST_F(KernelTest, BadDivisionsRaiseNothingAndSpoilNoOtherResult) {
                               width);
     std::vector out = run<cl_long>(kernel, {{19}}, 19, INT32_MIN);
     for (int id = 3; id < 19; id += 4) EXPECT_EQ(out[id], -(1L << 30) - (1L << 61) + 3 + 1) << width;
+  }
+}
+
+TEST_F(KernelTest, ASharedDivisorMayBeAPowerOfTwo) {
+  Owned kernel = makeKernel(R"(kernel void k(global int4* out, global const int* in, int d) {
+    int x = in[get_global_id(0)];
+    out[get_global_id(0)] = (int4)(x / d, x % d, (uint)x / d, (uint)x % d);
+  })",
+                            "--vectorize=8");
+  constexpr int least = std::numeric_limits<int>::min();
+  const std::vector in{0, 1, -1, 7, -7, 8, -8, 9, -9, 1 << 30, -(1 << 30), least + 1, least, ~least};
+  for (int d : {1, 2, 3, 8, -8, 1 << 30, least}) {
+    std::vector<int> expected;
+    for (int x : in) {
+      auto [u, divisor] = std::array<unsigned, 2>{static_cast<unsigned>(x), static_cast<unsigned>(d)};
+      expected.insert(expected.end(),
+                      {x / d, x % d, static_cast<int>(u / divisor), static_cast<int>(u % divisor)});
+    }
+    EXPECT_EQ(run<int>(kernel, {{in.size()}}, expected.size(), upload(in), d), expected) << d;
+  }
+}
+
+TEST_F(KernelTest, KernelsThatAreBuiltApartCallTheirOwnImports) {
+  // More kernels than parts, each with other functions than its neighbours.
+  constexpr int count = 20;
+  const std::array<std::pair<std::string, double (*)(double)>, 5> functions{{{"erf", std::erf},
+                                                                             {"tgamma", std::tgamma},
+                                                                             {"asinh", std::asinh},
+                                                                             {"cbrt", std::cbrt},
+                                                                             {"tan", std::tan}}};
+  std::string source;
+  for (int k = 0; k < count; ++k)
+    source += "kernel void k" + std::to_string(k) +
+              "(global double* out, double x) { *out = " + functions[k % 5].first + "(x) + 2 * " +
+              functions[k / 5].first + "(x); }\n";
+  Owned program = fromSource(source);
+  check(build(program));
+  for (int k = 0; k < count; ++k) {
+    Owned kernel = create(clCreateKernel, program, ("k" + std::to_string(k)).c_str());
+    EXPECT_NEAR(run<double>(kernel, {{1}}, 1, 0.75)[0],
+                functions[k % 5].second(0.75) + 2 * functions[k / 5].second(0.75), 1e-13)
+        << k;
   }
 }
 

@@ -11,6 +11,7 @@ weft_add_compiler_library(weft_passes
   finish/import_functions.cpp
   finish/large_variables.cpp
   finish/local_atomics.cpp
+  finish/lone_lanes.cpp
   finish/prefetch_columns.cpp
   finish/reciprocal_roots.cpp
   finish/relax_alignment.cpp

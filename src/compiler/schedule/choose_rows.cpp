@@ -14,6 +14,8 @@ constexpr double worthTurning = 0.75;
 /// The rows that groups of unknown size are expected to have, in kernels of one dimension and of more.
 constexpr unsigned usualRow = 32;
 constexpr unsigned usualTileRow = 16;
+/// The back end takes minutes over values that fill more registers than this.
+constexpr uint64_t mostRegistersKeptWhole = 64;
 
 bool hasShortVectors(Function& function) {
   return any_of(instructions(function), [](Instruction& value) { return value.getType()->isVectorTy(); });
@@ -25,6 +27,13 @@ bool padsByteTriples(Function& function) {
     return isa<ShuffleVectorInst>(shuffle) && shuffle.getType()->getScalarSizeInBits() < 32 &&
            cast<FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements() == 3;
   });
+}
+
+uint64_t widestValueBits(Function& function) {
+  uint64_t bits = 0;
+  for (Instruction& value : instructions(function))
+    bits = std::max(bits, value.getType()->getPrimitiveSizeInBits().getFixedValue());
+  return bits;
 }
 
 unsigned chooseDimension(const Kernel& kernel, Lowering& lowering) {
@@ -106,7 +115,10 @@ void chooseShortVectors(Kernel& kernel, Lowering& lowering) {
   lowering.optimiser.erase(*apart);
   bool isHinted = kernel.hintedVectorBits >= lowering.unit.registerBits;
   bool isCheaper = split.width > 1 && split.cost < whole.cost && !isHinted;
-  bool splits = isOn(lowering.options.schedule.split, isCheaper) || padsByteTriples(*kernel.function);
+  bool isTooWide = widestValueBits(*kernel.function) * kernel.fixedWidth() >
+                   mostRegistersKeptWhole * lowering.unit.registerBits;
+  bool splits =
+      isOn(lowering.options.schedule.split, isCheaper) || isTooWide || padsByteTriples(*kernel.function);
   lowering.decisions.record(
       "short vectors", {},
       formatv("{0} ({1:f1} cycles for a work-item if kept whole, {2:f1} if taken apart{3})",

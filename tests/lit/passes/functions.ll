@@ -72,6 +72,15 @@ define void @aligned(ptr addrspace(1) %p) {
   ret void
 }
 
+; RUN: weftc %s --passes=store-lone-lanes | FileCheck %s --check-prefix=LONE
+; LONE: [[LANE:%.*]] = extractelement <8 x i16> %v, i64 4
+; LONE: store i16 [[LANE]]
+; LONE-NEXT: masked.store{{.*}} <i1 true, i1 true, i1 true, i1 true, i1 false, i1 false, i1 false, i1 false>
+define void @fiveLanes(ptr %p, <8 x i16> %v) {
+  call void @llvm.masked.store(<8 x i16> %v, ptr align 2 %p, <8 x i1> <i1 1, i1 1, i1 1, i1 1, i1 1, i1 0, i1 0, i1 0>)
+  ret void
+}
+
 ; RUN: weftc %s --target=x86-64-v3 --passes=widen-masks | FileCheck %s --check-prefix=MASK
 ; MASK: [[WIDE:%.*]] = sext <8 x i1> %less to <8 x i32>
 ; MASK: later:

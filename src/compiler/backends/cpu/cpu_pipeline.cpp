@@ -8,6 +8,7 @@
 #include "compiler/passes/finish/import_functions.h"
 #include "compiler/passes/finish/large_variables.h"
 #include "compiler/passes/finish/local_atomics.h"
+#include "compiler/passes/finish/lone_lanes.h"
 #include "compiler/passes/finish/prefetch_columns.h"
 #include "compiler/passes/finish/reciprocal_roots.h"
 #include "compiler/passes/finish/relax_alignment.h"
@@ -111,6 +112,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"prefetch-columns", prefetchColumns},
       {"refine-roots", refineReciprocalRoots},
       {"emulate-half", emulateHalfVectors},
+      {"store-lone-lanes", storeLoneLanes},
       {"relax-alignment", relaxAlignment},
       {"widen-masks", widenMasks},
       {"fence-streams", fenceStreamingStores},
