@@ -50,7 +50,9 @@ std::optional<double> sharedByRows(const Region& region, const Kernel& kernel, L
 
 void chooseJam(Kernel& kernel, Lowering& lowering) {
   const image::ScheduleChoice& choice = lowering.options.schedule;
-  if (choice.rows == 1) return;
+  bool givesWayToVariant =
+      kernel.code.cpu.gainsFromDistinctBuffers && !lowering.options.variant.distinctBuffers;
+  if (choice.rows == 1 || (!choice.rows && givesWayToVariant)) return;
   for (Region& region : kernel.regions) {
     unsigned rows = choice.rows ? choice.rows : usualRows;
     if (rows * region.function->getInstructionCount() > largestJammedRegion) continue;

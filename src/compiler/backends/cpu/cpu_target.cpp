@@ -52,12 +52,17 @@ std::unique_ptr<MCSubtargetInfo> describe(const Triple& triple, StringRef cpu) {
       cantFail(findBackEnd(triple)).createMCSubtargetInfo(triple, cpu, ""));
 }
 
+bool hasFeature(const MCSubtargetInfo& subtarget, StringRef name) {
+  return any_of(subtarget.getAllProcessorFeatures(), [&](const SubtargetFeatureKV& feature) {
+    return name == feature.Key && subtarget.hasFeature(feature.Value);
+  });
+}
+
 /// The CPU with those of its extensions that the runtime can detect.
 Cpu namedCpu(std::string_view triple, StringRef name) {
   Cpu cpu{Triple(StringRef(triple)), name.str(), detectableFeatures(triple)};
   std::unique_ptr<MCSubtargetInfo> subtarget = describe(cpu.triple, name);
-  erase_if(cpu.features,
-           [&](const std::string& feature) { return !subtarget->checkFeatures("+" + feature); });
+  erase_if(cpu.features, [&](const std::string& feature) { return !hasFeature(*subtarget, feature); });
   return cpu;
 }
 
@@ -116,8 +121,15 @@ std::string featureString(const Cpu& cpu) {
   } else {
     // A CPU's name brings extensions that the runtime cannot detect or that a hypervisor hides, so all are
     // switched off before the wanted ones are switched on. The name is left to choose the tuning.
-    for (const auto& feature : sys::getHostCPUFeatures())
-      if (!is_contained(baselineFeatures, feature.getKey())) features.AddFeature(feature.getKey(), false);
+    // LLVM reads the list slowly and often, so it names none that is already off.
+    std::unique_ptr<MCSubtargetInfo> left = describe(cpu.triple, cpu.name);
+    auto switchOff = [&](StringRef feature) {
+      if (is_contained(baselineFeatures, feature) || !hasFeature(*left, feature)) return;
+      left->ApplyFeatureFlag(("-" + feature).str());
+      features.AddFeature(feature, false);
+    };
+    switchOff("sse3");
+    for (const auto& feature : sys::getHostCPUFeatures()) switchOff(feature.getKey());
   }
   for (const std::string& feature : cpu.features) features.AddFeature(feature);
   // The machine, unlike its functions, takes extensions from the name, and `vectorUnitOf` asks the machine.
