@@ -4,6 +4,7 @@ weft_add_compiler_library(weft_analysis
   column_walks.cpp
   control_plan.cpp
   explain_access.cpp
+  gathered_sums.cpp
   item_function.cpp
   jam.cpp
   loop_progress.cpp

@@ -18,6 +18,22 @@
 kernel void k(global float* x, int n) { x[get_global_id(0)] = n * 0.1f + x[get_global_id(0)]; }
 #endif
 
+// RUN: %{run} -DSPARSE -emit-llvm | FileCheck %s --check-prefix=SPARSE --implicit-check-not=llvm.fma
+// SPARSE: fmul
+// SPARSE: fadd
+#ifdef SPARSE
+kernel void k(global float* y, global float* a, global float* x, global int* columns, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[k] * x[columns[k]];
+  for (int k = 0; k < n; ++k) {
+    int column = columns[k];
+    float element = x[column];
+    sum -= element * a[k];
+  }
+  *y = sum;
+}
+#endif
+
 // RUN: %{run} -DCOPY --variant=arg2=77,arg1=arg0 --passes=fix-arguments | FileCheck %s --check-prefix=FIXED
 // FIXED-LABEL: define {{.*}} @k(
 // FIXED: getelementptr {{.*}} %to, i64 77

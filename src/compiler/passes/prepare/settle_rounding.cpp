@@ -1,5 +1,6 @@
 #include "compiler/passes/prepare/settle_rounding.h"
 
+#include "compiler/analysis/gathered_sums.h"
 #include "compiler/analysis/item_function.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -23,7 +24,8 @@ void settleRounding(Function& function, Lowering& lowering) {
     if (isa<FPMathOperator>(operation)) operation.setHasNoSignedZeros(false);
     auto* call = dyn_cast<IntrinsicInst>(&operation);
     if (!call || call->getIntrinsicID() != Intrinsic::fmuladd) continue;
-    if (lowering.unit.hasFma) {
+    // Such a loop waits for its sum, and an addition is ready sooner than a fused one.
+    if (lowering.unit.hasFma && !sumsGatheredProducts(*call)) {
       call->setCalledFunction(
           Intrinsic::getOrInsertDeclaration(function.getParent(), Intrinsic::fma, call->getType()));
       call->setMetadata(contractedTag, MDNode::get(function.getContext(), {}));
