@@ -1,10 +1,10 @@
 #include "compiler/passes/simplify.h"
 
+#include "compiler/analysis/row_walks.h"
 #include "compiler/common/address_space.h"
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/pipeline/normalise.h"
 
-#include "compiler/analysis/row_walks.h"
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
