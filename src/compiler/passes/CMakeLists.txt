@@ -8,6 +8,7 @@ weft_add_compiler_library(weft_passes
   check/used_parts.cpp
   finish/emulate_half.cpp
   finish/flush_denormals.cpp
+  finish/idle_atomics.cpp
   finish/import_functions.cpp
   finish/large_variables.cpp
   finish/local_atomics.cpp

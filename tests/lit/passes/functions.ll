@@ -56,6 +56,26 @@ define void @atomics(ptr addrspace(3) %local, ptr addrspace(1) %global) {
   ret void
 }
 
+; RUN: weftc %s --passes=skip-idle-atomics | FileCheck %s --check-prefix=IDLE
+; IDLE-LABEL: @updates
+; IDLE: [[ADDS:%.*]] = icmp ne i32 {{.*}}, 0
+; IDLE-NEXT: br i1 [[ADDS]]
+; IDLE: atomicrmw add ptr %p, i32 %v monotonic
+; IDLE: [[SEEN:%.*]] = load atomic i32, ptr %p monotonic
+; IDLE: br i1
+; IDLE: %least = atomicrmw min ptr %p, i32 %v monotonic
+; IDLE: [[RESULT:%.*]] = phi i32 [ [[SEEN]], {{.*}} ], [ %least, {{.*}} ]
+; IDLE-NEXT: %ticket = atomicrmw add ptr %p, i32 [[RESULT]] monotonic
+; IDLE-NEXT: atomicrmw or ptr %p, i32 %v seq_cst
+; IDLE-NEXT: ret i32 %ticket
+define i32 @updates(ptr %p, i32 %v) {
+  atomicrmw add ptr %p, i32 %v monotonic
+  %least = atomicrmw min ptr %p, i32 %v monotonic
+  %ticket = atomicrmw add ptr %p, i32 %least monotonic
+  atomicrmw or ptr %p, i32 %v seq_cst
+  ret i32 %ticket
+}
+
 ; RUN: weftc %s --passes=relax-alignment | FileCheck %s --check-prefix=ALIGN
 ; ALIGN: load <8 x float>, ptr addrspace(1) %p, align 8
 ; ALIGN: store <8 x float> %v, ptr %own, align 32

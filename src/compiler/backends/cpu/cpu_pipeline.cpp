@@ -5,6 +5,7 @@
 #include "compiler/passes/check/insert_checks.h"
 #include "compiler/passes/finish/emulate_half.h"
 #include "compiler/passes/finish/flush_denormals.h"
+#include "compiler/passes/finish/idle_atomics.h"
 #include "compiler/passes/finish/import_functions.h"
 #include "compiler/passes/finish/large_variables.h"
 #include "compiler/passes/finish/local_atomics.h"
@@ -110,6 +111,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"lower-checks", lowerChecks},
       {"simplify-entry", simplifyEntry},
       {"prefetch-columns", prefetchColumns},
+      {"skip-idle-atomics", skipIdleAtomics, Optimising},
       {"refine-roots", refineReciprocalRoots},
       {"emulate-half", emulateHalfVectors},
       {"store-lone-lanes", storeLoneLanes},
