@@ -65,7 +65,12 @@ struct CostTable {
   /// lines of their own. Those often lie a power of two apart and evict each other, and are too many for the
   /// CPU's prefetchers.
   double slowLane = 1.5;
-  /// The share of that which each further field of a record adds.
+  /// A tiled loop along rows escapes that with as many lanes as the prefetchers follow. Rows that lie a
+  /// multiple of `collidingStride` bytes apart share a few of the cache's sets, and so get fewer.
+  unsigned mostLineWalks = 32;
+  unsigned mostCollidingWalks = 16;
+  int64_t collidingStride = 1024;
+  /// The share of `slowLane` that each further field of a record adds.
   double slowComponent = 0.5;
   /// The registers that an interleaved load reads and shuffles for each that it keeps, at strides of 2 to 4.
   double interleaving = 3;

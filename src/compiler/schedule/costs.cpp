@@ -106,8 +106,10 @@ CostModel::CostModel(const ShapeAnalysis& shapes, Lowering& lowering)
     if (!loop) continue;
     bool writes = any_of(*step.block, IsaPred<StoreInst>);
     for (Instruction& access : *step.block) {
-      if ((plan.diverges(loop) || writes) && walksOwnLine(access, *loop, shapes, evolution))
-        streamLoops.insert(loop);
+      if (walksOwnLine(access, *loop, shapes, evolution)) {
+        lineWalks.insert(&access);
+        if (plan.diverges(loop) || writes) streamLoops.insert(loop);
+      }
       if (isa<LoadInst, StoreInst>(access) && shapes(getLoadStorePointerOperand(&access)).isAffine() &&
           walksColumn(access, *loop, evolution))
         columnWalks.insert(&access);
@@ -126,6 +128,13 @@ double CostModel::registersFor(const Value* value, unsigned width) const {
   if (width > 1 && shapes(value).needsVector()) return registersFor(value->getType(), width);
   Type* type = value->getType();
   return type->isVectorTy() || type->isFloatingPointTy() ? registersFor(type, 1) : 0;
+}
+
+bool CostModel::crowdsCache(const Instruction& access, unsigned width) const {
+  if (!lineWalks.contains(&access)) return false;
+  Shape address = shapes(getLoadStorePointerOperand(&access));
+  bool mayCollide = !address.isAffine() || address.stride % table.collidingStride == 0;
+  return width > (mayCollide ? table.mostCollidingWalks : table.mostLineWalks);
 }
 
 double CostModel::accessCost(const Instruction& access, unsigned width) const {
@@ -150,7 +159,7 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   bool isMasked = !shapes.control().stepOf(access.getParent()).hasAllLanes;
   const Loop* loop = shapes.loops().getLoopFor(access.getParent());
   bool isSlow = (isMasked && !unit.hasMaskRegisters) || streamLoops.contains(loop) ||
-                rowVectorEntries.contains(loop) ||
+                rowVectorEntries.contains(loop) || crowdsCache(access, width) ||
                 (loop && kind.pattern == AccessPattern::Gather && shapes.control().diverges(loop));
   bool isInstruction = unit.prefersInstruction(access, kind.pattern);
   double lane = isInstruction

@@ -36,6 +36,8 @@ public:
 private:
   double registersFor(llvm::Type* type, unsigned width) const;
   double registersFor(const llvm::Value* value, unsigned width) const;
+  /// Whether so many lanes, each on a line of its own, would evict each other.
+  bool crowdsCache(const llvm::Instruction& access, unsigned width) const;
   double accessCost(const llvm::Instruction& access, unsigned width) const;
   double spillCost(const llvm::Loop& loop, unsigned width) const;
   double chainLatency(const llvm::Loop& loop, unsigned width) const;
@@ -47,6 +49,8 @@ private:
   /// How often one work-item runs each step of the control plan.
   std::vector<double> frequencies;
   llvm::DenseSet<const llvm::Instruction*> columnWalks;
+  /// The accesses for which `walksOwnLine` holds.
+  llvm::DenseSet<const llvm::Instruction*> lineWalks;
   /// Loops along rows that cannot be tiled, as they differ in length or are written. Scalar code takes each
   /// as one stream.
   llvm::DenseSet<const llvm::Loop*> streamLoops;

@@ -52,3 +52,19 @@ kernel void k(global float* sums, global float* a, int n) {
   sums[i] = sum;
 }
 #endif
+
+// Lanes that walk rows of their own are few, and fewer if the rows may fall in the same sets of the cache.
+// DEFINE: %{walk} = weftc %s --target=x86-64-v4 -DWALKS -S -o /dev/null --print-after=choose-widths
+// RUN: %{walk} -DLENGTH=n 2>&1 | FileCheck %s --check-prefix=COLLIDING
+// RUN: %{walk} -DLENGTH=2048 2>&1 | FileCheck %s --check-prefix=COLLIDING
+// RUN: %{walk} -DLENGTH=2000 2>&1 | FileCheck %s --check-prefix=SPREAD
+// COLLIDING: "schedule.width", i64 16,
+// SPREAD: "schedule.width", i64 32,
+#ifdef WALKS
+kernel void k(global float* y, global const float* a, global const float* x, int n) {
+  int i = get_global_id(0);
+  float sum = 0;
+  for (int j = 0; j < LENGTH; ++j) sum += a[i * LENGTH + j] * x[j];
+  y[i] = sum;
+}
+#endif
