@@ -1,9 +1,9 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts access atomic buffer check collective compiler device dialect event extension fpga gpu grids image
-  kernel language launch lock migration overload partition platform printf program race replay sharing spirv
-  system topology usm)
+set(parts access allowance atomic buffer check collective compiler device dialect event extension fpga gpu grids
+  image kernel language launch lock migration overload partition platform printf program race replay sharing
+  spirv system topology usm)
 if(CMAKE_CROSSCOMPILING)
   # Those that run kernels, for tests/aarch64.
   set(parts collective image kernel language launch printf)

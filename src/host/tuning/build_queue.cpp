@@ -68,9 +68,9 @@ void earnBuildTime(uint64_t kernelNanoseconds) {
 
 bool isEarly() { return kernelTime < earlyNanoseconds; }
 
-bool reserveBuildTime(uint64_t buildNanoseconds, uint64_t kernelNanoseconds) {
+bool reserveBuildTime(uint64_t buildNanoseconds, uint64_t kernelNanoseconds, bool isFirstVariant) {
   auto wanted = static_cast<int64_t>(buildNanoseconds);
-  int64_t kept = kernelNanoseconds < buildNanoseconds ? allowanceNanoseconds / 2 : 0;
+  int64_t kept = isFirstVariant && kernelNanoseconds >= buildNanoseconds ? 0 : allowanceNanoseconds / 2;
   int64_t balance =
       allowanceNanoseconds + static_cast<int64_t>(kernelTime / kernelTimePerBuildTime) - buildTime;
   if (balance - wanted < kept) return false;

@@ -24,9 +24,10 @@ private:
 /// Builds may take a fixed allowance, and a share of the CPU time of the process's kernels.
 void earnBuildTime(uint64_t kernelNanoseconds);
 
-/// False if there is too little left. The last half of the allowance is kept for kernels that have run for as
-/// long as their build will take.
-bool reserveBuildTime(uint64_t buildNanoseconds, uint64_t kernelNanoseconds);
+/// False if there is too little left. The last half of the allowance is kept for the first variants of
+/// kernels that have run for as long as their build will take, since those gain far more often than other
+/// schedules.
+bool reserveBuildTime(uint64_t buildNanoseconds, uint64_t kernelNanoseconds, bool isFirstVariant);
 
 /// Whether the process's kernels have run so briefly that it may well end before a build does.
 bool isEarly();

@@ -92,7 +92,7 @@ bool Tuner::recall() {
     contest.floor = growthToResume * own.nanoseconds;
     // A brief process may have ended before its first variant was built. That gets one more chance.
     bool resumes = own.tried.size() == 1 && !own.ordered.empty() && std::exchange(own.mayResume, false) &&
-                   reserveBuildTime(buildNanoseconds_, own.nanoseconds);
+                   reserveBuildTime(buildNanoseconds_, own.nanoseconds, /*isFirstVariant=*/true);
     if (resumes)
       resumed.push_back(
           std::make_unique<Order>(shared_from_this(), contest, own.ordered.front(), buildNanoseconds_));
@@ -201,7 +201,7 @@ void Tuner::advance(Contest& contest, Lock& lock, bool hasChanged) {
   uint64_t nanoseconds = std::max(contest.spent.load(), contest.promised);
   std::vector<std::unique_ptr<Order>> orders;
   while (contest.deservesOrder(nanoseconds, buildNanoseconds_) &&
-         reserveBuildTime(buildNanoseconds_, nanoseconds)) {
+         reserveBuildTime(buildNanoseconds_, nanoseconds, contest.search.tried.empty())) {
     orders.push_back(
         std::make_unique<Order>(shared_from_this(), contest, contest.takeOrder(), buildNanoseconds_));
     contest.search.mayResume = contest.floor == 0 && isEarly();
