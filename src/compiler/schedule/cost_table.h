@@ -121,8 +121,8 @@ struct CostTable {
   double rowVectorEntry = 8;
 };
 
-/// The defaults suit any CPU tolerably. The others are estimates, of which only Zen 4's have been checked
-/// against programs.
+/// The defaults suit any CPU tolerably. The others are estimates, of which only Zen 4's and Zen 5's have been
+/// checked against programs.
 constexpr CostTable costTableFor(CpuFamily family) {
   CostTable table;
   switch (family) {
