@@ -52,6 +52,7 @@ std::unique_ptr<MCSubtargetInfo> describe(const Triple& triple, StringRef cpu) {
       cantFail(findBackEnd(triple)).createMCSubtargetInfo(triple, cpu, ""));
 }
 
+/// `checkFeatures` also works out all that a feature implies, which is slow for a whole list.
 bool hasFeature(const MCSubtargetInfo& subtarget, StringRef name) {
   return any_of(subtarget.getAllProcessorFeatures(), [&](const SubtargetFeatureKV& feature) {
     return name == feature.Key && subtarget.hasFeature(feature.Value);
@@ -128,6 +129,7 @@ std::string featureString(const Cpu& cpu) {
       left->ApplyFeatureFlag(("-" + feature).str());
       features.AddFeature(feature, false);
     };
+    // This takes most of the others with it.
     switchOff("sse3");
     for (const auto& feature : sys::getHostCPUFeatures()) switchOff(feature.getKey());
   }
