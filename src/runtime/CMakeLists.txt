@@ -16,6 +16,7 @@ add_library(weft_runtime STATIC
   memory/host_memory.cpp
   memory/image_object.cpp
   memory/migration.cpp
+  memory/page_heap.cpp
   memory/pipe.cpp
   memory/residence.cpp
   memory/shared_memory.cpp

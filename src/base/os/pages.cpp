@@ -18,6 +18,15 @@ Pages::~Pages() {
 
 bool Pages::guardStart(size_t bytes) const { return data_ && mprotect(data_, bytes, PROT_NONE) == 0; }
 
-void Pages::preferHuge(std::byte* start, size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
+Pages Pages::huge(size_t size) {
+  Pages pages(size + hugePageBytes, Dense);
+  if (!pages.data_) return pages;
+  size_t skipped = -reinterpret_cast<uintptr_t>(pages.data_) % hugePageBytes;
+  if (skipped) munmap(pages.data_, skipped);
+  pages.data_ += skipped;
+  pages.size_ -= skipped;
+  madvise(pages.data_, size, MADV_HUGEPAGE);
+  return pages;
+}
 
 } // namespace weft

@@ -28,9 +28,10 @@ public:
 
   /// Makes the first `bytes` inaccessible. False if the system refuses.
   bool guardStart(size_t bytes) const;
-  /// For a part that starts at a multiple of `hugePageBytes`.
-  static void preferHuge(std::byte* start, size_t bytes);
+
   static constexpr size_t hugePageBytes = size_t{2} << 20;
+  /// Dense pages that start at a multiple of `hugePageBytes`, and are huge if the system has such.
+  static Pages huge(size_t size);
 
 private:
   std::byte* data_ = nullptr;

@@ -12,10 +12,14 @@ namespace {
 /// Below this size the heap's own placement varies enough.
 constexpr size_t staggeredSize = size_t{64} << 10;
 
-/// An odd number of alignment units, so that 32 buffers in a row all differ within a 4 KiB page.
+/// Small pages for more than this take longer to touch than a huge one.
+constexpr size_t shortTail = Pages::hugePageBytes / 8;
+
+/// An odd number of alignment units, so that 32 buffers in a row all differ within a 4 KiB page. It is never
+/// zero, since many kernels read a little before a buffer's start and drop the value.
 size_t nextStagger() {
   static std::atomic<size_t> count = 0;
-  return count.fetch_add(1, std::memory_order_relaxed) % 32 * 9 * abi::maxAlignment;
+  return (count.fetch_add(1, std::memory_order_relaxed) % 32 + 1) * 9 * abi::maxAlignment;
 }
 
 std::byte* alignUp(std::byte* address, size_t alignment) {
@@ -24,22 +28,25 @@ std::byte* alignUp(std::byte* address, size_t alignment) {
 
 } // namespace
 
-HostMemory::HostMemory(size_t size, Contents contents) {
-  size_t stagger = size >= staggeredSize ? nextStagger() : 0;
-  size_t extent = roundUp(size + stagger, abi::maxAlignment);
-  if (size < Pages::hugePageBytes) {
-    // There is no aligned `calloc`, and only that knows which pages are zero already.
-    size_t padded = extent + abi::maxAlignment - 1;
-    block_.reset(
+HostMemory::HostMemory(size_t size, Contents contents) : hasOwnPages_(size >= Pages::hugePageBytes) {
+  if (size < staggeredSize) {
+    // There is no aligned `calloc`.
+    size_t padded = roundUp(size, abi::maxAlignment) + abi::maxAlignment - 1;
+    small_.reset(
         static_cast<std::byte*>(contents == Contents::Zero ? std::calloc(padded, 1) : std::malloc(padded)));
-    require(block_ != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    data_ = alignUp(block_.get(), abi::maxAlignment) + stagger;
+    require(small_ != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    data_ = alignUp(small_.get(), abi::maxAlignment);
     return;
   }
-  pages_ = Pages(extent + Pages::hugePageBytes, Pages::Dense);
-  require(pages_.data() != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  std::byte* start = alignUp(pages_.data(), Pages::hugePageBytes);
-  Pages::preferHuge(start, extent);
+  size_t stagger = nextStagger();
+  size_t extent = size + stagger;
+  if (extent <= HeapBlock::largest)
+    medium_ = HeapBlock(extent, contents == Contents::Zero);
+  else
+    large_ = Pages::huge(extent % Pages::hugePageBytes < shortTail ? extent
+                                                                   : roundUp(extent, Pages::hugePageBytes));
+  std::byte* start = medium_.data() ? medium_.data() : large_.data();
+  require(start != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   data_ = start + stagger;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/os/pages.h"
+#include "runtime/memory/page_heap.h"
 
 #include <cstdlib>
 #include <memory>
@@ -20,16 +21,18 @@ public:
   explicit HostMemory(size_t size, Contents contents = Contents::Zero);
 
   std::byte* data() const { return data_; }
-  bool hasOwnPages() const { return pages_.data() != nullptr; }
+  bool hasOwnPages() const { return hasOwnPages_; }
 
 private:
   struct Free {
     void operator()(std::byte* block) const { std::free(block); }
   };
 
-  std::unique_ptr<std::byte, Free> block_;
-  Pages pages_;
+  std::unique_ptr<std::byte, Free> small_;
+  HeapBlock medium_;
+  Pages large_;
   std::byte* data_ = nullptr;
+  bool hasOwnPages_ = false;
 };
 
 } // namespace weft
