@@ -8,12 +8,13 @@
 namespace weft::image {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Switch ScheduleChoice::*>, 5> switches{
+constexpr std::array<std::pair<std::string_view, Switch ScheduleChoice::*>, 6> switches{
     {{"flat", &ScheduleChoice::flat},
      {"gathers", &ScheduleChoice::gathers},
      {"split", &ScheduleChoice::split},
      {"prefetch", &ScheduleChoice::prefetch},
-     {"interchange", &ScheduleChoice::interchange}}};
+     {"interchange", &ScheduleChoice::interchange},
+     {"loops", &ScheduleChoice::loops}}};
 
 } // namespace
 

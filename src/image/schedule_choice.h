@@ -30,6 +30,8 @@ struct ScheduleChoice {
   Switch prefetch = Switch::Open;
   /// A whole group finishes each iteration of a loop before the next begins.
   Switch interchange = Switch::Open;
+  /// Where work-items run one by one, loops with branches, maths functions or ordered sums fill vectors too.
+  Switch loops = Switch::Open;
 
   auto operator<=>(const ScheduleChoice&) const = default;
 };
@@ -43,7 +45,7 @@ constexpr Switch switched(bool isOn) { return isOn ? Switch::On : Switch::Off; }
 
 /// For error messages.
 constexpr const char* scheduleSyntax =
-    "width=N, along=DIMENSION, rows=N, and [no-]flat, gathers, split, prefetch or interchange";
+    "width=N, along=DIMENSION, rows=N, and [no-]flat, gathers, split, prefetch, interchange or loops";
 
 /// As in "width=32,rows=4,no-gathers"; empty if nothing is chosen.
 std::string describe(const ScheduleChoice& choice);

@@ -50,6 +50,7 @@ template <> inline constexpr auto schema<ScheduleChoice> = std::tuple{
     Field{6, &ScheduleChoice::split},
     Field{7, &ScheduleChoice::prefetch},
     Field{8, &ScheduleChoice::interchange},
+    Field{9, &ScheduleChoice::loops},
 };
 
 template <> inline constexpr auto schema<FixedArgument> = std::tuple{

@@ -8,6 +8,7 @@ weft_add_compiler_library(weft_analysis
   item_function.cpp
   jam.cpp
   loop_progress.cpp
+  loop_split.cpp
   row_walks.cpp
   shape.cpp
   shape_analysis.cpp

@@ -29,10 +29,14 @@ bool mayCarryThroughMemory(StoreInst& store, ScalarEvolution& evolution) {
   });
 }
 
-bool isCounterOrReduction(PHINode& phi, Loop& loop, ScalarEvolution& evolution) {
-  if (evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi))) return true;
+bool isFreeReduction(PHINode& phi, Loop& loop) {
   RecurrenceDescriptor reduction;
   return RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) && !reduction.hasExactFPMath();
+}
+
+bool isCounterOrReduction(PHINode& phi, Loop& loop, ScalarEvolution& evolution) {
+  return (evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi))) ||
+         isFreeReduction(phi, loop);
 }
 
 /// Private arrays are interleaved across lanes, and so are contiguous when there is one.
@@ -80,6 +84,16 @@ bool vectorisesAlongRow(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolution
          any_of(body, [&](Instruction& access) { return rowStart(access, loop, shapes, evolution); }) &&
          !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)) &&
          all_of(body, [&](Instruction& step) { return widensAcrossIterations(step, loop, evolution); });
+}
+
+bool suitsLlvmVectoriser(Loop& loop, ScalarEvolution& evolution) {
+  BasicBlock& header = *loop.getHeader();
+  if (loop.getNumBlocks() == 1 &&
+      all_of(header, [&](Instruction& step) { return widensAcrossIterations(step, loop, evolution); }))
+    return true;
+  return any_of(header.phis(), [&](PHINode& phi) { return isFreeReduction(phi, loop); }) &&
+         all_of(header.phis(), [&](PHINode& phi) { return isCounterOrReduction(phi, loop, evolution); }) &&
+         none_of(loop.blocks(), [](BasicBlock* block) { return any_of(*block, isImportedMath); });
 }
 
 bool isBoundByScatteredAccesses(Loop& loop, ScalarEvolution& evolution) {

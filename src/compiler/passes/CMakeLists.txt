@@ -23,6 +23,7 @@ weft_add_compiler_library(weft_passes
   prepare/flatten_rows.cpp
   prepare/guard_division.cpp
   prepare/inline_calls.cpp
+  prepare/local_records.cpp
   prepare/lower_channels.cpp
   prepare/make_item_function.cpp
   prepare/measure_kernel.cpp
@@ -50,5 +51,6 @@ weft_add_compiler_library(weft_passes
   vectorise/stream_stores.cpp
   vectorise/tile_row_walks.cpp
   vectorise/vectorise.cpp
+  vectorise/vectorise_loops.cpp
   vectorise/widen_operation.cpp)
 target_link_libraries(weft_passes PUBLIC weft_pipeline)

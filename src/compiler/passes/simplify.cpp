@@ -42,18 +42,11 @@ bool hasManyBranchingStores(Function& function, Lowering& lowering) {
   });
 }
 
-bool isScalar(const Region& region) { return !region.schedule.maskedWidth && !region.schedule.runsOnce; }
+bool isScalar(const Region& region) { return region.schedule.isScalar(); }
 
-/// What was held back for fear of hiding strides. It runs while the parameters still say what cannot alias.
-void simplifyScalarLoops(Function& region, Lowering& lowering) {
-  if (isHuge(region) || lowering.optimiser.analyses().getResult<LoopAnalysis>(region).empty()) return;
-  for (auto [param, value] : {std::pair{Param::Lane, 0}, {Param::LaneCount, 1}})
-    paramOf(region, param)->replaceAllUsesWith(ConstantInt::get(paramOf(region, param)->getType(), value));
-  lowering.optimiser.run(region,
-                         "instsimplify,loop-mssa(sparing-licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
-                         "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine");
-  if (!hasManyBranchingStores(region, lowering))
-    lowering.optimiser.run(region, "gvn,jump-threading,dse,loop-mssa(sparing-licm),simplifycfg");
+bool hasScalarLoops(const Region& region, Lowering& lowering) {
+  return isScalar(region) && lowering.options.optimise && !isHuge(*region.function) &&
+         !lowering.optimiser.analyses().getResult<LoopAnalysis>(*region.function).empty();
 }
 
 /// LLVM's vectoriser underrates gathers and shuffles: over records or columns its loops run at half the speed
@@ -96,9 +89,23 @@ void simplifyRegions(Kernel& kernel, Lowering& lowering) {
   }
 }
 
+void simplifyScalarLoops(Kernel& kernel, Lowering& lowering) {
+  for (const Region& region : kernel.regions) {
+    if (!hasScalarLoops(region, lowering)) continue;
+    Function& function = *region.function;
+    for (auto [param, value] : {std::pair{Param::Lane, 0}, {Param::LaneCount, 1}})
+      paramOf(function, param)->replaceAllUsesWith(ConstantInt::get(paramOf(function, param)->getType(), value));
+    lowering.optimiser.run(function,
+                           "instsimplify,loop-mssa(sparing-licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+                           "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine");
+    normalise(function, lowering.optimiser);
+  }
+}
+
 void simplifyBodies(Kernel& kernel, Lowering& lowering) {
   for (const Region& region : kernel.regions) {
-    if (isScalar(region) && lowering.options.optimise) simplifyScalarLoops(*region.function, lowering);
+    if (hasScalarLoops(region, lowering) && !hasManyBranchingStores(*region.function, lowering))
+      lowering.optimiser.run(*region.function, "gvn,jump-threading,dse,loop-mssa(sparing-licm),simplifycfg");
     for (Function* body : {region.main, region.masked, region.jammed}) {
       if (!body || body == region.function) continue;
       verify(*body);

@@ -13,6 +13,11 @@ void removeRedundancy(Kernel& kernel, Lowering& lowering);
 /// As `normalise`.
 void normaliseKernel(Kernel& kernel, Lowering& lowering);
 
+/// Gives the loops of scalar regions what was held back for fear of hiding strides, while the parameters still say
+/// what cannot alias.
+/// Ensures: such regions are in the form that `normalise` ensures.
+void simplifyScalarLoops(Kernel& kernel, Lowering& lowering);
+
 /// These two first verify what Weft's passes have made.
 void simplifyRegions(Kernel& kernel, Lowering& lowering);
 void simplifyBodies(Kernel& kernel, Lowering& lowering);

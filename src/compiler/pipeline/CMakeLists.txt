@@ -1,6 +1,7 @@
 weft_add_compiler_library(weft_pipeline
   combine.cpp
   kernel_metadata.cpp
+  loop_iteration.cpp
   normalise.cpp
   optimiser.cpp
   pipeline.cpp)

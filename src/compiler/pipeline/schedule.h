@@ -42,6 +42,8 @@ struct RegionSchedule {
   /// If above 1, a third body runs this many rows at once, with `jammedWidth` work-items of each.
   unsigned rows = 1;
   unsigned jammedWidth = 0;
+
+  bool isScalar() const { return !maskedWidth && !runsOnce; }
 };
 
 } // namespace weft::compiler

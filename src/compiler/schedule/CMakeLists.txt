@@ -1,5 +1,6 @@
 weft_add_compiler_library(weft_schedule
   choose_jam.cpp
+  choose_loop_widths.cpp
   choose_order.cpp
   choose_rows.cpp
   choose_widths.cpp

@@ -43,7 +43,7 @@ Code:
                           distinct, stream, wide, unaligned and checked, separated by commas.
                           kernel=NAME limits it to one kernel, and a schedule may follow.
   --schedule=CHOICES      Overrule the cost model: any of width=N, along=DIMENSION, rows=N,
-                          and [no-]flat, gathers, split, prefetch or interchange
+                          and [no-]flat, gathers, split, prefetch, interchange or loops
   --list-schedules        Name each kernel's schedule, and those that tuning would try
   --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
   --strict-volatile       In the report for fpga, do not merge volatile accesses

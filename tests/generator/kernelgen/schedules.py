@@ -33,7 +33,7 @@ def facts_of(program: m.Program, may_be_distinct: bool) -> list[str]:
 def schedule_of(kind: str, random: Random, dimensions: int) -> list[str]:
     choices = [random.choice(("", "no-")) + name for name in SWITCHES if random.random() < 0.6]
     if kind == "width=1":
-        return [kind]
+        return [kind, "loops"] if random.random() < 0.8 else [kind]
     if random.random() < 0.7:
         choices.append(f"width={random.choice(WIDTHS[1:])}")
     if kind == "along" or random.random() < 0.2:

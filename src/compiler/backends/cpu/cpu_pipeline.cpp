@@ -20,6 +20,7 @@
 #include "compiler/passes/prepare/flatten_rows.h"
 #include "compiler/passes/prepare/guard_division.h"
 #include "compiler/passes/prepare/inline_calls.h"
+#include "compiler/passes/prepare/local_records.h"
 #include "compiler/passes/prepare/lower_channels.h"
 #include "compiler/passes/prepare/make_item_function.h"
 #include "compiler/passes/prepare/measure_kernel.h"
@@ -42,7 +43,9 @@
 #include "compiler/passes/vectorise/stream_stores.h"
 #include "compiler/passes/vectorise/tile_row_walks.h"
 #include "compiler/passes/vectorise/vectorise.h"
+#include "compiler/passes/vectorise/vectorise_loops.h"
 #include "compiler/schedule/choose_jam.h"
+#include "compiler/schedule/choose_loop_widths.h"
 #include "compiler/schedule/choose_order.h"
 #include "compiler/schedule/choose_rows.h"
 #include "compiler/schedule/choose_widths.h"
@@ -80,6 +83,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"unroll", unrollShortLoops, Optimising},
       {"drop-passed-checks", dropPassedChecks, Optimising},
       {"remove-redundancy", removeRedundancy, Optimising},
+      {"separate-local-fields", separateLocalFields, Optimising},
       {"rebuild-vectors", rebuildVectors, Optimising},
       {"sink-addresses", sinkVectorAddresses, Optimising},
       {"normalise", normaliseKernel},
@@ -104,6 +108,9 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"jam-rows", jamRows},
       {"unmerge-accesses", unmergeAccesses, Vectorising},
       reaching(Stage::Vectorised, {"vectorise", vectoriseRegions}),
+      {"simplify-scalar-loops", simplifyScalarLoops, Optimising},
+      analysis({"choose-loop-widths", chooseLoopWidths, Optimising}),
+      {"vectorise-loops", vectoriseLoops, Optimising},
       {"simplify-bodies", simplifyBodies},
       reaching(Stage::Entry, {"build-entry", buildEntryPoint}),
       {"drop-unused", dropUnused},

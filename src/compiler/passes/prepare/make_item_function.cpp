@@ -179,6 +179,7 @@ void moveLocalVariables(ArrayRef<GlobalVariable*> locals, Kernel& kernel) {
     parameter.setName(variable->getName());
     parameter.addAttr(
         Attribute::getWithAlignment(function.getContext(), std::min(alignment, Align(abi::maxAlignment))));
+    if (size) parameter.addAttr(Attribute::getWithDereferenceableOrNullBytes(function.getContext(), size));
     kernel.restricted.push_back(parameter.getArgNo());
     variable->replaceUsesWithIf(&parameter, [&](Use& use) {
       auto* user = dyn_cast<Instruction>(use.getUser());
