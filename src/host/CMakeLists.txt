@@ -18,6 +18,7 @@ add_library(weft_host STATIC
   launch/thread_state.cpp
   launch/tuned_launch.cpp
   pool/batch.cpp
+  pool/fresh_pages.cpp
   pool/placement.cpp
   pool/thread_pool.cpp
   pool/topology.cpp

@@ -1,6 +1,7 @@
 #include "host/host_device.h"
 
 #include "base/limits.h"
+#include "host/pool/fresh_pages.h"
 #include "host/pool/transfer.h"
 #include "host/resources.h"
 
@@ -43,6 +44,10 @@ const Capabilities& HostDevice::capabilities() const {
 const DeviceDescription& HostDevice::description() const {
   static const auto* description = new DeviceDescription(describeHost());
   return *description;
+}
+
+void HostDevice::expectUse(const std::shared_ptr<const HostMemory>& memory) {
+  if (!parent()) touchAhead(memory, pool_);
 }
 
 void HostDevice::initialise(std::byte* target, const void* source, size_t size) {

@@ -13,6 +13,7 @@ public:
   const DeviceLimits& limits() const final { return limits_; }
   const DeviceDescription& description() const override;
 
+  void expectUse(const std::shared_ptr<const HostMemory>& memory) final;
   void initialise(std::byte* target, const void* source, size_t size) final;
   std::unique_ptr<Job> prepareCopy(CopyEnd target, CopyEnd source, const Extent& region) final;
   std::unique_ptr<Job> prepareFill(CopyEnd target, size_t size, std::span<const std::byte> pattern) final;

@@ -18,6 +18,8 @@ Pages::~Pages() {
 
 bool Pages::guardStart(size_t bytes) const { return data_ && mprotect(data_, bytes, PROT_NONE) == 0; }
 
+void Pages::populate(std::span<std::byte> pages) { madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE); }
+
 Pages Pages::huge(size_t size) {
   Pages pages(size + hugePageBytes, Dense);
   if (!pages.data_) return pages;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 namespace weft {
@@ -32,6 +33,8 @@ public:
   static constexpr size_t hugePageBytes = size_t{2} << 20;
   /// Dense pages that start at a multiple of `hugePageBytes`, and are huge if the system has such.
   static Pages huge(size_t size);
+  /// Faults pages in without changing them. Linux before 5.14 does nothing.
+  static void populate(std::span<std::byte> pages);
 
 private:
   std::byte* data_ = nullptr;

@@ -27,6 +27,11 @@ constexpr int mostTasksSearched = 64;
 /// Null except in workers.
 thread_local ThreadPool* ownPool = nullptr;
 
+/// Requires the pool's lock.
+void bump(std::atomic<uint64_t>& counter) {
+  counter.store(counter.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
+
 } // namespace
 
 void Task::start(Event& event) {
@@ -129,10 +134,29 @@ const Placement& ThreadPool::placement() {
   return *known;
 }
 
+bool ThreadPool::suitsGate(const Task& task) const {
+  return spinningWorkers_ != 0 && task.wanted_ > std::max(spinningWorkers_ / 2, 1U) && running_.empty() &&
+         !hasUnstartedTasks() && gate_.isFree();
+}
+
 void ThreadPool::submit(Task& task) {
   Lock lock(mutex_);
-  (task.wanted_ != 0 ? offered_ : small_).push_back(task);
-  submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (suitsGate(task)) {
+    // A guest must not run callbacks, which may block.
+    lock.unlock();
+    task.event_->markRunning();
+    task.isMarkedRunning_ = true;
+    lock.lock();
+  }
+  if (task.isMarkedRunning_ && suitsGate(task)) {
+    task.hasStarted_ = true;
+    task.participants_ = 1;
+    running_.push_back(task);
+    gate_.open(task);
+  } else {
+    (task.wanted_ != 0 ? offered_ : small_).push_back(task);
+  }
+  bump(submissions_);
   if (!hasTimer_) hasTimer_ = startThread<&ThreadPool::runTimer>("weft-timer");
   if (!hasTimer_) return flushAndUnlock(lock);
   bool wakeTimer = !std::exchange(timerIsTicking_, true);
@@ -141,6 +165,16 @@ void ThreadPool::submit(Task& task) {
   else
     recruitAndUnlock(lock, 1);
   if (wakeTimer) timerAlarm_.post(1);
+}
+
+void ThreadPool::addChores(Chores chores) {
+  Lock lock(mutex_);
+  chores_.splice(chores_.end(), chores);
+  bump(calls_);
+  // One core is the application's.
+  uint32_t free = size_ - std::min(size_, computing_ + gate_.guests() + 1);
+  auto wanted = static_cast<uint32_t>(std::min<size_t>(chores_.size(), free));
+  wakeAndUnlock(lock, wanted - std::min(wanted, searching_));
 }
 
 void ThreadPool::warmUp() {
@@ -181,19 +215,24 @@ void ThreadPool::helpUntilEnded(const Event& event) {
       // The event may depend on them by way of another queue, or of the application.
       flushAndUnlock(lock);
       lock.lock();
-    } else if (!spinForWork(lock, &event)) {
+    } else if (!spinForEnd(lock, event)) {
       break;
     }
   }
   flushAndUnlock(lock);
 }
 
+uint32_t ThreadPool::roomIn(const Task& task) const {
+  uint32_t threads = gate_.leadsTo(task) ? task.participants_ - 1 + gate_.guests() : task.participants_;
+  return task.isDrained_ ? 0 : task.wanted_ - std::min(task.wanted_, threads);
+}
+
 /// A task with room for another thread, if the pool has room too.
 template <class Predicate>
 Task* ThreadPool::find(bool takesSmall, Predicate accepts) {
-  if (computing_ == size_) return nullptr;
+  if (isFull()) return nullptr;
   for (Task& task : running_)
-    if (!task.isDrained_ && task.participants_ < task.wanted_ && accepts(task)) return &task;
+    if (roomIn(task) != 0 && accepts(task)) return &task;
   auto search = [&](Tasks& tasks) -> Task* {
     int searched = 0;
     for (auto task = tasks.begin(); task != tasks.end() && searched++ < mostTasksSearched; ++task)
@@ -207,14 +246,22 @@ Task* ThreadPool::find(bool takesSmall, Predicate accepts) {
 void ThreadPool::participate(Task& task, uint32_t thread, Lock& lock) {
   ++computing_;
   ++task.participants_;
-  bool isFirst = !std::exchange(task.hasStarted_, true);
-  if (isFirst)
+  if (!std::exchange(task.hasStarted_, true))
     running_.splice(running_.end(), task.wanted_ != 0 ? offered_ : small_, Tasks::s_iterator_to(task));
+  bool isFirst = !std::exchange(task.isMarkedRunning_, true);
   lock.unlock();
   if (isFirst) task.event_->markRunning();
   if (!task.isLost_) task.takePart(thread);
   lock.lock();
   --computing_;
+  if (gate_.shut(task)) {
+    gate_.free();
+    --task.participants_;
+  }
+  leave(task, lock);
+}
+
+void ThreadPool::leave(Task& task, Lock& lock) {
   task.isDrained_ = true;
   if (--task.participants_ != 0) return;
   running_.erase(Tasks::s_iterator_to(task));
@@ -223,49 +270,102 @@ void ThreadPool::participate(Task& task, uint32_t thread, Lock& lock) {
   lock.lock();
 }
 
-/// Whether a task came, or `awaited` ended, before the time was up.
-bool ThreadPool::spinForWork(Lock& lock, const Event* awaited) {
-  // Only a free core is spun on, and spinning workers leave one for the application.
-  if (computing_ == size_ || (!awaited && spinningWorkers_ + 1 >= size_)) return false;
-  uint64_t seen = submissions_.load(std::memory_order_relaxed);
-  auto hasNews = [&] {
-    return submissions_.load(std::memory_order_relaxed) != seen || (awaited && awaited->hasEnded());
-  };
+void ThreadPool::doChore(Lock& lock) {
   ++searching_;
-  spinningWorkers_ += !awaited;
+  {
+    Chores own;
+    own.splice(own.end(), chores_, chores_.begin());
+    lock.unlock();
+    own.front()();
+  }
+  lock.lock();
+  --searching_;
+}
+
+/// For an application thread. Returns whether a task came, or `awaited` ended, before the time was up.
+bool ThreadPool::spinForEnd(Lock& lock, const Event& awaited) {
+  // Only a free core is spun on.
+  if (isFull()) return false;
+  uint64_t seen = submissions_.load(std::memory_order_relaxed);
+  auto hasNews = [&] { return submissions_.load(std::memory_order_relaxed) != seen || awaited.hasEnded(); };
+  ++searching_;
   for (int spins = 0; spins <= mostSpinsBehindOthers && !hasNews(); ++spins) {
-    bool othersCompute = computing_ != 0;
+    bool othersCompute = !running_.empty();
     lock.unlock();
     for (uint64_t deadline = monotonicTime() + spinNanoseconds; !hasNews() && monotonicTime() < deadline;)
-      for (int i = 0; i < 8; ++i) relaxCpu();
+      for (int i = 0; i < 8 && !hasNews(); ++i) relaxCpu();
     lock.lock();
     if (!othersCompute) break;
   }
-  if (!awaited && spinsLonger_ && !hasNews()) {
-    lock.unlock();
-    // Any thread that has real work comes first.
-    for (uint64_t deadline = monotonicTime() + longSpinNanoseconds; !hasNews() && monotonicTime() < deadline;
-         yieldCpu())
-      for (int i = 0; i < 256 && !hasNews(); ++i) relaxCpu();
-    lock.lock();
-  }
   --searching_;
-  spinningWorkers_ -= !awaited;
   return hasNews();
 }
 
+/// For a worker, which is a guest of the tasks that come through the gate. Returns whether it has been the last
+/// guest of one.
+bool ThreadPool::spinForWork(Lock& lock, uint32_t thread) {
+  // Spinning workers leave a core for the application.
+  if (isFull() || spinningWorkers_ + 1 >= size_) return false;
+  uint64_t seen = calls_.load(std::memory_order_relaxed);
+  auto isCalled = [&] { return calls_.load(std::memory_order_relaxed) != seen; };
+  Task* left = nullptr;
+  // Returns whether it has been a guest.
+  auto spin = [&](uint64_t nanoseconds, bool yields) {
+    bool hasWorked = false;
+    lock.unlock();
+    for (uint64_t deadline = monotonicTime() + nanoseconds; !left && !isCalled() && monotonicTime() < deadline;) {
+      Task* task = nullptr;
+      for (int i = 0; i < (yields ? 256 : 32) && !isCalled() && !(task = gate_.enter()); ++i) relaxCpu();
+      if (task) {
+        task->takePart(thread);
+        if (gate_.leave()) left = task;
+        hasWorked = true;
+        yields = false;
+        deadline = monotonicTime() + spinNanoseconds;
+      }
+      if (yields) yieldCpu();
+    }
+    lock.lock();
+    return hasWorked;
+  };
+  ++searching_;
+  ++spinningWorkers_;
+  for (int spins = 0; !left && !isCalled(); ++spins) {
+    bool isBehindOthers = spins == 0 || (spins <= mostSpinsBehindOthers && !running_.empty());
+    // In the long spin, any thread that has real work comes first.
+    if (isBehindOthers ? spin(spinNanoseconds, false) : spinsLonger_ && spin(longSpinNanoseconds, true))
+      spins = 0;
+    else if (!isBehindOthers)
+      break;
+  }
+  --searching_;
+  --spinningWorkers_;
+  if (!left) return false;
+  gate_.free();
+  leave(*left, lock);
+  return true;
+}
+
 void ThreadPool::recruitAndUnlock(Lock& lock, uint32_t threadsKept) {
-  uint32_t freeThreads = size_ - computing_;
+  uint32_t guests = gate_.guests();
+  uint32_t freeThreads = size_ - std::min(size_, computing_ + guests);
   uint32_t demand = 0;
-  for (const Task& task : running_)
-    if (!task.isDrained_ && task.wanted_ > task.participants_) demand += task.wanted_ - task.participants_;
+  bool needsLock = !offered_.empty();
+  for (const Task& task : running_) {
+    if (roomIn(task) == 0) continue;
+    demand += roomIn(task);
+    needsLock |= !gate_.leadsTo(task);
+  }
+  if (needsLock) bump(calls_);
   for (auto task = offered_.begin(); task != offered_.end() && demand < freeThreads; ++task)
     demand += task->wanted_;
   demand = std::min(demand, freeThreads);
-  demand -= std::min(demand, searching_ + threadsKept);
+  wakeAndUnlock(lock, demand - std::min(demand, searching_ - guests + threadsKept));
+}
 
-  uint32_t woken = std::min(demand, sleeping_);
-  uint32_t started = std::min(demand - woken, size_ - std::min(size_, workers_ - blockedWorkers_));
+void ThreadPool::wakeAndUnlock(Lock& lock, uint32_t count) {
+  uint32_t woken = std::min(count, sleeping_);
+  uint32_t started = std::min(count - woken, size_ - std::min(size_, workers_ - blockedWorkers_));
   if (woken != 0) spinsLonger_ = monotonicTime() - lastSleep_ < longSpinNanoseconds;
   sleeping_ -= woken;
   workers_ += started;
@@ -320,9 +420,11 @@ void ThreadPool::runWorker() {
         spins = task->wanted_ > 1;
         participate(*task, thread, lock);
         takesSmall = true;
-      } else if (std::exchange(spins, false)) {
-        spinForWork(lock, nullptr);
+      } else if (!chores_.empty() && !isFull()) {
+        doChore(lock);
         takesSmall = false;
+      } else if (spins) {
+        takesSmall = spins = spinForWork(lock, thread);
       } else {
         break;
       }
@@ -359,6 +461,7 @@ void ThreadPool::runTimer() {
 void ThreadPool::resetInChild() {
   workers_ = blockedWorkers_ = indicesTaken_ = sleeping_ = searching_ = spinningWorkers_ = computing_ = 0;
   hasTimer_ = timerIsTicking_ = lacksWorkers_ = false;
+  gate_.free();
   workerAlarm_.reset();
   timerAlarm_.reset();
   for (Task& task : running_) {

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "base/os/sync.h"
+#include "host/pool/gate.h"
 #include "host/pool/placement.h"
 #include "runtime/objects/device.h"
 
 #include <boost/intrusive/list.hpp>
 
+#include <functional>
+#include <list>
 #include <mutex>
 
 namespace weft::host {
@@ -45,6 +48,7 @@ private:
   uint32_t wanted_ = 0;
   uint32_t participants_ = 0;
   bool hasStarted_ = false;
+  bool isMarkedRunning_ = false;
   bool isDrained_ = false;
   bool sawTick_ = false;
   /// It was running when the process forked, and this is the child.
@@ -74,6 +78,9 @@ public:
   /// Starts the workers, so that the first task need not.
   void warmUp();
   void submit(Task& task);
+  /// Short pieces of work that nothing waits for. Workers do them when there is no task.
+  using Chores = std::list<std::function<void()>>;
+  void addChores(Chores chores);
   /// Wakes threads for all tasks, leaving no place for the caller.
   void flush();
   /// Runs the tasks that `event` needs, and leaves the others to workers. Returns when it has ended, or when
@@ -95,9 +102,17 @@ private:
   template <class Predicate>
   Task* find(bool takesSmall, Predicate accepts);
   bool hasUnstartedTasks() const { return !offered_.empty() || !small_.empty(); }
+  bool isFull() const { return computing_ + gate_.guests() >= size_; }
+  uint32_t roomIn(const Task& task) const;
+  bool suitsGate(const Task& task) const;
   void participate(Task& task, uint32_t thread, Lock& lock);
-  bool spinForWork(Lock& lock, const Event* awaited);
+  /// For one participant. The last ends the task.
+  void leave(Task& task, Lock& lock);
+  void doChore(Lock& lock);
+  bool spinForEnd(Lock& lock, const Event& awaited);
+  bool spinForWork(Lock& lock, uint32_t thread);
   void recruitAndUnlock(Lock& lock, uint32_t threadsKept);
+  void wakeAndUnlock(Lock& lock, uint32_t count);
   void flushAndUnlock(Lock& lock);
   void noteBlockedWorker(bool isBlocked);
   /// Requires that they are counted, and that the lock is free.
@@ -108,12 +123,14 @@ private:
 
   const uint32_t size_;
   const std::vector<uint32_t> cpus_;
-  Mutex mutex_;
+  /// On cache lines of its own, like all that spinning threads read.
+  alignas(128) Mutex mutex_;
   /// Submitted tasks that have not concluded, oldest first: those that have started, those that want a
   /// thread, and those that nobody is woken for yet.
-  Tasks running_;
+  alignas(128) Tasks running_;
   Tasks offered_;
   Tasks small_;
+  Chores chores_;
   uint32_t workers_ = 0;
   /// Workers that sleep in a wait of the application's. Others may be started in their place.
   uint32_t blockedWorkers_ = 0;
@@ -121,7 +138,7 @@ private:
   bool lacksWorkers_ = false;
   uint32_t indicesTaken_ = 0;
   uint32_t sleeping_ = 0;
-  /// Threads that spin, or have been woken, and are about to look for a task.
+  /// Threads that are about to look for a task: they spin, have been woken, do a chore or are guests.
   uint32_t searching_ = 0;
   uint32_t spinningWorkers_ = 0;
   uint32_t computing_ = 0;
@@ -133,8 +150,10 @@ private:
   bool hasTimer_ = false;
   bool timerIsTicking_ = false;
   Semaphore timerAlarm_;
-  /// On a cache line of its own, since spinning threads read it all the time.
-  alignas(64) std::atomic<uint64_t> submissions_ = 0;
+  alignas(128) std::atomic<uint64_t> submissions_ = 0;
+  /// Changes when spinning workers should take the lock and look.
+  alignas(128) std::atomic<uint64_t> calls_ = 0;
+  Gate gate_;
 };
 
 } // namespace weft::host

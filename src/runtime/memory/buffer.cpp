@@ -12,8 +12,9 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
       data_(static_cast<std::byte*>(hostPointer)) {
   if (!(flags & CL_MEM_USE_HOST_PTR)) {
     using enum HostMemory::Contents;
-    storage_ = HostMemory(size, flags & CL_MEM_COPY_HOST_PTR ? Any : Zero);
-    data_ = storage_.data();
+    storage_ = std::make_shared<HostMemory>(size, flags & CL_MEM_COPY_HOST_PTR ? Any : Zero);
+    data_ = storage_->data();
+    context.devices().front()->expectUse(storage_);
   }
   if (flags & CL_MEM_COPY_HOST_PTR) context.devices().front()->initialise(data_, hostPointer, size);
   if (context.deviceMemory() && !context.sharedMemory().bytesFrom(data_))
@@ -33,7 +34,7 @@ uint64_t Buffer::addressIn(DeviceMemory& memory) const {
 }
 
 void Buffer::pin() const {
-  if (residence() && root().storage_.hasOwnPages()) residence()->pin();
+  if (residence() && root().storage_ && root().storage_->hasOwnPages()) residence()->pin();
 }
 
 void Buffer::addMapping(void* address) {

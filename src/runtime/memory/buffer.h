@@ -67,7 +67,7 @@ private:
   size_t offset_ = 0;
   size_t size_;
   std::vector<cl_mem_properties> properties_;
-  HostMemory storage_;
+  std::shared_ptr<const HostMemory> storage_;
   std::byte* data_;
   std::unique_ptr<Residence> residence_;
   Disposal<cl_mem> disposal_;

@@ -40,12 +40,14 @@ HostMemory::HostMemory(size_t size, Contents contents) : hasOwnPages_(size >= Pa
   }
   size_t stagger = nextStagger();
   size_t extent = size + stagger;
-  if (extent <= HeapBlock::largest)
-    medium_ = HeapBlock(extent, contents == Contents::Zero);
-  else
-    large_ = Pages::huge(extent % Pages::hugePageBytes < shortTail ? extent
-                                                                   : roundUp(extent, Pages::hugePageBytes));
-  std::byte* start = medium_.data() ? medium_.data() : large_.data();
+  if (extent <= HeapBlock::largest) {
+    untouched_ = medium_.emplace(extent, contents == Contents::Zero).untouched();
+  } else {
+    if (extent % Pages::hugePageBytes >= shortTail) extent = roundUp(extent, Pages::hugePageBytes);
+    large_ = Pages::huge(extent);
+    untouched_ = {large_.data(), extent};
+  }
+  std::byte* start = medium_ ? medium_->data() : large_.data();
   require(start != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   data_ = start + stagger;
 }

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <optional>
 
 namespace weft {
 
@@ -16,12 +17,13 @@ class HostMemory {
 public:
   enum class Contents : uint8_t { Zero, Any };
 
-  HostMemory() = default;
   /// Throws CL_MEM_OBJECT_ALLOCATION_FAILURE. Pages that are fresh from the system stay untouched.
   explicit HostMemory(size_t size, Contents contents = Contents::Zero);
 
   std::byte* data() const { return data_; }
   bool hasOwnPages() const { return hasOwnPages_; }
+  /// The pages that were fresh from the system. Their mapping lasts as long as this.
+  std::span<std::byte> untouched() const { return untouched_; }
 
 private:
   struct Free {
@@ -29,9 +31,10 @@ private:
   };
 
   std::unique_ptr<std::byte, Free> small_;
-  HeapBlock medium_;
+  std::optional<HeapBlock> medium_;
   Pages large_;
   std::byte* data_ = nullptr;
+  std::span<std::byte> untouched_;
   bool hasOwnPages_ = false;
 };
 

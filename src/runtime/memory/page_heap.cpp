@@ -21,8 +21,8 @@ using Range = boost::icl::right_open_interval<uintptr_t>;
 
 struct Chunk {
   Pages pages;
-  /// Nothing from here on has been handed out, so it is all zeros.
-  uintptr_t freshFrom;
+  /// Nothing beyond these has been handed out, so it is all zeros.
+  size_t usedBytes = 0;
 };
 
 struct Heap {
@@ -39,7 +39,7 @@ struct Heap {
     Pages pages = Pages::huge(chunkBytes);
     if (!pages.data()) return 0;
     uintptr_t start = reinterpret_cast<uintptr_t>(pages.data()) + pageBytes;
-    chunks.emplace(start, Chunk{std::move(pages), start});
+    chunks.emplace(start, Chunk{std::move(pages)});
     free += Range(start, start + usableBytes);
     return start;
   }
@@ -59,9 +59,12 @@ HeapBlock::HeapBlock(size_t size, bool isZeroed) : size_(roundUp(size, pageBytes
   if (!start) return;
   heap().free -= Range(start, start + size_);
   Chunk& chunk = heap().chunkAt(start)->second;
-  size_t used = std::min(chunk.freshFrom - start, size_);
-  chunk.freshFrom = std::max(chunk.freshFrom, start + size_);
-  data_ = chunk.pages.data() + (start - reinterpret_cast<uintptr_t>(chunk.pages.data()));
+  size_t offset = start - reinterpret_cast<uintptr_t>(chunk.pages.data());
+  size_t used = chunk.usedBytes > offset ? std::min(chunk.usedBytes - offset, size_) : 0;
+  size_t touched = roundUp(chunk.usedBytes, Pages::hugePageBytes);
+  chunk.usedBytes = std::max(chunk.usedBytes, offset + size_);
+  data_ = chunk.pages.data() + offset;
+  untouched_ = {chunk.pages.data() + touched, roundUp(chunk.usedBytes, Pages::hugePageBytes) - touched};
   lock.unlock();
   if (isZeroed) std::memset(data_, 0, used);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
+#include <span>
 
 namespace weft {
 
@@ -11,23 +11,19 @@ class HeapBlock {
 public:
   static constexpr size_t largest = size_t{4} << 20;
 
-  HeapBlock() = default;
   /// Empty if the system refuses.
   HeapBlock(size_t size, bool isZeroed);
-  HeapBlock(HeapBlock&& other) noexcept
-      : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
-  HeapBlock& operator=(HeapBlock other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    return *this;
-  }
+  HeapBlock(const HeapBlock&) = delete;
   ~HeapBlock();
 
   std::byte* data() const { return data_; }
+  /// The huge pages that no block before this one has had a part of.
+  std::span<std::byte> untouched() const { return untouched_; }
 
 private:
   std::byte* data_ = nullptr;
   size_t size_ = 0;
+  std::span<std::byte> untouched_;
 };
 
 } // namespace weft

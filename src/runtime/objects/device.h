@@ -18,6 +18,7 @@ namespace weft {
 class Device;
 class Event;
 class Job;
+class HostMemory;
 class Kernel;
 namespace trace {
 class Label;
@@ -222,6 +223,8 @@ public:
   /// belongs in the build log.
   virtual Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) = 0;
 
+  /// A new buffer has this memory, which is likely to be written soon.
+  virtual void expectUse(const std::shared_ptr<const HostMemory>&) {}
   /// Gives the fresh host memory of a buffer its first contents.
   virtual void initialise(std::byte* target, const void* source, size_t size) = 0;
   /// `region` counts bytes, rows and slices.

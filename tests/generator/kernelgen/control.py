@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import accesses, chains, collectives, cooperation, effects, layouts, locks, pointers
+from . import accesses, chains, collectives, cooperation, effects, layouts, locks, pointers, sweeps
 from . import expressions as ex
 from . import indices as ix
 from . import model as m
@@ -222,6 +222,7 @@ COOPERATIVE = {
     layouts.word_exchange: 1.2,
     layouts.component_exchange: 0.8,
     layouts.struct_exchange: 0.8,
+    sweeps.field_exchange: 0.6,
     locks.local_lock: 1.2,
 }
 Makers = dict[Callable[[Context], m.Block], float]
@@ -246,6 +247,7 @@ SIMPLE: Makers = {
     pointers.end_pointers: 0.6,
     locks.global_lock: 0.6,
     chains.chain: 0.6,
+    sweeps.sweep: 2,
 }
 NESTED: Makers = {
     branch: 6,
@@ -256,4 +258,4 @@ NESTED: Makers = {
     irreducible: 0.4,
     call: 1.3,
 }
-NOT_FLAT = (loop, strided_loop, labelled, irreducible, effects.atomic_global, locks.global_lock, chains.chain)
+NOT_FLAT = (loop, strided_loop, labelled, irreducible, effects.atomic_global, locks.global_lock, chains.chain, sweeps.sweep)

@@ -62,6 +62,8 @@ def of_node(node: m.Node) -> Iterator[str]:
             yield "packed structs"
         case m.Object(type=ArrayOf(length=length)) if node.initial and length >= LONG_INITIALISER:
             yield "long initialisers"
+        case m.Object() if node.name.startswith("line"):
+            yield "long loops"
         case m.Variable() if node.name.startswith(("end", "hash")):
             yield "end pointers" if node.name.startswith("end") else "chains"
 
