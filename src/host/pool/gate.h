@@ -34,9 +34,8 @@ public:
 
   /// A guest leaves when no work is left, and so shuts the gate. Returns whether it was the last.
   bool leave() {
-    uint32_t state = state_.load(std::memory_order_relaxed);
-    while (!state_.compare_exchange_weak(state, (state & ~isOpen) - guest, std::memory_order_acq_rel)) {}
-    return state / guest == 1;
+    if (state_.load(std::memory_order_relaxed) & isOpen) state_.fetch_and(~isOpen, std::memory_order_relaxed);
+    return state_.fetch_sub(guest, std::memory_order_acq_rel) == guest;
   }
 
   /// For a participant that has found no work left. Returns whether this has shut the gate on an empty room.

@@ -3,6 +3,7 @@
 #include "base/os/affinity.h"
 #include "base/os/threads.h"
 #include "host/host_device.h"
+#include "host/launch/thread_state.h"
 #include "host/resources.h"
 #include "runtime/objects/queue.h"
 #include "runtime/trace/trace.h"
@@ -179,8 +180,7 @@ void ThreadPool::addChores(Chores chores) {
 
 void ThreadPool::warmUp() {
   Lock lock(mutex_);
-  if (workers_ != 0) return;
-  uint32_t count = size_ - 1;
+  uint32_t count = size_ - std::min(size_, workers_ + 1);
   workers_ += count;
   searching_ += count;
   lock.unlock();
@@ -407,6 +407,8 @@ void ThreadPool::runWorker() {
   ownPool = this;
   observeSleep([](bool isAsleep) { ownPool->noteBlockedWorker(isAsleep); });
   const Placement& places = placement();
+  // Workers that all mapped theirs in the first launch would wait for each other.
+  threadArena(0);
   Lock lock(mutex_);
   uint32_t thread = ++indicesTaken_ % size_;
   if (!places.empty()) confineThread(places[thread]);

@@ -7,7 +7,7 @@
 // RUN: %{run} --passes=choose-order,simplify,separate-local-fields | FileCheck %s --check-prefix=FIELDS
 // FIELDS: getelementptr inbounds i8, ptr addrspace(3) %k.atoms, i64 256
 
-// DEFINE: %{first} = choose-order,simplify,separate-local-fields,normalise
+// DEFINE: %{first} = answer-fma,choose-order,simplify,separate-local-fields,normalise
 // RUN: %{run} --passes=%{first},simplify-scalar-loops | FileCheck %s --check-prefix=WIDENED
 // WIDENED: phi i64
 // RUN: %{run} --passes=%{first},simplify-scalar-loops,choose-loop-widths | FileCheck %s --check-prefix=CHOSEN
