@@ -13,6 +13,7 @@
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/opencl_c.h"
+#include "compiler/frontend/program_limits.h"
 #include "compiler/frontend/read_ir.h"
 #include "compiler/frontend/spirv/read_spirv.h"
 #include "compiler/frontend/whole_program.h"
@@ -240,6 +241,7 @@ private:
     PrettyStackTraceString stage("Analysing the design");
     if (Error error = makeWholeProgram(own, kernels, {}, /*keepsUnitRequests=*/true))
       return joinErrors(std::move(error), contextErrors.take());
+    if (Error error = checkInlinedSizes(own, kernels)) return error;
     retarget(own, *target.machine);
     auto designs = fpga::analyseDesign(own, kernels, *target.machine, options.hasStrictVolatile);
     if (!designs) return designs.takeError();

@@ -9,6 +9,7 @@ weft_add_compiler_library(weft_analysis
   jam.cpp
   loop_progress.cpp
   loop_split.cpp
+  routines.cpp
   row_walks.cpp
   shape.cpp
   shape_analysis.cpp

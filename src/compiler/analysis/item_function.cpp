@@ -1,5 +1,6 @@
 #include "compiler/analysis/item_function.h"
 
+#include "compiler/analysis/routines.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -32,9 +33,10 @@ bool usesLocalMemory(const Function& function) {
 
 uint64_t privateMemorySize(const Function& function) {
   uint64_t size = 0;
-  for (const Instruction& instruction : instructions(function))
+  forEachInstruction(function, [&](const Instruction& instruction) {
     if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
       size += *variable->getAllocationSize(function.getDataLayout());
+  });
   return size;
 }
 

@@ -56,7 +56,7 @@ bool usesGroups(const llvm::Function& function, unsigned dimension);
 
 bool usesLocalMemory(const llvm::Function& function);
 
-/// The bytes of all of a function's private variables that are still in memory.
+/// The bytes of the private variables of a function, and of its routines, that are still in memory.
 uint64_t privateMemorySize(const llvm::Function& function);
 
 /// Empty unless the instruction calls a function.

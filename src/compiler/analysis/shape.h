@@ -36,7 +36,7 @@ struct Shape {
   /// Whether the lanes have to be computed one by one, rather than from a scalar.
   bool needsVector() const { return kind > Affine || guessed; }
 
-  bool operator==(const Shape&) const = default;
+  auto operator<=>(const Shape&) const = default;
 };
 
 using ShapeLookup = llvm::function_ref<Shape(const llvm::Value*)>;

@@ -36,8 +36,8 @@ Value* branchCondition(const BasicBlock& block) {
   return branch && branch->isConditional() ? branch->getCondition() : nullptr;
 }
 
-ShapeAnalysis::ShapeAnalysis(Function& function, Scope scope)
-    : analysed(function), scope(scope), dominatorTree(function), loopInfo(dominatorTree),
+ShapeAnalysis::ShapeAnalysis(Function& function, Scope wanted)
+    : analysed(function), scope(std::move(wanted)), dominatorTree(function), loopInfo(dominatorTree),
       plan(function, dominatorTree, loopInfo) {
   seed();
   if (scope.assumeGuards) findAssumableGuards();
@@ -52,6 +52,8 @@ ShapeAnalysis::ShapeAnalysis(Function& function, Scope scope)
 }
 
 void ShapeAnalysis::seed() {
+  for (auto [argument, shape] : zip(analysed.args(), scope.parameters)) shapes[&argument] = shape;
+  if (!scope.parameters.empty()) return;
   for (const Argument& argument : analysed.args()) shapes[&argument] = Shape::uniform();
   Shape id = scope.dimension ? Shape::affine(1) : Shape::varying();
   for (unsigned dimension = 0; dimension < dimensionCount; ++dimension)

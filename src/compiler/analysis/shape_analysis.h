@@ -14,6 +14,8 @@ struct Scope {
   bool assumeGuards = false;
   /// Private memory is not laid out, so each work-item's variables have the same addresses.
   bool isBeforeLayout = false;
+  /// For a routine, the shapes of all of its parameters.
+  std::vector<Shape> parameters{};
 
   auto operator<=>(const Scope&) const = default;
 };
@@ -21,12 +23,13 @@ struct Scope {
 /// Requires: the form that `normalise` ensures, with private memory laid out unless the scope says otherwise.
 class ShapeAnalysis {
 public:
-  ShapeAnalysis(llvm::Function& function, Scope scope);
+  ShapeAnalysis(llvm::Function& function, Scope wanted);
   ShapeAnalysis(const ShapeAnalysis&) = delete;
 
   Shape operator()(const llvm::Value* value) const { return shapes.lookup(value); }
 
   llvm::Function& function() const { return analysed; }
+  std::optional<unsigned> dimension() const { return scope.dimension; }
   const ControlPlan& control() const { return plan; }
   llvm::DominatorTree& dominators() const { return dominatorTree; }
   llvm::LoopInfo& loops() const { return loopInfo; }

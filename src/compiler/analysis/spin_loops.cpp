@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/item_function.h"
 #include "compiler/analysis/loop_progress.h"
+#include "compiler/analysis/routines.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -28,7 +29,7 @@ public:
     for (const BasicBlock* block : loop.blocks()) {
       if (loop.isLoopExiting(block)) include(block->getTerminator());
       for (const Instruction& write : *block)
-        if (isa<StoreInst, MemIntrinsic>(write)) pendingWrites[objectOf(write)].push_back(&write);
+        if (isa<StoreInst, MemIntrinsic>(write) || (calledRoutine(write) && write.mayWriteToMemory())) pendingWrites[objectOf(write)].push_back(&write);
     }
     // NOLINTNEXTLINE(modernize-loop-convert): the set grows.
     for (size_t next = 0; next < slice.size(); ++next) follow(*slice[next]);

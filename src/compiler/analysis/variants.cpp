@@ -1,6 +1,7 @@
 #include "compiler/analysis/variants.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -35,7 +36,7 @@ bool wouldKeepInRegister(const Loop& loop) {
 } // namespace
 
 bool canUseDistinctBuffers(const Function& function) {
-  return none_of(instructions(function), defeatsNoAlias);
+  return !anyInstruction(function, defeatsNoAlias);
 }
 
 bool repeatsAccesses(const LoopInfo& loops) {
@@ -44,13 +45,13 @@ bool repeatsAccesses(const LoopInfo& loops) {
 
 unsigned boundedLength(const Function& function, const LoopInfo& loops) {
   bool isBounded = loops.empty() && none_of(instructions(function), [](const Instruction& call) {
-                     return isa<MemIntrinsic>(call) || calleeName(call).starts_with(primitive::importPrefix);
+                     return isa<MemIntrinsic>(call) || calledRoutine(call) || calleeName(call).starts_with(primitive::importPrefix);
                    });
   return isBounded ? function.getInstructionCount() : 0;
 }
 
 bool hasRelaxedMaths(const Function& function) {
-  return any_of(instructions(function), [](const Instruction& operation) {
+  return anyInstruction(function, [](const Instruction& operation) {
     return isa<FPMathOperator>(operation) && operation.getFastMathFlags().any();
   });
 }
@@ -89,7 +90,7 @@ bool isOnlyRead(const Argument& argument) {
 }
 
 bool showsOrder(const Function& function) {
-  return any_of(instructions(function), [](const Instruction& access) {
+  return anyInstruction(function, [](const Instruction& access) {
     // A compare-and-exchange reads only so as to try again.
     bool drawsTicket = isa<AtomicRMWInst>(access) && !access.use_empty();
     return drawsTicket || (isa<StoreInst>(access) && access.isVolatile());

@@ -83,12 +83,16 @@ std::vector<uint64_t> inlinedSizes(const Module& module, ArrayRef<image::KernelI
   return result;
 }
 
-Error checkProgramSize(const Module& module, ArrayRef<image::KernelInfo> kernels) {
+Error checkVariableSizes(const Module& module) {
   TypeSizes typeSizes(module.getDataLayout());
   if (Error error = checkVariables(module, typeSizes)) return error;
   uint64_t mostPrivate = limits::privateMemory.value();
   for (const Function& function : module)
     if (Error error = checkPrivateVariables(function, mostPrivate, typeSizes)) return error;
+  return Error::success();
+}
+
+Error checkInlinedSizes(const Module& module, ArrayRef<image::KernelInfo> kernels) {
   for (auto [kernel, size] : zip(kernels, inlinedSizes(module, kernels)))
     if (size > limits::instructions.value())
       return createStringError("with its calls inlined, kernel '" + kernel.name + "' exceeds " +

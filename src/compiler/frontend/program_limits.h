@@ -11,9 +11,11 @@ namespace weft::compiler {
 /// The instructions of each kernel, with all of its calls inlined.
 std::vector<uint64_t> inlinedSizes(const llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);
 
-/// Refuses a whole program with variables that are too large, or with a kernel that inlining would make so.
-/// It takes time in proportion to the module as it is.
-llvm::Error checkProgramSize(const llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);
+/// Refuses a whole program with variables that are too large.
+llvm::Error checkVariableSizes(const llvm::Module& module);
+/// Refuses a kernel that would be too large with all of its calls inlined. It takes time in proportion to the
+/// module as it is.
+llvm::Error checkInlinedSizes(const llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);
 
 /// Refuses kernels that turned out to need too much private memory.
 llvm::Error checkPrivateMemory(llvm::ArrayRef<image::KernelCode> kernels);

@@ -78,7 +78,7 @@ Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels, Stri
   // The overlay also replaces primitives, which only now are declared.
   if (!overlay.empty())
     if (Error error = linkBuiltins(module, overlay)) return error;
-  return joinErrors(checkDefined(module), checkProgramSize(module, kernels));
+  return joinErrors(checkDefined(module), checkVariableSizes(module));
 }
 
 } // namespace weft::compiler

@@ -1,5 +1,6 @@
 weft_add_compiler_library(weft_passes
   simplify.cpp
+  check/checked_routines.cpp
   check/copies.cpp
   check/finish_checks.cpp
   check/insert_checks.cpp
@@ -26,19 +27,23 @@ weft_add_compiler_library(weft_passes
   prepare/local_records.cpp
   prepare/lower_channels.cpp
   prepare/make_item_function.cpp
+  prepare/make_routines.cpp
   prepare/measure_kernel.cpp
   prepare/order_locks.cpp
   prepare/prefer_global_ids.cpp
   prepare/promote_half.cpp
   prepare/rebuild_vectors.cpp
+  prepare/remove_recursion.cpp
   prepare/settle_rounding.cpp
   prepare/sink_addresses.cpp
   prepare/split_indices.cpp
   prepare/unroll_loops.cpp
   regions/barrier_values.cpp
   regions/interchange_loops.cpp
+  regions/interleave_private.cpp
   regions/jam_rows.cpp
   regions/private_layout.cpp
+  regions/private_uses.cpp
   regions/separate_counters.cpp
   regions/split_barriers.cpp
   regions/work_item_loops.cpp

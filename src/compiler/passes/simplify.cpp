@@ -1,5 +1,6 @@
 #include "compiler/passes/simplify.h"
 
+#include "compiler/analysis/routines.h"
 #include "compiler/analysis/row_walks.h"
 #include "compiler/common/address_space.h"
 #include "compiler/passes/prepare/inline_calls.h"
@@ -16,6 +17,16 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
+
+constexpr StringLiteral onScalarLoops =
+    "instsimplify,loop-mssa(sparing-licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine";
+constexpr StringLiteral onScalarCode = "gvn,jump-threading,dse,loop-mssa(sparing-licm),simplifycfg";
+
+void useOneLane(Function& function) {
+  for (auto [param, value] : {std::pair{Param::Lane, 0}, {Param::LaneCount, 1}})
+    paramOf(function, param)->replaceAllUsesWith(ConstantInt::get(paramOf(function, param)->getType(), value));
+}
 
 /// LLVM's passes take broken IR on trust, and could turn it into a wrong result.
 void verify(const Function& function) {
@@ -59,27 +70,46 @@ void excludeScatteredLoops(Function& entry, Lowering& lowering) {
       addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
 }
 
+/// For an entry point or a routine.
+void finish(Function& function, bool hasScalarCode, Lowering& lowering) {
+  constexpr StringLiteral usual =
+      "sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg,"
+      "loop-mssa(sparing-licm),loop(indvars,loop-deletion),early-cse<memssa>,vector-combine,"
+      "combine,adce,simplifycfg";
+  constexpr StringLiteral linear = "sroa<modify-cfg>,early-cse,combine,adce,simplifycfg";
+  if (!lowering.options.optimise) return lowering.optimiser.run(function, afterInlining);
+  lowering.optimiser.run(function, isHuge(function) ? linear : usual);
+  if (lowering.options.width == 1 || !hasScalarCode) return;
+  // The search for vectors in straight code takes the square of a block's length.
+  constexpr size_t longestSearchedBlock = 600;
+  bool hasLongBlock =
+      any_of(function, [](const BasicBlock& block) { return block.size() > longestSearchedBlock; });
+  excludeScatteredLoops(function, lowering);
+  lowering.optimiser.run(function, hasLongBlock ? "loop-vectorize,combine,simplifycfg"
+                                             : "loop-vectorize,slp-vectorizer,combine,simplifycfg");
+}
+
 } // namespace
 
-void simplifyKernel(Kernel& kernel, Lowering& lowering) {
+void simplifyItem(Function& function, Lowering& lowering) {
   constexpr StringLiteral passes =
       "sroa<modify-cfg>,infer-named-spaces,early-cse<memssa>,combine,simplifycfg,loop(loop-rotate)";
-  lowering.optimiser.run(*kernel.function, lowering.options.optimise ? passes : afterInlining);
+  lowering.optimiser.run(function, lowering.options.optimise ? passes : afterInlining);
 }
 
-void hoistInvariants(Kernel& kernel, Lowering& lowering) {
-  lowering.optimiser.run(*kernel.function, "loop-mssa(licm<allowspeculation>),simplifycfg,combine");
+void hoistInvariants(Function& function, Lowering& lowering) {
+  lowering.optimiser.run(function, "loop-mssa(licm<allowspeculation>),simplifycfg,combine");
 }
 
-void removeRedundancy(Kernel& kernel, Lowering& lowering) {
-  bool forwardsStores = !hasManyBranchingStores(*kernel.function, lowering);
-  lowering.optimiser.run(*kernel.function,
+void removeRedundancy(Function& function, Lowering& lowering) {
+  bool forwardsStores = !hasManyBranchingStores(function, lowering);
+  lowering.optimiser.run(function,
                          forwardsStores
                              ? "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg"
                              : "infer-named-spaces,gvn<no-pre;no-memdep>,sccp,dse,adce,simplifycfg");
 }
 
-void normaliseKernel(Kernel& kernel, Lowering& lowering) { normalise(*kernel.function, lowering.optimiser); }
+void normaliseItem(Function& function, Lowering& lowering) { normalise(function, lowering.optimiser); }
 
 void simplifyRegions(Kernel& kernel, Lowering& lowering) {
   for (const Region& region : kernel.regions) {
@@ -92,20 +122,16 @@ void simplifyRegions(Kernel& kernel, Lowering& lowering) {
 void simplifyScalarLoops(Kernel& kernel, Lowering& lowering) {
   for (const Region& region : kernel.regions) {
     if (!hasScalarLoops(region, lowering)) continue;
-    Function& function = *region.function;
-    for (auto [param, value] : {std::pair{Param::Lane, 0}, {Param::LaneCount, 1}})
-      paramOf(function, param)->replaceAllUsesWith(ConstantInt::get(paramOf(function, param)->getType(), value));
-    lowering.optimiser.run(function,
-                           "instsimplify,loop-mssa(sparing-licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
-                           "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,combine");
-    normalise(function, lowering.optimiser);
+    useOneLane(*region.function);
+    lowering.optimiser.run(*region.function, onScalarLoops);
+    normalise(*region.function, lowering.optimiser);
   }
 }
 
 void simplifyBodies(Kernel& kernel, Lowering& lowering) {
   for (const Region& region : kernel.regions) {
     if (hasScalarLoops(region, lowering) && !hasManyBranchingStores(*region.function, lowering))
-      lowering.optimiser.run(*region.function, "gvn,jump-threading,dse,loop-mssa(sparing-licm),simplifycfg");
+      lowering.optimiser.run(*region.function, onScalarCode);
     for (Function* body : {region.main, region.masked, region.jammed}) {
       if (!body || body == region.function) continue;
       verify(*body);
@@ -115,22 +141,29 @@ void simplifyBodies(Kernel& kernel, Lowering& lowering) {
 }
 
 void simplifyEntry(Kernel& kernel, Lowering& lowering) {
-  constexpr StringLiteral usual =
-      "sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg,"
-      "loop-mssa(sparing-licm),loop(indvars,loop-deletion),early-cse<memssa>,vector-combine,"
-      "combine,adce,simplifycfg";
-  constexpr StringLiteral linear = "sroa<modify-cfg>,early-cse,combine,adce,simplifycfg";
-  Function& entry = *kernel.function;
-  if (!lowering.options.optimise) return lowering.optimiser.run(entry, afterInlining);
-  lowering.optimiser.run(entry, isHuge(entry) ? linear : usual);
-  if (lowering.options.width == 1 || none_of(kernel.regions, isScalar)) return;
-  // The search for vectors in straight code takes the square of a block's length.
-  constexpr size_t longestSearchedBlock = 600;
-  bool hasLongBlock =
-      any_of(entry, [](const BasicBlock& block) { return block.size() > longestSearchedBlock; });
-  excludeScatteredLoops(entry, lowering);
-  lowering.optimiser.run(entry, hasLongBlock ? "loop-vectorize,combine,simplifycfg"
-                                             : "loop-vectorize,slp-vectorizer,combine,simplifycfg");
+  finish(*kernel.function, any_of(kernel.regions, isScalar), lowering);
+}
+
+Error simplifyRoutines(Lowering& lowering) {
+  auto routines = to_vector(make_pointer_range(make_filter_range(lowering.module, isRoutine)));
+  auto isScalar = [](Function* routine) { return !routine->hasFnAttribute(vectorRoutineTag); };
+  for (Function* routine : routines) {
+    verify(*routine);
+    if (isScalar(routine)) useOneLane(*routine);
+  }
+  if (routines.empty() || !lowering.options.optimise) return Error::success();
+  lowering.optimiser.run(lowering.module, "ipsccp<no-func-spec>");
+  for (Function* routine : routines) {
+    bool hasLoops = !lowering.optimiser.analyses().getResult<LoopAnalysis>(*routine).empty();
+    if (isScalar(routine) && hasLoops && !isHuge(*routine)) lowering.optimiser.run(*routine, onScalarLoops);
+    finish(*routine, isScalar(routine), lowering);
+  }
+  return Error::success();
+}
+
+Error dropUnusedParameters(Lowering& lowering) {
+  if (any_of(lowering.module, isRoutine)) lowering.optimiser.run(lowering.module, "globaldce,deadargelim");
+  return Error::success();
 }
 
 Error dropUnused(Lowering& lowering) {

@@ -13,7 +13,7 @@ namespace weft::compiler {
 enum class Stage : uint8_t {
   /// As the front end made it.
   Source,
-  /// It calls nothing that has a body.
+  /// It calls nothing that has a body, other than routines.
   Inlined,
   /// An item function.
   Item,

@@ -5,6 +5,8 @@
 #include "compiler/pipeline/optimiser.h"
 #include "compiler/report/decisions.h"
 
+#include <map>
+
 namespace weft::compiler {
 
 struct CodeOptions {
@@ -32,6 +34,11 @@ struct Lowering {
   Decisions& decisions;
   Optimiser optimiser{machine};
   std::vector<Kernel> kernels{};
+  /// What the cost model has found for a vector of some width.
+  std::map<std::tuple<const llvm::Function*, Scope, unsigned>, double> routineCosts{};
+
+  /// Later decisions belong to this one of `kernels`.
+  void selectKernel(size_t index) { decisions.selectKernel(decisions.kernels().size() - kernels.size() + index); }
 };
 
 /// Whether passes whose time grows faster than the code should leave an entry point alone.

@@ -34,7 +34,10 @@ void normalise(Function& function, Optimiser& optimiser) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
     instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
-    if (isa<UnreachableInst>(instruction)) IRBuilder<>(&instruction).CreateRetVoid();
+    if (isa<UnreachableInst>(instruction)) {
+      Type* type = function.getReturnType();
+      IRBuilder<>(&instruction).CreateRet(type->isVoidTy() ? nullptr : PoisonValue::get(type));
+    }
     if (isa<UnreachableInst>(instruction) || isHint(instruction)) instruction.eraseFromParent();
   }
   makeReducible(function, optimiser);

@@ -1,6 +1,7 @@
 #include "compiler/pipeline/optimiser.h"
 
 #include "compiler/analysis/address_space_aa.h"
+#include "compiler/analysis/item_function.h"
 #include "compiler/pipeline/combine.h"
 
 #include <llvm/Analysis/BasicAliasAnalysis.h>
@@ -9,7 +10,9 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Scalar/LICM.h>
+
 #include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -61,6 +64,7 @@ struct Optimiser::Managers {
   ModuleAnalysisManager modules;
   StringMap<FunctionPassManager> pipelines;
   DenseMap<const Function*, std::map<Scope, ShapeAnalysis>> shapes;
+  DenseMap<const Function*, std::set<Scope>> callScopes;
 };
 
 Optimiser::Optimiser(TargetMachine& machine) : managers(std::make_unique<Managers>(machine)) {}
@@ -85,8 +89,27 @@ void Optimiser::run(Module& module, StringRef passes) {
 
 FunctionAnalysisManager& Optimiser::analyses() { return managers->functions; }
 
-const ShapeAnalysis& Optimiser::shapes(Function& function, Scope scope) {
+const ShapeAnalysis& Optimiser::shapes(Function& function, const Scope& scope) {
   return managers->shapes[&function].try_emplace(scope, function, scope).first->second;
+}
+
+Scope Optimiser::scopeOfCall(const CallInst& call, const ShapeAnalysis& caller) {
+  constexpr size_t mostScopes = 6;
+  const Function& routine = *call.getCalledFunction();
+  Scope scope{caller.dimension()};
+  for (const Argument& parameter : routine.args()) {
+    Shape shape = caller(call.getArgOperand(parameter.getArgNo()));
+    // Other strides of integers seldom end in a better access.
+    bool isKept = shape.isAffine() && !shape.guessed && (shape.stride == 1 || parameter.getType()->isPointerTy());
+    scope.parameters.push_back(shape.isUniform() || parameter.use_empty() ? Shape::uniform()
+                               : isKept                                   ? shape
+                                                                          : Shape::varying());
+  }
+  std::set<Scope>& known = managers->callScopes[&routine];
+  if (known.size() < mostScopes) known.insert(scope);
+  if (!known.contains(scope))
+    std::ranges::fill(drop_begin(scope.parameters, indexOf(Param::FirstArgument)), Shape::varying());
+  return scope;
 }
 
 void Optimiser::forget(Function& function) {
@@ -99,6 +122,7 @@ void Optimiser::forgetAll() {
   managers->functions.clear();
   managers->modules.clear();
   managers->shapes.clear();
+  managers->callScopes.clear();
 }
 
 void Optimiser::erase(Function& function) {

@@ -1,5 +1,6 @@
 #include "compiler/pipeline/pipeline.h"
 
+#include "compiler/analysis/routines.h"
 #include "compiler/pipeline/kernel_metadata.h"
 
 #include <llvm/Support/PrettyStackTrace.h>
@@ -76,13 +77,20 @@ private:
         if (!function.isDeclaration()) (*onFunction)(function, lowering);
       return Error::success();
     }
+    DenseSet<Function*> visited;
     for (auto [index, kernel] : enumerate(lowering.kernels)) {
       if (!applies(&kernel)) continue;
-      lowering.decisions.selectKernel(lowering.decisions.kernels().size() - lowering.kernels.size() + index);
-      if (const auto* onKernel = std::get_if<PassOnKernels>(&pass.run))
+      lowering.selectKernel(index);
+      if (const auto* onKernel = std::get_if<PassOnKernels>(&pass.run)) {
         (*onKernel)(kernel, lowering);
-      else if (Error error = std::get<CheckOnKernels>(pass.run)(kernel, lowering))
+      } else if (const auto* onItems = std::get_if<OnItems>(&pass.run)) {
+        for (Function* routine : routinesOf(kernel.function))
+          if (visited.insert(routine).second) onItems->run(*routine, lowering);
+        onItems->run(*kernel.function, lowering);
+      }
+      else if (Error error = std::get<CheckOnKernels>(pass.run)(kernel, lowering)) {
         return error;
+      }
     }
     return Error::success();
   }

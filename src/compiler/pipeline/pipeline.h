@@ -11,6 +11,10 @@ using PassOnModule = llvm::Error (*)(Lowering&);
 /// Runs on each function that has a body, and needs no kernel.
 using PassOnFunctions = void (*)(llvm::Function&, Lowering&);
 using PassOnKernels = void (*)(Kernel&, Lowering&);
+/// Runs on each kernel's function, and before that on the routines that no earlier kernel has reached.
+struct OnItems {
+  PassOnFunctions run;
+};
 /// An error is a fault in the user's program, in words for the build log.
 using CheckOnKernels = llvm::Error (*)(Kernel&, Lowering&);
 
@@ -21,7 +25,7 @@ enum class Preserves : uint8_t { Nothing, Everything };
 
 struct NamedPass {
   llvm::StringLiteral name;
-  std::variant<PassOnModule, PassOnFunctions, PassOnKernels, CheckOnKernels> run;
+  std::variant<PassOnModule, PassOnFunctions, PassOnKernels, OnItems, CheckOnKernels> run;
   When when = When::Always;
   Preserves preserves = Preserves::Nothing;
   /// The stage to which it brings kernels. Later passes need that.

@@ -1,4 +1,5 @@
 weft_add_compiler_library(weft_schedule
+  choose_calls.cpp
   choose_jam.cpp
   choose_loop_widths.cpp
   choose_order.cpp

@@ -1,6 +1,7 @@
 #include "compiler/schedule/choose_widths.h"
 
 #include "compiler/analysis/accesses.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/pipeline/normalise.h"
 #include "compiler/schedule/explain_region.h"
@@ -72,7 +73,7 @@ Verdict judge(Function& region, const Kernel& kernel, Lowering& lowering) {
             kernel.forcedWidth ? "scalar, as vectorisation is turned off" : "scalar, as the schedule asks",
             Cause::TurnedOff};
   normalise(region, lowering.optimiser);
-  bool isLarge = region.getInstructionCount() > largestCopiedRegion;
+  bool isLarge = sizeWithRoutines(region) > largestCopiedRegion;
   const ShapeAnalysis& shapes = lowering.optimiser.shapes(region, {kernel.schedule.dimension, !isLarge});
   if (const Instruction* wait = kernel.subGroupWidth ? nullptr : findSpinWait(shapes.loops()))
     return {{},
@@ -113,7 +114,7 @@ void explain(const Verdict& verdict, const Region& region, unsigned number, unsi
                      : lowering.optimiser.shapes(*copy.emplace(*region.function, lowering.optimiser).function,
                                                  {dimension, true});
   CostModel costs(shapes, lowering);
-  explainRegion(shapes, costs, number, std::max(schedule.width, schedule.maskedWidth), decisions);
+  explainRegion(shapes, number, std::max(schedule.width, schedule.maskedWidth), lowering);
   // Below the gathers and the divergence that tip the costs, since those are what users can change.
   double cycles = verdict.cause == Cause::ScalarByCost ? 0 : costs.total(1);
   if (verdict.cause != Cause::None)
@@ -132,7 +133,7 @@ WidthChoice chooseWidth(const ShapeAnalysis& shapes, const Kernel& kernel, Lower
   if (unsigned forcedWidth = kernel.fixedWidth())
     return {forcedWidth, std::min(native, forcedWidth), costs.total(forcedWidth), choice.scalarCost};
   unsigned registers =
-      std::clamp<unsigned>(largestBody / shapes.function().getInstructionCount(), 1,
+      std::clamp<unsigned>(largestBody / sizeWithRoutines(shapes.function()), 1,
                            shapes.loops().empty() ? mostRegistersWithoutLoops : mostRegistersPerValue);
   unsigned widest =
       std::min(widestRow, registers * std::max(native, registers > 1 ? lowering.unit.registerBits / 32 : 1));

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/checks.h"
 #include "compiler/analysis/column_walks.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/analysis/row_walks.h"
 #include "compiler/common/components.h"
 
@@ -72,7 +73,7 @@ bool onlyFormsAddresses(const Instruction& instruction) {
 } // namespace
 
 CostModel::CostModel(const ShapeAnalysis& shapes, Lowering& lowering)
-    : shapes(shapes), unit(lowering.unit), table(costTableFor(unit.family)),
+    : shapes(shapes), lowering(lowering), unit(lowering.unit), table(costTableFor(unit.family)),
       frequencies(shapes.control().steps().size()) {
   FunctionAnalysisManager& analyses = lowering.optimiser.analyses();
   Function& function = shapes.function();
@@ -170,6 +171,18 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
           (isSlow ? table.slowLane * (1 + (componentCount(type) - 1) * table.slowComponent) : 0) + newLine);
 }
 
+double CostModel::callCost(const CallInst& call, unsigned width) const {
+  Function& routine = *call.getCalledFunction();
+  if (!call.getType()->isVoidTy() && shapes(&call).isUniform()) width = 1;
+  Scope scope = lowering.optimiser.scopeOfCall(call, shapes);
+  auto [known, isNew] = lowering.routineCosts.try_emplace({&routine, scope, width});
+  if (isNew) known->second = CostModel(lowering.optimiser.shapes(routine, scope), lowering).total(width) * width;
+  double cost = table.atomicOrCall + known->second;
+  for (const Value* argument : drop_begin(call.args(), indexOf(Param::FirstArgument)))
+    cost += table.store * registersFor(argument, width);
+  return cost;
+}
+
 double CostModel::instructionCost(const Instruction& instruction, unsigned width) const {
   if (isa<LoadInst, StoreInst>(instruction)) return accessCost(instruction, width);
   if (isa<AllocaInst, BitCastInst, FreezeInst, AddrSpaceCastInst, ExtractValueInst>(instruction) ||
@@ -190,6 +203,7 @@ double CostModel::instructionCost(const Instruction& instruction, unsigned width
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
     return width > 1 && plan.stepOf(block).joins ? table.vector * registersFor(phi->getType(), width) : 0;
 
+  if (calledRoutine(instruction)) return callCost(cast<CallInst>(instruction), width);
   if (crossLaneKind(instruction) != CrossLane::None) return 2 * table.shuffle;
   if (isBoundsCheck(instruction)) return table.maskTest;
   if (isStampCheck(instruction))

@@ -43,7 +43,10 @@ private:
   double chainLatency(const llvm::Loop& loop, unsigned width) const;
   /// Of the longest path through one iteration of a loop, or through the code outside all loops.
   double pathLatency(const llvm::Loop* loop) const;
+  double callCost(const llvm::CallInst& call, unsigned width) const;
+
   const ShapeAnalysis& shapes;
+  Lowering& lowering;
   VectorUnit unit;
   CostTable table;
   /// How often one work-item runs each step of the control plan.

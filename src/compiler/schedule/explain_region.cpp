@@ -3,9 +3,11 @@
 #include "compiler/analysis/accesses.h"
 #include "compiler/analysis/explain_access.h"
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -20,10 +22,11 @@ constexpr double leastDivergentCycles = 2;
 
 class Explainer {
 public:
-  Explainer(const ShapeAnalysis& shapes, const CostModel& costs, unsigned number, unsigned width,
+  Explainer(const ShapeAnalysis& shapes, const CostModel& costs, unsigned number, unsigned width, double calls,
             Decisions& decisions)
       : shapes(shapes), plan(shapes.control()), costs(costs), number(number), width(width),
         decisions(decisions), runs(costs.vectorFrequencies(width)), below(runs.size()) {
+    for (double& count : runs) count *= calls;
     for (unsigned index = runs.size(); index-- > 1;) {
       const ControlPlan::Step& step = plan.steps()[index];
       if (!step.block) continue;
@@ -46,9 +49,11 @@ public:
     }
   }
 
+  double runsOf(const Instruction& instruction) const { return runs[plan.indexOf(instruction.getParent())]; }
+
 private:
   double cyclesOf(const Instruction& instruction) const {
-    return runs[plan.indexOf(instruction.getParent())] * costs.instructionCost(instruction, width) / width;
+    return runsOf(instruction) * costs.instructionCost(instruction, width) / width;
   }
 
   void complain(const Instruction& instruction, Cause cause, const Twine& text) {
@@ -178,9 +183,22 @@ private:
 
 } // namespace
 
-void explainRegion(const ShapeAnalysis& shapes, const CostModel& costs, unsigned number, unsigned width,
-                   Decisions& decisions) {
-  Explainer(shapes, costs, number, width, decisions).run();
+void explainRegion(const ShapeAnalysis& region, unsigned number, unsigned width, Lowering& lowering) {
+  // How often a vector calls each routine, in each of its scopes.
+  DenseMap<const Function*, std::map<Scope, double>> calls;
+  auto explain = [&](const ShapeAnalysis& shapes, double count) {
+    CostModel costs(shapes, lowering);
+    Explainer explainer(shapes, costs, number, width, count, lowering.decisions);
+    // The library's functions have no lines.
+    if (&shapes == &region || shapes.function().getSubprogram()) explainer.run();
+    for (const Instruction& call : instructions(shapes.function()))
+      if (Function* routine = calledRoutine(call))
+        calls[routine][lowering.optimiser.scopeOfCall(cast<CallInst>(call), shapes)] += explainer.runsOf(call);
+  };
+  explain(region, 1);
+  SmallVector<Function*> routines = routinesOf(&region.function());
+  for (Function* routine : reverse(routines))
+    for (const auto& [scope, count] : calls.lookup(routine)) explain(lowering.optimiser.shapes(*routine, scope), count);
 }
 
 } // namespace weft::compiler

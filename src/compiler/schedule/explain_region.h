@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 /// Reports the accesses, the divergence and the slow operations of a region that runs `width` lanes.
 /// `shapes` is the analysis from which its code is made.
-void explainRegion(const ShapeAnalysis& shapes, const CostModel& costs, unsigned number, unsigned width,
-                   Decisions& decisions);
+/// It follows the calls of routines.
+void explainRegion(const ShapeAnalysis& region, unsigned number, unsigned width, Lowering& lowering);
 
 } // namespace weft::compiler

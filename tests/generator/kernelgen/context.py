@@ -67,6 +67,7 @@ class Scope:
     depth: int = 0
     loops: int = 0
     result: Number | None = None  # the return type, inside a helper function
+    calls: int = 0  # how many lead here
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ class Context:
         )
         self.has_aliases = self.chance(0.5)
         self.has_chain = False
+        self.has_call_trees = self.chance(0.25)
         # Only an aligned vector streams, and buffers that start at a page are aligned.
         self.guard_before = self.chance(0.7 if self.is_flat else 0.3)
         self.scope = Scope()

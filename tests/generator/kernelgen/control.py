@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from . import accesses, chains, collectives, cooperation, effects, layouts, locks, pointers, sweeps
+from . import accesses, calls, chains, collectives, cooperation, effects, layouts, locks, pointers, sweeps
 from . import expressions as ex
 from . import indices as ix
 from . import model as m
-from .context import Bounded, Context, Scope, Target, View
-from .datatypes import INT, UINT, Pointer
+from .context import Bounded, Context, Target
+from .datatypes import INT, UINT
 
 MAX_DEPTH = 4
 MAX_LOOPS = 3
@@ -158,40 +158,14 @@ def labelled(c: Context) -> m.Block:
     return (m.Labelled(target.name, body),)
 
 
-def new_helper(c: Context) -> m.Function:
-    result = c.pick(*c.types)
-    numbers = tuple(m.Variable(type_, c.name("a")) for type_ in (UINT, c.pick(*c.types)))
-    views = []
-    for view in c.random.sample(accesses.pointees(c), min(2, len(accesses.pointees(c)))):
-        pointer = m.Variable(accesses.pointer_type(view), c.name("p"))
-        views.append(View(pointer, accesses.POINTER_REACH, view.space, view.writable))
-    converged = c.scope.converged and c.cooperates and c.chance(0.4)
-    scope = Scope(numbers, views=tuple(views), targets=(Target("return", converged),), converged=converged)
-    with c.within(**vars(scope) | {"depth": MAX_DEPTH - 2, "loops": max(1, c.scope.loops), "result": result}):
-        body = effects.assign_private(c) + block(c, 3)
-        value = ex.value(c, result, 1)
-    bases = tuple(view.base for view in views if isinstance(view.base, m.Variable))
-    c.functions.append(m.Function(c.name("helper"), numbers + bases, body, value, c.chance(0.25)))
-    return c.functions[-1]
+def helper_body(c: Context, count: int) -> m.Block:
+    with c.within(depth=MAX_DEPTH - 2):
+        return block(c, count)
 
 
 def call(c: Context) -> m.Block:
-    if c.in_helper:
-        return ()
-    reusable = [
-        f
-        for f in c.functions
-        if not any(isinstance(node, m.Barrier | m.Collective) for node in m.walk(f.body))
-    ]
-    function = c.pick(*reusable) if reusable and c.chance(0.5) else new_helper(c)
-    arguments = tuple(
-        accesses.pointer_into(c, c.pick(*accesses.pointees(c, parameter.type)))
-        if isinstance(parameter.type, Pointer)
-        else ex.value(c, parameter.number, 0)
-        for parameter in function.parameters
-    )
-    result = m.Variable(function.result.type, c.name("r"))
-    return (m.Call(result, function.name, arguments), effects.observe(c, result))
+    with c.within(converged=c.scope.converged and not c.in_helper):
+        return calls.call(c, helper_body)
 
 
 def filler(c: Context) -> m.Block:

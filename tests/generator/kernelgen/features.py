@@ -73,6 +73,7 @@ def features_of(program: m.Program) -> set[str]:
     flags = {
         "non-uniform groups": not program.launch.is_uniform,
         "64-bit ids": program.launch.is_wide,
+        "call trees": any(isinstance(node, m.Call) for node in m.walk(program.functions)),
         "aliased buffers": program.has_aliases,
     }
     return features | {name for name, holds in flags.items() if holds}

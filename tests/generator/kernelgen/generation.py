@@ -235,6 +235,8 @@ def draft(random: Random, avoided: frozenset[str]) -> m.Program:
     plan = make_plan(random, avoided)
     c = Context(random, choose_launch(random, plan), choose_types(random, "half" not in avoided), plan)
     body = declarations(c)
+    if c.has_call_trees and not c.is_flat:
+        body += control.call(c)
     if c.cooperates:
         with c.within(targets=(Target("return", converged=True),)):
             while c.budget > 2:

@@ -353,7 +353,7 @@ class Program(Node):
 
     @property
     def objects(self) -> list[Object]:
-        return named(self.nodes, Object)
+        return named(self.all_nodes, Object)
 
     @property
     def buffers(self) -> list[Object]:

@@ -286,10 +286,20 @@ def variables(nodes: list[m.Node], parameters: tuple[m.Variable, ...] = ()) -> I
     yield from (f"  uint {counter.name}_ticket = 0;" for counter in m.named(counters, m.Object))
 
 
+def objects(nodes: list[m.Node]) -> Iterator[str]:
+    for item in m.named(nodes, m.Object):
+        if not item.is_argument:
+            values = listed(m.Const(first_scalar(item.type), value) for value in item.initial)
+            holds_pointers = isinstance(item.type, ArrayOf) and isinstance(item.type.element, Pointer)
+            space = "" if holds_pointers else f"{item.space} "
+            yield f"  {space}{declaration(item.type, item.name)}{f' = {{{values}}}' if values else ''};"
+
+
 def helper(function: m.Function) -> Iterator[str]:
     parameters = ", ".join(declaration(item.type, item.name) for item in function.parameters)
     attribute = "__attribute__((noinline)) " * function.noinline
     yield f"{attribute}{declaration(function.result.type, function.name)}({parameters}) {{"
+    yield from objects(m.walk([function]))
     yield from variables(m.walk([function]), function.parameters)
     yield from indented((*function.body, m.Jump("return", function.result)))
     yield from ("}", "")
@@ -306,12 +316,7 @@ def kernel(program: m.Program) -> Iterator[str]:
         yield f"__attribute__((reqd_work_group_size{(*program.launch.local_size, 1, 1)[:3]}))"
     parameters = ",".join(f"\n    {parameter(item, program.restrict)}" for item in program.parameters)
     yield f"kernel void {KERNEL_NAME}({parameters}) {{"
-    for item in program.objects:
-        if not item.is_argument:
-            values = listed(m.Const(first_scalar(item.type), value) for value in item.initial)
-            holds_pointers = isinstance(item.type, ArrayOf) and isinstance(item.type.element, Pointer)
-            space = "" if holds_pointers else f"{item.space} "
-            yield f"  {space}{declaration(item.type, item.name)}{f' = {{{values}}}' if values else ''};"
+    yield from objects(program.nodes)
     yield from (*variables(program.nodes), *indented(program.body), "}")
 
 

@@ -138,7 +138,7 @@ def is_valid(program: m.Program) -> bool:
 
 
 def without_unused_functions(program: m.Program) -> m.Program:
-    called = {node.function for node in program.nodes if isinstance(node, m.Call)}
+    called = {node.function for node in program.all_nodes if isinstance(node, m.Call)}
     return replace(program, functions=tuple(f for f in program.functions if f.name in called))
 
 

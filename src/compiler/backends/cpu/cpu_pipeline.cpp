@@ -23,11 +23,13 @@
 #include "compiler/passes/prepare/local_records.h"
 #include "compiler/passes/prepare/lower_channels.h"
 #include "compiler/passes/prepare/make_item_function.h"
+#include "compiler/passes/prepare/make_routines.h"
 #include "compiler/passes/prepare/measure_kernel.h"
 #include "compiler/passes/prepare/order_locks.h"
 #include "compiler/passes/prepare/prefer_global_ids.h"
 #include "compiler/passes/prepare/promote_half.h"
 #include "compiler/passes/prepare/rebuild_vectors.h"
+#include "compiler/passes/prepare/remove_recursion.h"
 #include "compiler/passes/prepare/settle_rounding.h"
 #include "compiler/passes/prepare/sink_addresses.h"
 #include "compiler/passes/prepare/split_indices.h"
@@ -44,6 +46,7 @@
 #include "compiler/passes/vectorise/tile_row_walks.h"
 #include "compiler/passes/vectorise/vectorise.h"
 #include "compiler/passes/vectorise/vectorise_loops.h"
+#include "compiler/schedule/choose_calls.h"
 #include "compiler/schedule/choose_jam.h"
 #include "compiler/schedule/choose_loop_widths.h"
 #include "compiler/schedule/choose_order.h"
@@ -58,16 +61,19 @@ namespace weft::compiler {
 ArrayRef<NamedPass> cpuPipeline() {
   using enum When;
   static constexpr NamedPass passes[] = {
+      {"remove-recursion", removeRecursion},
       {"answer-fma", answerFmaQuery},
       {"lower-channels", lowerChannels},
       {"guard-division", guardDivision},
       {"divide-roots", divideForReciprocalRoots},
       {"promote-half", promoteHalfMultiplyAdds},
       {"settle-rounding", settleRounding},
+      analysis({"choose-calls", chooseCalls}),
       reaching(Stage::Inlined, {"inline", inlineAllCalls}),
-      {"set-target", setTargetAttributes},
+      {"set-target", OnItems{setTargetAttributes}},
       {"find-fibres", findFibre},
       {"insert-checks", insertChecks, Checking},
+      {"make-routines", makeRoutines},
       {"define-accumulator", defineGroupAccumulator},
       {"fix-arguments", fixArguments},
       reaching(Stage::Item, {"make-item-function", makeItemFunction}),
@@ -75,18 +81,18 @@ ArrayRef<NamedPass> cpuPipeline() {
       analysis({"choose-order", chooseOrder}),
       {"lower-sub-groups", lowerSubGroups},
       {"flatten-rows", flattenRows},
-      {"simplify", simplifyKernel},
-      {"split-indices", splitIndices, Optimising},
-      {"hoist-invariants", hoistInvariants, Optimising},
+      {"simplify", OnItems{simplifyItem}},
+      {"split-indices", OnItems{splitIndices}, Optimising},
+      {"hoist-invariants", OnItems{hoistInvariants}, Optimising},
       {"pace-fibres", paceFibre, Fibre},
       {"prefer-global-ids", preferGlobalIds, Optimising},
-      {"unroll", unrollShortLoops, Optimising},
-      {"drop-passed-checks", dropPassedChecks, Optimising},
-      {"remove-redundancy", removeRedundancy, Optimising},
+      {"unroll", OnItems{unrollShortLoops}, Optimising},
+      {"drop-passed-checks", OnItems{dropPassedChecks}, Optimising},
+      {"remove-redundancy", OnItems{removeRedundancy}, Optimising},
       {"separate-local-fields", separateLocalFields, Optimising},
-      {"rebuild-vectors", rebuildVectors, Optimising},
-      {"sink-addresses", sinkVectorAddresses, Optimising},
-      {"normalise", normaliseKernel},
+      {"rebuild-vectors", OnItems{rebuildVectors}, Optimising},
+      {"sink-addresses", OnItems{sinkVectorAddresses}, Optimising},
+      {"normalise", OnItems{normaliseItem}},
 
       analysis({"check-channel-ends", checkChannelEnds}),
       analysis(reaching(Stage::Measured, {"measure", measureKernel})),
@@ -116,6 +122,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"drop-unused", dropUnused},
       {"lower-local-atomics", lowerLocalAtomics},
       {"lower-checks", lowerChecks},
+      {"simplify-routines", simplifyRoutines},
       {"simplify-entry", simplifyEntry},
       {"prefetch-columns", prefetchColumns},
       {"skip-idle-atomics", skipIdleAtomics, Optimising},
@@ -126,6 +133,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"widen-masks", widenMasks},
       {"fence-streams", fenceStreamingStores},
       {"move-large-variables", moveLargeVariables},
+      {"drop-unused-parameters", dropUnusedParameters},
       {"flush-denormals", flushDenormals},
       {"import-functions", importFunctions},
   };

@@ -51,8 +51,7 @@ VectorUnit vectorUnitOf(const TargetMachine& machine) {
           .prefersStridedGathers = family == CpuFamily::SapphireRapids || family == CpuFamily::Unknown};
 }
 
-void setTargetAttributes(Kernel& kernel, Lowering& lowering) {
-  Function& function = *kernel.function;
+void setTargetAttributes(Function& function, Lowering& lowering) {
   const TargetMachine& machine = lowering.machine;
   const VectorUnit& unit = lowering.unit;
   for (auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::AlwaysInline, Attribute::Memory})

@@ -12,6 +12,6 @@ VectorUnit vectorUnitOf(const llvm::TargetMachine& machine);
 
 /// Makes the kernel, and every function that is later made from it, use exactly the extensions of the
 /// machine.
-void setTargetAttributes(Kernel& kernel, Lowering& lowering);
+void setTargetAttributes(llvm::Function& function, Lowering& lowering);
 
 } // namespace weft::compiler

@@ -1,5 +1,6 @@
 #include "compiler/backends/gpu/adapt_module.h"
 
+#include "compiler/analysis/routines.h"
 #include "compiler/backends/gpu/gpu_pipeline.h"
 #include "compiler/common/address_space.h"
 #include "compiler/common/fpga_dialect.h"
@@ -28,7 +29,9 @@ void setGpuAttributes(Function& function, Lowering& lowering) {
     function.removeFnAttr(kind);
   function.addFnAttr("target-cpu", lowering.machine.getTargetCPU());
   function.addFnAttr(Attribute::NoUnwind);
-  if (function.hasFnAttribute(Attribute::Cold) && function.getName().starts_with(gpuOverlay) &&
+  if (isRoutine(function)) {
+    function.addFnAttr(Attribute::NoInline);
+  } else if (function.hasFnAttribute(Attribute::Cold) && function.getName().starts_with(gpuOverlay) &&
       !function.getSubprogram()) {
     function.addFnAttr(outOfLineTag);
     function.addFnAttr(Attribute::NoInline);

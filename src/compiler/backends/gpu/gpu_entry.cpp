@@ -201,7 +201,7 @@ void addCoarseEntryPoint(Kernel& kernel, Lowering& lowering) {
   if (!kernel.code.gpu.ignoresGroups || kernel.code.vectorDimension != 0 || lowering.options.width == 1)
     return;
   Optimiser& optimiser = lowering.optimiser;
-  CoarseBody coarse = makeCoarseBody(*kernel.function, optimiser);
+  CoarseBody coarse = makeCoarseBody(*kernel.function, lowering);
   if (!coarse.function) return;
   Function* entry = GpuEntryBuilder(kernel, GpuOperations(lowering.machine), coarse).build();
   optimiser.erase(*coarse.function);

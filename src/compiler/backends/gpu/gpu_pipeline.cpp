@@ -12,7 +12,10 @@
 #include "compiler/passes/prepare/collectives.h"
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/passes/prepare/make_item_function.h"
+#include "compiler/passes/prepare/make_routines.h"
 #include "compiler/passes/prepare/order_locks.h"
+#include "compiler/passes/prepare/remove_recursion.h"
+#include "compiler/schedule/choose_calls.h"
 
 using namespace llvm;
 
@@ -21,6 +24,8 @@ namespace weft::compiler {
 ArrayRef<NamedPass> gpuPipeline() {
   using enum When;
   static constexpr NamedPass passes[] = {
+      {"remove-recursion", removeRecursion},
+      analysis({"choose-calls", chooseCalls}),
       {"renumber-spaces", renumberAddressSpaces},
       {"answer-fma", answerFmaQuery},
       {"set-target", setGpuAttributes},
@@ -28,6 +33,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"move-to-stack-space", moveVariablesToStackSpace},
       {"rename-variables", renameVariables},
       reaching(Stage::Inlined, {"inline", inlineAllCalls}),
+      {"make-routines", makeRoutines},
       {"drop-unused", dropInlined},
       {"define-accumulator", defineGroupAccumulator},
       reaching(Stage::Item, {"make-item-function", makeItemFunction}),

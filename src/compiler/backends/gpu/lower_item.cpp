@@ -1,6 +1,7 @@
 #include "compiler/backends/gpu/lower_item.h"
 
 #include "abi/gpu.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/analysis/variants.h"
 #include "compiler/backends/gpu/gpu_operations.h"
 #include "compiler/common/primitives.h"
@@ -32,6 +33,7 @@ Error lowerGpuPrimitives(Kernel& kernel, Lowering& lowering) {
                              Twine(operations.warpSize()));
   kernel.mayRegroup = lowering.options.optimise && kernel.sharesNothing() &&
                       !usesSubGroups(*kernel.function) && !kernel.localSize[0];
+  for (Function* routine : routinesOf(kernel.function)) operations.lowerPrimitives(*routine, lowering.optimiser);
   operations.lowerPrimitives(*kernel.function, lowering.optimiser);
   return Error::success();
 }
@@ -47,10 +49,12 @@ void simplifyGpuKernel(Kernel& kernel, Lowering& lowering) {
 
 Error measureGpuKernel(Kernel& kernel, Lowering& lowering) {
   Function& item = *kernel.function;
-  for (const Instruction& call : instructions(item))
-    if (StringRef name = calleeName(call); name.consume_front(primitive::importPrefix))
-      return createStringError("kernel '" + kernel.info.name + "' needs '" + name +
-                               "', which this target does not have");
+  StringRef name;
+  if (anyInstruction(item, [&](const Instruction& call) {
+        return (name = calleeName(call)).consume_front(primitive::importPrefix);
+      }))
+    return createStringError("kernel '" + kernel.info.name + "' needs '" + name +
+                             "', which this target does not have");
   image::KernelCode& code = kernel.code;
   code.maxWorkGroupSize = abi::maxGpuGroupSize;
   code.vectorWidth = code.subGroupSize = warpSizeOf(lowering.machine);

@@ -64,9 +64,9 @@ void chooseThreads(Kernel& kernel, Lowering& lowering) {
     kernel.code.vectorDimension = chooseWarpDimension(*kernel.function, lowering.optimiser);
 }
 
-CoarseBody makeCoarseBody(Function& item, Optimiser& optimiser) {
+CoarseBody makeCoarseBody(Function& item, Lowering& lowering) {
   if (item.getInstructionCount() > longestStreamingKernel) return {};
-  NormalCopy copy(item, optimiser);
+  NormalCopy copy(item, lowering.optimiser);
   ShapeAnalysis shapes(*copy.function, {0, true});
   if (!shapes.loops().empty()) return {};
   uint64_t widest = 0;
@@ -88,7 +88,7 @@ CoarseBody makeCoarseBody(Function& item, Optimiser& optimiser) {
   }
   if (!isPowerOf2_64(widest) || widest >= abi::gpuPointerAlignment) return {};
   unsigned items = std::min<unsigned>(abi::gpuPointerAlignment / widest, mostItemsPerThread);
-  return {vectorise(shapes, {}, {items, false}), items};
+  return {vectorise(shapes, lowering, {items, false}), items};
 }
 
 bool hasOnlyAlignedVectors(const Function& entry) {

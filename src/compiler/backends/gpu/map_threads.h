@@ -21,7 +21,7 @@ struct CoarseBody {
 
 /// A short kernel that only streams through memory cannot keep enough bytes in flight with one work-item in
 /// each thread. This gives it a body that runs a few neighbours with accesses of 16 bytes.
-CoarseBody makeCoarseBody(llvm::Function& item, Optimiser& optimiser);
+CoarseBody makeCoarseBody(llvm::Function& item, Lowering& lowering);
 
 /// Whether every vector access of an entry point is aligned so that it can be one instruction.
 bool hasOnlyAlignedVectors(const llvm::Function& entry);

@@ -1,6 +1,7 @@
 #include "compiler/passes/check/finish_checks.h"
 
 #include "compiler/analysis/checks.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -10,21 +11,9 @@
 using namespace llvm;
 
 namespace weft::compiler {
+namespace {
 
-void dropPassedChecks(Kernel& kernel, Lowering&) {
-  Function& function = *kernel.function;
-
-  for (Instruction& check : make_early_inc_range(instructions(function)))
-    if (isBoundsCheck(check) &&
-        check.getOperand(BoundsOperand::Passed) == ConstantInt::getTrue(function.getContext()))
-      check.eraseFromParent();
-}
-
-void identifyWorkItems(Kernel& kernel, Lowering&) {
-
-  Function& function = *kernel.function;
-  // A sub-group's barrier orders its work-items, which therefore count as one.
-  bool countsSubGroups = any_of(instructions(function), isSubGroupBarrier);
+void identify(Function& function, bool countsSubGroups) {
   for (Instruction& check : instructions(function)) {
     if (!isCheck(check)) continue;
     for (unsigned dimension = 0; dimension < dimensionCount; ++dimension)
@@ -35,6 +24,23 @@ void identifyWorkItems(Kernel& kernel, Lowering&) {
     if (countsSubGroups) who = builder.CreateNUWSub(who, paramOf(function, Param::Lane));
     check.setOperand(StampOperand::Who, builder.CreateTrunc(who, builder.getInt32Ty(), "", true, true));
   }
+  handOnParameters(function);
+}
+
+} // namespace
+
+void dropPassedChecks(Function& function, Lowering&) {
+  for (Instruction& check : make_early_inc_range(instructions(function)))
+    if (isBoundsCheck(check) &&
+        check.getOperand(BoundsOperand::Passed) == ConstantInt::getTrue(function.getContext()))
+      check.eraseFromParent();
+}
+
+void identifyWorkItems(Kernel& kernel, Lowering&) {
+  // A sub-group's barrier orders its work-items, which therefore count as one.
+  bool countsSubGroups = any_of(instructions(*kernel.function), isSubGroupBarrier);
+  for (Function* routine : routinesOf(kernel.function)) identify(*routine, countsSubGroups);
+  identify(*kernel.function, countsSubGroups);
 }
 
 void reportAbsence(IRBuilder<>& builder, Value* groupSite, Value* ownSite) {
@@ -50,7 +56,6 @@ void reportAbsence(IRBuilder<>& builder, Value* groupSite, Value* ownSite) {
 }
 
 void lowerChecks(Function& entry, Lowering&) {
-
   for (Instruction* check : to_vector(make_pointer_range(make_filter_range(instructions(entry), isCheck)))) {
     // Vector code reads and writes the stamps too.
     if (isStampCheck(*check)) {

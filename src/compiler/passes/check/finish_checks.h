@@ -8,7 +8,7 @@
 namespace weft::compiler {
 
 /// Removes the checks that the optimiser has shown to pass.
-void dropPassedChecks(Kernel& kernel, Lowering&);
+void dropPassedChecks(llvm::Function& function, Lowering&);
 
 /// Tells each check its work-item. That waits until rows are chosen, since it uses every dimension.
 void identifyWorkItems(Kernel& kernel, Lowering&);

@@ -2,8 +2,10 @@
 
 #include "abi/checks.h"
 #include "compiler/analysis/checks.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/common/primitives.h"
+#include "compiler/passes/check/checked_routines.h"
 #include "compiler/passes/check/keep_faults.h"
 #include "compiler/passes/check/provenance.h"
 #include "compiler/passes/check/used_parts.h"
@@ -14,6 +16,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/KnownBits.h>
+
+#include <list>
 
 using namespace llvm;
 
@@ -71,22 +75,31 @@ void addAccesses(Instruction& instruction, SmallVectorImpl<Access>& accesses) {
 
 class Checker {
 public:
-  Checker(Function& kernel, const image::KernelInfo& info, image::KernelCode& code)
-      : kernel(kernel), code(code), usedParts(kernel),
-        builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
+  Checker(Function& function, const image::KernelInfo& info, image::KernelCode& code)
+      : function(function), code(code), usedParts(function),
+        builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
         host(*builder.CreateCall(FunctionCallee(hostType(), hostQuery()))),
         provenance(host, info, code.checked.objects) {}
 
-  void run(bool findsRaces) {
-    SmallVector<Access> accesses;
-    for (Instruction& instruction : instructions(kernel)) addAccesses(instruction, accesses);
+  /// All is found out, in the kernel and its routines, before any address is turned aside.
+  void examine(bool findsRaces) {
+    for (Instruction& instruction : instructions(function)) addAccesses(instruction, accesses);
     erase_if(accesses, [&](const Access& access) { return provenance.isTrusted(*access.address); });
-    countEpochs(findsRaces ? abi::stamp::firstEpoch : abi::stamp::lastEpoch);
-    // All is found out before any address is turned aside.
-    SmallVector<Finding> findings;
+    countEpochs(isRoutine(function) ? static_cast<Value*>(function.getArg(function.arg_size() - 1))
+                                  : builder.getInt32(findsRaces ? abi::stamp::firstEpoch : abi::stamp::lastEpoch));
     for (const Access& access : accesses) findings.push_back(examine(access));
+    for (Instruction* instruction : to_vector(make_pointer_range(make_filter_range(instructions(function), calledRoutine)))) {
+      auto& call = cast<CallInst>(*instruction);
+      provenance.spreadDistrust(call);
+      provenance.handOn(call);
+      builder.SetInsertPoint(&call);
+      call.setArgOperand(call.arg_size() - 1, builder.CreateLoad(builder.getInt32Ty(), epoch));
+    }
+  }
+
+  void insert() {
     for (auto [access, finding] : zip(accesses, findings)) check(access, finding);
-    for (Instruction& instruction : make_early_inc_range(instructions(kernel)))
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
       if (isProbe(instruction)) instruction.eraseFromParent();
     for (auto [variable, bytes] : spareBytes) {
       Type* type = ArrayType::get(builder.getInt8Ty(), spareOffset(*variable) + bytes);
@@ -107,17 +120,17 @@ private:
 
   FunctionType* hostType() { return FunctionType::get(builder.getPtrTy(), false); }
   Value* hostQuery() {
-    return kernel.getParent()->getOrInsertFunction(primitive::host, hostType()).getCallee();
+    return function.getParent()->getOrInsertFunction(primitive::host, hostType()).getCallee();
   }
 
-  void countEpochs(uint32_t first) {
-    builder.SetInsertPoint(&*kernel.getEntryBlock().begin());
+  void countEpochs(Value* first) {
+    builder.SetInsertPoint(&*function.getEntryBlock().begin());
     epoch = builder.CreateAlloca(builder.getInt32Ty());
     builder.SetInsertPoint(&host);
-    builder.CreateStore(builder.getInt32(first), epoch);
-    for (Instruction& barrier : instructions(kernel)) {
+    builder.CreateStore(first, epoch);
+    for (Instruction& barrier : instructions(function)) {
       if (!isBarrier(barrier)) continue;
-      barrier.setMetadata(checkedBarrierTag, MDNode::get(kernel.getContext(), {}));
+      barrier.setMetadata(checkedBarrierTag, MDNode::get(function.getContext(), {}));
       builder.SetInsertPoint(&barrier);
       Value* now =
           builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateLoad(builder.getInt32Ty(), epoch),
@@ -148,7 +161,7 @@ private:
 
   Value* isAligned(const Origin& origin, Align alignment) {
     bool addsNothing =
-        computeKnownBits(origin.offset, kernel.getDataLayout()).countMinTrailingZeros() >= Log2(alignment);
+        computeKnownBits(origin.offset, function.getDataLayout()).countMinTrailingZeros() >= Log2(alignment);
     return builder.CreateIsNull(
         builder.CreateAnd(addsNothing ? origin.before : builder.CreateAdd(origin.before, origin.offset),
                           alignment.value() - 1));
@@ -160,7 +173,7 @@ private:
     append_range(all, operands);
     auto types = to_vector(map_range(all, std::mem_fn(&Value::getType)));
     CallInst* call = builder.CreateCall(
-        kernel.getParent()->getOrInsertFunction(name, FunctionType::get(builder.getVoidTy(), types, false)),
+        function.getParent()->getOrInsertFunction(name, FunctionType::get(builder.getVoidTy(), types, false)),
         all);
     call->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
     for (auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoMerge})
@@ -228,15 +241,15 @@ private:
   }
 
   uint64_t spareOffset(const AllocaInst& variable) const {
-    return alignTo(*variable.getAllocationSize(kernel.getDataLayout()), variable.getAlign());
+    return alignTo(*variable.getAllocationSize(function.getDataLayout()), variable.getAlign());
   }
 
   /// Zeros to read, or room to write.
   Constant* harmlessMemory(bool isWritten, uint64_t bytes) {
     std::string name = (Twine(isWritten ? "weft.sink." : "weft.zeros.") + Twine(PowerOf2Ceil(bytes))).str();
-    if (GlobalVariable* known = kernel.getParent()->getNamedGlobal(name)) return known;
+    if (GlobalVariable* known = function.getParent()->getNamedGlobal(name)) return known;
     Type* type = ArrayType::get(builder.getInt8Ty(), PowerOf2Ceil(bytes));
-    auto* memory = new GlobalVariable(*kernel.getParent(), type, !isWritten, GlobalValue::InternalLinkage,
+    auto* memory = new GlobalVariable(*function.getParent(), type, !isWritten, GlobalValue::InternalLinkage,
                                       Constant::getNullValue(type), name, nullptr,
                                       GlobalValue::NotThreadLocal, GlobalSpace);
     memory->setAlignment(Align(abi::maxAlignment));
@@ -268,12 +281,14 @@ private:
     instruction.replaceUsesWithIf(value, [&](Use& use) { return use.getUser() != value; });
   }
 
-  Function& kernel;
+  Function& function;
   image::KernelCode& code;
   UsedParts usedParts;
   IRBuilder<> builder;
   Instruction& host;
   Provenance provenance;
+  SmallVector<Access> accesses;
+  SmallVector<Finding> findings;
   AllocaInst* epoch = nullptr;
   MapVector<AllocaInst*, uint64_t> spareBytes;
 };
@@ -287,14 +302,18 @@ uint32_t addCheckedSite(const DebugLoc& location, image::KernelCode& code) {
 }
 
 void insertChecks(Kernel& kernel, Lowering& lowering) {
-  Function& function = *kernel.function;
-  Optimiser& optimiser = lowering.optimiser;
-  optimiser.run(function, "infer-named-spaces,adce");
-  revealFaults(function);
-  dropNeedlessProbes(function);
+  SmallVector<Function*> functions = copyRoutinesForChecks(*kernel.function);
+  functions.insert(functions.begin(), kernel.function);
+  for (Function* function : functions) {
+    lowering.optimiser.run(*function, "infer-named-spaces,adce");
+    revealFaults(*function);
+    dropNeedlessProbes(*function);
+  }
   // A lock orders accesses without a barrier.
-  bool findsRaces = !findSpinWait(optimiser.analyses().getResult<LoopAnalysis>(function));
-  Checker(function, kernel.info, kernel.code).run(findsRaces);
+  bool findsRaces = !findSpinWait(lowering.optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
+  std::list<Checker> checkers;
+  for (Function* function : functions) checkers.emplace_back(*function, kernel.info, kernel.code).examine(findsRaces);
+  for (Checker& checker : checkers) checker.insert();
 }
 
 } // namespace weft::compiler

@@ -8,7 +8,7 @@ namespace weft::compiler {
 
 /// Tests every access against the bounds of its object, and turns one that fails towards harmless memory.
 /// Accesses to local memory are also stamped. Fills in `code.checked`.
-/// Requires: calls are inlined, by way of `simplifyKeepingFaults`.
+/// Requires: calls other than those of routines are inlined, by way of `simplifyKeepingFaults`.
 /// Ensures: the calls of `analysis/checks.h` are there, but do not yet say which work-item makes them.
 void insertChecks(Kernel& kernel, Lowering& lowering);
 

@@ -4,6 +4,8 @@
 #include "compiler/common/address_space.h"
 #include "compiler/common/primitives.h"
 #include "compiler/common/source_names.h"
+#include "compiler/analysis/routines.h"
+#include "compiler/passes/check/checked_routines.h"
 #include "compiler/passes/check/keep_faults.h"
 
 #include <llvm/Analysis/Utils/Local.h>
@@ -19,6 +21,9 @@ using image::ArgumentKind;
 
 constexpr std::array originParts{&Origin::before, &Origin::offset, &Origin::readableBytes,
                                  &Origin::writableBytes, &Origin::object};
+static_assert(parametersPerPointer == 2 * originParts.size());
+/// On a parameter of a routine.
+constexpr StringLiteral distrustedTag = "weft.distrusted";
 constexpr uint64_t boundless = uint64_t{1} << 62;
 
 StringRef spaceName(unsigned space) {
@@ -50,6 +55,7 @@ Value* loadFixedField(IRBuilder<>& builder, Type* type, Value* record, size_t of
 
 Provenance::Provenance(Instruction& host, const image::KernelInfo& info, std::vector<std::string>& names)
     : host(host), info(info), names(names), builder(host.getContext()) {
+  if (isRoutine(*host.getFunction())) return;
   for (auto [argument, description] : zip(host.getFunction()->args(), info.arguments)) {
     unsigned space = argument.getType()->isPointerTy() ? argument.getType()->getPointerAddressSpace() : 0;
     names.push_back(
@@ -61,14 +67,34 @@ bool Provenance::isTrusted(const Value* pointer) const {
   SmallVector<const Value*> roots = rootsOf(pointer);
   auto isOpaque = [&](const Value* root) {
     const auto* argument = dyn_cast<Argument>(root);
+    if (argument && isRoutine(*argument->getParent()))
+      return !argument->getParent()->hasParamAttribute(argument->getArgNo(), distrustedTag);
     return argument && info.arguments[argument->getArgNo()].kind >= ArgumentKind::Image;
   };
   return all_of(roots, [&](const Value* root) {
     if (const auto* variable = dyn_cast<GlobalVariable>(root)) return !isOwnVariable(*variable);
     if (const auto* field = dyn_cast<LoadInst>(root))
       return all_of(rootsOf(field->getPointerOperand()), isOpaque);
-    return isOpaque(root) || isa<CallInst>(root);
+    return isOpaque(root) || (isa<CallInst>(root) && !calledRoutine(*cast<CallInst>(root)));
   });
+}
+
+void Provenance::spreadDistrust(const CallInst& call) const {
+  for (const Use& argument : call.args())
+    if (argument->getType()->isPointerTy() && !isTrusted(argument))
+      call.getCalledFunction()->addParamAttr(argument.getOperandNo(), Attribute::get(call.getContext(), distrustedTag));
+}
+
+void Provenance::handOn(CallInst& call) {
+  for (Argument& parameter : call.getCalledFunction()->args()) {
+    if (!parameter.getType()->isPointerTy()) continue;
+    unsigned next = firstOriginOf(parameter);
+    for (bool mayBeEnd : {false, true}) {
+      Origin origin = follow(call.getArgOperand(parameter.getArgNo()), mayBeEnd);
+      builder.SetInsertPoint(&call);
+      for (auto part : originParts) call.setArgOperand(next++, builder.CreateZExt(origin.*part, builder.getInt64Ty()));
+    }
+  }
 }
 
 bool mayBeLocal(const Value* pointer) {
@@ -79,8 +105,9 @@ bool mayBeLocal(const Value* pointer) {
 
 Origin Provenance::of(Value* pointer, Instruction& access) {
   Origin origin = follow(pointer, false);
-  auto isLookedUp = [](const Value* root) {
-    return !isa<Argument, AllocaInst, GlobalVariable, ConstantData>(root);
+  auto isLookedUp = [&](const Value* root) {
+    if (isa<Argument>(root)) return isRoutine(*host.getFunction());
+    return !isa<AllocaInst, GlobalVariable, ConstantData>(root);
   };
   if (none_of(rootsOf(pointer), isLookedUp) || isKnownNonNegative(origin.offset, host.getDataLayout()))
     return origin;
@@ -129,7 +156,7 @@ Origin Provenance::ofPhi(PHINode& phi, bool mayBeEnd) {
 }
 
 Origin Provenance::ofVariable(const Value& variable, uint64_t bytes, bool isWritable) {
-  const auto* argument = dyn_cast<Argument>(&variable);
+  const auto* argument = isRoutine(*host.getFunction()) ? nullptr : dyn_cast<Argument>(&variable);
   if (!argument) names.push_back(describeVariable(variable));
   return {builder.getInt64(0), builder.getInt64(0), builder.getInt64(bytes),
           builder.getInt64(isWritable ? bytes : 0),
@@ -162,6 +189,13 @@ Origin Provenance::ofRoot(Value* root, bool mayBeEnd) {
 
   auto* definition = dyn_cast<Instruction>(root);
   builder.SetInsertPoint((definition ? definition : &host)->getNextNode());
+  if (argument && isRoutine(*host.getFunction())) {
+    Origin origin{};
+    unsigned next = firstOriginOf(*argument) + mayBeEnd * originParts.size();
+    for (auto part : originParts) origin.*part = host.getFunction()->getArg(next++);
+    origin.object = builder.CreateTrunc(origin.object, builder.getInt32Ty());
+    return origin;
+  }
   Type* address = builder.getPtrTy();
   if (!argument) {
     FunctionCallee find = host.getModule()->getOrInsertFunction(primitive::checkLookUp, address, address,

@@ -30,6 +30,12 @@ public:
   /// Whether only the built-in library can have made the pointer.
   bool isTrusted(const llvm::Value* pointer) const;
 
+  /// For a call of one of the routines of `copyRoutinesForChecks`: passes the origins of its pointers.
+  void handOn(llvm::CallInst& call);
+  /// Tells such a routine which of its pointers this call does not trust. Requires: the same has been done for all
+  /// calls of this function.
+  void spreadDistrust(const llvm::CallInst& call) const;
+
 private:
   /// `mayBeEnd` says whether a lookup prefers an object that ends at a pointer.
   Origin follow(llvm::Value* pointer, bool mayBeEnd);

@@ -1,7 +1,8 @@
 #include "compiler/passes/finish/flush_denormals.h"
 
+#include "compiler/analysis/routines.h"
+
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 using namespace llvm;
@@ -12,7 +13,7 @@ void flushDenormals(Kernel& kernel, Lowering& lowering) {
   constexpr uint32_t flushToZero = 0x8000;
   Function& entry = *kernel.function;
   bool isAllowed =
-      lowering.options.mayFlushDenormals || any_of(instructions(entry), [](const Instruction& operation) {
+      lowering.options.mayFlushDenormals || anyInstruction(entry, [](const Instruction& operation) {
         return isa<FPMathOperator>(operation) && operation.hasAllowReassoc();
       });
   // Without instructions for it, conversions to `half` go through denormal floats. A fibre shares its thread.
@@ -20,7 +21,7 @@ void flushDenormals(Kernel& kernel, Lowering& lowering) {
       kernel.code.fpga.usesChannels)
     return;
   // A variant may drop a multiplication by 1, which would have flushed.
-  kernel.code.hasRelaxedMaths |= any_of(instructions(entry), [](const Instruction& operation) {
+  kernel.code.hasRelaxedMaths |= anyInstruction(entry, [](const Instruction& operation) {
     return operation.getType()->isFPOrFPVectorTy();
   });
   IRBuilder<> builder(&entry.getEntryBlock().front());

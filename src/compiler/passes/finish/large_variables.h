@@ -8,6 +8,6 @@ namespace weft::compiler {
 
 /// Moves the large variables of an entry point from the stack to the workspace, after the context, and notes
 /// the workspace's size.
-void moveLargeVariables(Kernel& kernel, Lowering&);
+llvm::Error moveLargeVariables(Lowering& lowering);
 
 } // namespace weft::compiler

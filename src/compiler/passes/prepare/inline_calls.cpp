@@ -1,6 +1,7 @@
 #include "compiler/passes/prepare/inline_calls.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/common/source_names.h"
 #include "compiler/passes/check/keep_faults.h"
 
@@ -25,7 +26,7 @@ public:
     auto [entry, isNew] = isFinished.try_emplace(&function, false);
     if (!isNew)
       return entry->second ? Error::success()
-                           : failure(function, "calls itself, which OpenCL does not allow");
+                           : failure(function, "calls itself, which OpenCL does not allow; only recursion that comes last, or that constant arguments end, can be removed");
     SmallVector<CallBase*> calls;
     for (Instruction& instruction : instructions(function)) {
       auto* call = dyn_cast<CallBase>(&instruction);
@@ -38,7 +39,7 @@ public:
     for (CallBase* call : calls) {
       Function& callee = *call->getCalledFunction();
       if (Error error = flatten(callee)) return error;
-      if (callee.hasFnAttribute(outOfLineTag)) continue;
+      if (callee.hasFnAttribute(outOfLineTag) || isRoutine(callee)) continue;
       // Inlining would mark the barriers as leaving `restrict` memory alone, yet other work-items write it
       // there.
       if (any_of(callee.args(), std::mem_fn(&Argument::hasNoAliasAttr)) &&

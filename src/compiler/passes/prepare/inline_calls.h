@@ -13,7 +13,7 @@ constexpr llvm::StringLiteral outOfLineTag = "weft.out-of-line";
 
 /// Inlines every call that the kernels make, callees first, and runs `simplify` once on each function that
 /// they reach, after inlining into it. Fails on recursion, which OpenCL forbids.
-/// Ensures: the kernels call only declarations, and functions with that mark.
+/// Ensures: the kernels call only declarations, routines, and functions with that mark.
 llvm::Error inlineCalls(llvm::ArrayRef<llvm::Function*> kernels,
                         llvm::function_ref<void(llvm::Function&)> simplify);
 

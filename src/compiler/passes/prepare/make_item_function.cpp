@@ -1,7 +1,8 @@
-
 #include "compiler/passes/prepare/make_item_function.h"
+
 #include "abi/cpu.h"
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -47,18 +48,7 @@ SetVector<GlobalVariable*> localVariablesOf(Function& kernel) {
   return used;
 }
 
-Function* declareItemFunction(Function& kernel, ArrayRef<GlobalVariable*> locals) {
-  LLVMContext& context = kernel.getContext();
-  SmallVector<Type*> types(indexOf(Param::Host), Type::getInt64Ty(context));
-  types.resize(indexOf(Param::FirstArgument), PointerType::getUnqual(context));
-  append_range(types, kernel.getFunctionType()->params());
-  types.append(locals.size(), PointerType::get(context, LocalSpace));
-  Function* function =
-      Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
-                       GlobalValue::InternalLinkage, kernel.getName() + ".item", kernel.getParent());
-  function->addFnAttrs(AttrBuilder(context, kernel.getAttributes().getFnAttrs()));
-  return function;
-}
+uint64_t idLimitOf(const image::Variant& variant) { return variant.wideIds ? ~uint64_t{0} : abi::narrowIdLimit; }
 
 void describeIds(const Kernel& kernel, bool hasNoOffset) {
   Function& function = *kernel.function;
@@ -114,6 +104,13 @@ void lowerQueries(const Kernel& kernel, bool hasNoOffset) {
     return known ? ConstantInt::get(parameter->getType(), *known) : static_cast<Value*>(parameter);
   };
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (Function* routine = calledRoutine(instruction)) {
+      for (unsigned index = 0; index < indexOf(Param::FirstArgument); ++index) {
+        unsigned dimension = index < indexOf(Param::WorkDim) ? index % dimensionCount : 0;
+        if (!routine->getArg(index)->use_empty())
+          instruction.setOperand(index, answer(static_cast<Param>(index - dimension), dimension));
+      }
+    }
     auto* call = dyn_cast<CallInst>(&instruction);
     StringRef name = call ? call->getCalledFunction()->getName() : "";
     if (!name.starts_with(primitive::prefix)) continue;
@@ -122,10 +119,11 @@ void lowerQueries(const Kernel& kernel, bool hasNoOffset) {
     if (const auto* query = find_if(queries, [&](const Query& known) { return known.name == name; });
         query != queries.end()) {
       result = builder.getInt64(query->isSize);
-      for (unsigned dimension = 0; dimension < dimensionCount; ++dimension)
-        result =
-            builder.CreateSelect(builder.CreateICmpEQ(call->getArgOperand(0), builder.getInt32(dimension)),
-                                 answer(query->param, dimension), result);
+      for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
+        Value* isAsked = builder.CreateICmpEQ(call->getArgOperand(0), builder.getInt32(dimension));
+        if (isAsked != builder.getFalse())
+          result = builder.CreateSelect(isAsked, answer(query->param, dimension), result);
+      }
     } else if (name == primitive::host) {
       result = builder.CreatePointerBitCastOrAddrSpaceCast(paramOf(function, Param::Host), call->getType());
     } else if (name == primitive::workDim) {
@@ -190,17 +188,40 @@ void moveLocalVariables(ArrayRef<GlobalVariable*> locals, Kernel& kernel) {
 
 } // namespace
 
+Function* declareItemFunction(Function& source, size_t localVariables) {
+  LLVMContext& context = source.getContext();
+  SmallVector<Type*> types(indexOf(Param::Host), Type::getInt64Ty(context));
+  types.resize(indexOf(Param::FirstArgument), PointerType::getUnqual(context));
+  append_range(types, source.getFunctionType()->params());
+  types.append(localVariables, PointerType::get(context, LocalSpace));
+  Function* function =
+      Function::Create(FunctionType::get(source.getReturnType(), types, false),
+                       GlobalValue::InternalLinkage, source.getName() + ".item", source.getParent());
+  function->addFnAttrs(AttrBuilder(context, source.getAttributes().getFnAttrs()));
+  return function;
+}
+
+void lowerRoutineQueries(Function& routine, const image::Variant& variant) {
+  // Its callers hand on what their kernels know.
+  Kernel any;
+  any.function = &routine;
+  any.idLimit = idLimitOf(variant);
+  describeIds(any, false);
+  for (Argument& parameter : routine.args()) parameter.removeAttr(Attribute::NoUndef);
+  lowerQueries(any, false);
+}
+
 void makeItemFunction(Kernel& kernel, Lowering& lowering) {
   const image::Variant& variant = lowering.options.variant;
   Function& source = *kernel.function;
   SetVector<GlobalVariable*> locals = localVariablesOf(source);
-  kernel.function = declareItemFunction(source, locals.getArrayRef());
+  kernel.function = declareItemFunction(source, locals.size());
   kernel.subprogram = source.getSubprogram();
   kernel.localSize = variant.localSize[0] ? variant.localSize : kernel.info.requiredLocalSize;
   kernel.globalSize = variant.globalSize;
   kernel.hasUniformGroups =
       variant.localSize[0] || source.getFnAttribute("uniform-work-group-size").getValueAsString() == "true";
-  kernel.idLimit = variant.wideIds ? ~uint64_t{0} : abi::narrowIdLimit;
+  kernel.idLimit = idLimitOf(variant);
   if (const MDNode* hint = source.getMetadata("vec_type_hint"))
     kernel.hintedVectorBits = cast<ValueAsMetadata>(hint->getOperand(0))->getType()->getPrimitiveSizeInBits();
   Function& function = *kernel.function;

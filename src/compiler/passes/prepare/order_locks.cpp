@@ -1,5 +1,6 @@
 #include "compiler/passes/prepare/order_locks.h"
 
+#include "compiler/analysis/routines.h"
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/pipeline/normalise.h"
 
@@ -28,15 +29,20 @@ void strengthen(Instruction& atomic) {
 } // namespace
 
 void orderLocks(Kernel& kernel, Lowering& lowering) {
-
   Function& function = *kernel.function;
   if (!mayWait(function, lowering.optimiser)) return;
   // Other runtimes let a work-item wait for one with a lower id.
   kernel.needsOrder = true;
   kernel.forgetRestrict();
-  for (Instruction& instruction : instructions(function)) {
-    instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
-    if (instruction.isAtomic()) strengthen(instruction);
+  SmallVector<Function*> all = routinesOf(&function);
+  all.push_back(&function);
+  for (Function* part : all) {
+    if (isRoutine(*part))
+      for (Argument& parameter : part->args()) parameter.removeAttr(Attribute::NoAlias);
+    for (Instruction& instruction : instructions(*part)) {
+      instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+      if (instruction.isAtomic()) strengthen(instruction);
+    }
   }
 }
 

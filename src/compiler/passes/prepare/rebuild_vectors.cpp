@@ -265,8 +265,7 @@ private:
 
 } // namespace
 
-void rebuildVectors(Kernel& kernel, Lowering& lowering) {
-  Function& function = *kernel.function;
+void rebuildVectors(Function& function, Lowering& lowering) {
   Optimiser& optimiser = lowering.optimiser;
 
   auto isSeed = [](const Instruction& instruction) { return isa<StoreInst, InsertElementInst>(instruction); };

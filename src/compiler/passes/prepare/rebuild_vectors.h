@@ -9,6 +9,6 @@ namespace weft::compiler {
 /// Starts from runs of neighbouring stores, and from vectors that are built element by element. Where all
 /// elements come by the same operations from neighbouring loads, other vectors, constants and shared values,
 /// those become operations on vectors.
-void rebuildVectors(Kernel& kernel, Lowering& lowering);
+void rebuildVectors(llvm::Function& function, Lowering& lowering);
 
 } // namespace weft::compiler

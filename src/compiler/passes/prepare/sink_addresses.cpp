@@ -59,8 +59,7 @@ bool accessesVector(const Instruction& access) {
 
 } // namespace
 
-void sinkVectorAddresses(Kernel& kernel, Lowering&) {
-  Function& function = *kernel.function;
+void sinkVectorAddresses(Function& function, Lowering&) {
 
   for (BasicBlock& block : function) {
     if (none_of(block, accessesVector)) continue;

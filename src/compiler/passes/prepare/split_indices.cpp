@@ -73,9 +73,8 @@ void split(GetElementPtrInst& address, const Index& index, const Loop& loop) {
 
 } // namespace
 
-void splitIndices(Kernel& kernel, Lowering& lowering) {
+void splitIndices(Function& function, Lowering& lowering) {
   FunctionAnalysisManager& analyses = lowering.optimiser.analyses();
-  Function& function = *kernel.function;
   SmallVector<std::tuple<GetElementPtrInst*, Index, Loop*>> found;
   for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
     if (!loop->isInnermost() || !loop->getLoopPreheader()) continue;

@@ -113,10 +113,9 @@ bool markElementLoops(Function& function, FunctionAnalysisManager& analyses) {
 
 } // namespace
 
-void unrollShortLoops(Kernel& kernel, Lowering& lowering) {
+void unrollShortLoops(Function& function, Lowering& lowering) {
   // Unrolling one loop may make the count of another a constant.
   constexpr unsigned rounds = 3;
-  Function& function = *kernel.function;
   Optimiser& optimiser = lowering.optimiser;
   keepLongShiftsRolled(function, optimiser.analyses());
   for (unsigned round = 0; round < rounds; ++round) {

@@ -7,9 +7,9 @@
 namespace weft::compiler {
 
 /// Gives each work-item its part of every private variable that is still in memory. Those that last across a
-/// barrier move to the context. Where every access to an array is known, it is stored as
+/// barrier move to the context. Where every access to an array is known, in routines too, it is stored as
 /// `[element][work-item]`, so that a uniform index is one vector access. Ensures: each remaining `alloca`
 /// stands for `Param::LaneCount` times its size, shared by the lanes.
-void layOutPrivateMemory(Kernel& kernel, Lowering& lowering);
+llvm::Error layOutPrivateMemory(Lowering& lowering);
 
 } // namespace weft::compiler

@@ -1,6 +1,7 @@
 #include "compiler/passes/regions/work_item_loops.h"
 
 #include "abi/cpu.h"
+#include "compiler/analysis/routines.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
@@ -381,7 +382,7 @@ void buildEntryPoint(Kernel& kernel, Lowering& lowering) {
     code.cpu.jammedRows = std::max(code.cpu.jammedRows, region.schedule.rows);
     region.function = region.main = region.masked = region.jammed = nullptr;
   }
-  if (lowering.options.optimise) code.cpu.instructionCount = kernel.function->getInstructionCount();
+  if (lowering.options.optimise) code.cpu.instructionCount = sizeWithRoutines(*kernel.function);
   code.vectorDimension = kernel.schedule.dimension;
   code.cpu.fusesGroups = kernel.schedule.fusesGroups;
   code.cpu.prefersStrips = kernel.schedule.prefersStrips;

@@ -2,9 +2,11 @@
 
 #include "compiler/analysis/checks.h"
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/passes/vectorise/lane_checks.h"
 #include "compiler/passes/vectorise/lane_memory.h"
 #include "compiler/passes/vectorise/widen_operation.h"
+#include "compiler/pipeline/normalise.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -23,14 +25,29 @@ constexpr unsigned longestUnguardedRun = 8;
 
 constexpr std::array<Value * Lanes::*, 3> laneParts{&Lanes::base, &Lanes::holds, &Lanes::wide};
 
+/// Makes each version of a routine once.
+class VectorRoutines {
+public:
+  explicit VectorRoutines(Lowering& lowering) : lowering(lowering) {}
+
+  /// It takes the base of each uniform or affine parameter, the wide form of any other, and then the mask, in
+  /// which some lane is active.
+  Function& versionOf(Function& routine, const Scope& scope, unsigned width);
+
+  Lowering& lowering;
+
+private:
+  std::map<std::tuple<const Function*, Scope, unsigned>, Function*> versions;
+};
+
 /// Follows the control plan. Masks and phis are kept in variables, which are assigned on the original edges
 /// and promoted to SSA values at the end.
 class Vectoriser {
 public:
-  Vectoriser(const ShapeAnalysis& shapes, const VectorUnit& unit, VectorBody body)
-      : shapes(shapes), plan(shapes.control()), body(body),
+  Vectoriser(const ShapeAnalysis& shapes, VectorRoutines& routines, VectorBody body)
+      : shapes(shapes), plan(shapes.control()), routines(routines), body(body),
         builder(shapes.function().getContext(), body.width), values(shapes, builder),
-        memory(shapes, unit, values, builder), states(plan.steps().size()) {}
+        memory(shapes, routines.lowering.unit, values, builder), states(plan.steps().size()) {}
 
   Function* run() {
     begin();
@@ -40,8 +57,10 @@ public:
         emitBlock(index);
       else if (step.endOf)
         emitLoopEnd(index);
-      else
+      else if (!isRoutine(*result))
         builder.CreateRet(builder.getTrue());
+      else
+        builder.CreateRet(returned ? read(returned) : nullptr);
     }
     removeUnreachableBlocks(*result);
     DominatorTree dominators(*result);
@@ -61,16 +80,37 @@ private:
     size_t size = 0;
   };
 
+  Type* baseType(const Value& value) {
+    return shapes(&value).isAffine() && value.getType()->isIntegerTy() ? builder.getInt64Ty() : value.getType();
+  }
+
+  FunctionType* routineType(Function& source) {
+    SmallVector<Type*> types;
+    for (Argument& parameter : source.args())
+      types.push_back(shapes(&parameter).needsVector() ? builder.wideType(parameter.getType())
+                                                       : baseType(parameter));
+    types.push_back(builder.maskType());
+    Type* type = source.getReturnType();
+    return FunctionType::get(type->isVoidTy() ? type : builder.wideType(type), types, false);
+  }
+
   void begin() {
     Function& source = shapes.function();
-    auto* type = FunctionType::get(builder.getInt1Ty(), source.getFunctionType()->params(), false);
+    FunctionType* type = isRoutine(source)
+                             ? routineType(source)
+                             : FunctionType::get(builder.getInt1Ty(), source.getFunctionType()->params(), false);
     result = Function::Create(type, GlobalValue::InternalLinkage,
                               source.getName() + (body.masked ? ".masked" : ".wide") + Twine(body.width),
                               source.getParent());
     result->copyAttributesFrom(&source);
+    if (isRoutine(source)) {
+      result->setAttributes(AttributeList::get(source.getContext(), source.getAttributes().getFnAttrs(), {}, {}));
+      result->addFnAttr(vectorRoutineTag);
+    }
     // Locations still point into the source's subprogram; the entry point takes that over.
     builder.SetInsertPoint(BasicBlock::Create(source.getContext(), "start", result));
-    for (auto [from, to] : zip(source.args(), result->args())) values.set(&from, {&to});
+    for (auto [from, to] : zip(source.args(), result->args()))
+      values.set(&from, shapes(&from).needsVector() ? Lanes{.wide = &to} : Lanes{&to});
     values.set(paramOf(source, Param::Lane), {builder.getInt64(0)});
     values.set(paramOf(source, Param::LaneCount), {builder.getInt64(body.width)});
 
@@ -87,7 +127,10 @@ private:
     }
     for (auto [step, state] : zip(plan.steps(), states))
       state.code = builder.newBlock(step.block ? step.block->getName() : "next");
-    if (body.masked) {
+    if (isRoutine(source)) {
+      states[0].mask = result->getArg(source.arg_size());
+      if (!type->getReturnType()->isVoidTy()) returned = newVariable(type->getReturnType());
+    } else if (body.masked) {
       Value* count = builder.CreateTrunc(paramOf(*result, Param::ActiveLanes), builder.getInt32Ty());
       states[0].mask = builder.CreateICmpSLT(builder.steps(builder.getInt32Ty(), 1), builder.splat(count));
     }
@@ -104,8 +147,7 @@ private:
     Shape shape = shapes(&phi);
     Type* type = phi.getType();
     Lanes& parts = phiVariables[&phi];
-    if (shape.kind <= Shape::Affine)
-      parts.base = newVariable(shape.isAffine() && type->isIntegerTy() ? builder.getInt64Ty() : type);
+    if (shape.kind <= Shape::Affine) parts.base = newVariable(baseType(phi));
     if (shape.guessed) parts.holds = newVariable(builder.getInt1Ty());
     if (shape.needsVector()) parts.wide = newVariable(builder.wideType(type));
   }
@@ -197,6 +239,8 @@ private:
       Value* wanted = instruction.getOperand(0);
       giveUpUnless(builder.CreateNot(shapes(wanted).isUniform() ? values.scalar(wanted)
                                                                 : builder.any(values.wide(wanted))));
+    } else if (calledRoutine(instruction) && (instruction.getType()->isVoidTy() || !shapes(&instruction).isUniform())) {
+      emitCall(cast<CallInst>(instruction), mask);
     } else if (isCheck(instruction)) {
       emitCheck(cast<CallInst>(instruction), mask, shapes, values, builder);
     } else if (instruction.getType()->isVoidTy() && !isa<FenceInst>(instruction)) {
@@ -204,6 +248,20 @@ private:
     } else {
       values.emit(instruction, mask);
     }
+  }
+
+  void emitCall(CallInst& call, Value* mask) {
+    Scope scope = routines.lowering.optimiser.scopeOfCall(call, shapes);
+    Function& routine = *call.getCalledFunction();
+    Function& version = routines.versionOf(routine, scope, body.width);
+    SmallVector<Value*> arguments;
+    for (auto [argument, shape, own, parameter] : zip(call.args(), scope.parameters, routine.args(), version.args()))
+      arguments.push_back(own.use_empty() && own.getArgNo() != indexOf(Param::Context)
+                              ? PoisonValue::get(parameter.getType())
+                          : shape.needsVector() ? values.wide(argument)
+                                                : values.get(argument).base);
+    arguments.push_back(builder.explicitMask(mask));
+    values.set(&call, {.wide = builder.CreateCall(&version, arguments)});
   }
 
   /// Sends the lanes of `mask` along an edge of the source.
@@ -270,6 +328,8 @@ private:
     const ControlPlan::Step& step = plan.steps()[index];
     Instruction& terminator = *step.block->getTerminator();
     Value* mask = states[index].mask;
+    if (returned && isa<ReturnInst>(terminator))
+      builder.CreateStore(builder.blend(mask, values.wide(terminator.getOperand(0)), read(returned)), returned);
     if (!branchCondition(*step.block) || plan.diverges(step.block)) {
       for (BasicBlock* successor : SmallSetVector<BasicBlock*, 4>(from_range, successors(step.block)))
         follow(step.block, successor,
@@ -308,27 +368,43 @@ private:
 
   const ShapeAnalysis& shapes;
   const ControlPlan& plan;
+  VectorRoutines& routines;
   VectorBody body;
   LaneBuilder builder;
   LaneValues values;
   LaneMemory memory;
   Function* result = nullptr;
+  /// What a routine returns, if anything.
+  AllocaInst* returned = nullptr;
   std::vector<StepState> states;
   DenseMap<const PHINode*, Lanes> phiVariables;
   std::vector<AllocaInst*> variables;
 };
 
+Function& VectorRoutines::versionOf(Function& routine, const Scope& scope, unsigned width) {
+  Function*& version = versions[{&routine, scope, width}];
+  if (version) return *version;
+  Function* apart = copyWithoutVectors(routine, lowering.optimiser);
+  version = Vectoriser(lowering.optimiser.shapes(*apart, scope), *this, {width, true}).run();
+  version->setName(routine.getName() + ".masked" + Twine(width));
+  version->setSubprogram(apart->getSubprogram());
+  lowering.optimiser.erase(*apart);
+  return *version;
+}
+
 } // namespace
 
-Function* vectorise(const ShapeAnalysis& shapes, const VectorUnit& unit, VectorBody body) {
-  return Vectoriser(shapes, unit, body).run();
+Function* vectorise(const ShapeAnalysis& shapes, Lowering& lowering, VectorBody body) {
+  VectorRoutines routines(lowering);
+  return Vectoriser(shapes, routines, body).run();
 }
 
 void vectoriseRegions(Kernel& kernel, Lowering& lowering) {
+  VectorRoutines routines(lowering);
   for (Region& region : kernel.regions) {
     auto build = [&](VectorBody body) {
       Scope scope{.dimension = kernel.schedule.dimension, .assumeGuards = !body.masked};
-      return vectorise(lowering.optimiser.shapes(*region.function, scope), lowering.unit, body);
+      return Vectoriser(lowering.optimiser.shapes(*region.function, scope), routines, body).run();
     };
     const RegionSchedule& schedule = region.schedule;
     if (schedule.width) region.main = schedule.maskedWidth ? build({schedule.width, false}) : region.function;
@@ -336,8 +412,8 @@ void vectoriseRegions(Kernel& kernel, Lowering& lowering) {
     lowering.optimiser.forget(*region.function);
     if (!region.jammed) continue;
     Function* scalar = region.jammed;
-    region.jammed = vectorise(lowering.optimiser.shapes(*scalar, {kernel.schedule.dimension, true}),
-                              lowering.unit, {schedule.jammedWidth, false});
+    region.jammed = Vectoriser(lowering.optimiser.shapes(*scalar, {kernel.schedule.dimension, true}),
+                              routines, {schedule.jammedWidth, false}).run();
     lowering.optimiser.erase(*scalar);
   }
 }

@@ -17,7 +17,7 @@ struct VectorBody {
 /// all, or false, having had no effect, when its lanes disagree on a guard that `shapes` assumed uniform.
 /// Requires: `shapes` compares neighbours along a dimension, in a function without barriers, and assumes no
 /// guards if the body is masked.
-llvm::Function* vectorise(const ShapeAnalysis& shapes, const VectorUnit& unit, VectorBody body);
+llvm::Function* vectorise(const ShapeAnalysis& shapes, Lowering& lowering, VectorBody body);
 
 /// Gives each region the bodies that its schedule asks for.
 void vectoriseRegions(Kernel& kernel, Lowering& lowering);

@@ -171,7 +171,7 @@ std::optional<Plan> planFor(Loop& loop, Value* count, ScalarEvolution& evolution
   Function* whole = plan.free.function;
   Function* apart = copyWithoutVectors(*whole, optimiser);
   bool isMasked = evolution.getSmallConstantTripMultiple(&loop) % plan.width != 0;
-  plan.free.function = vectorise(optimiser.shapes(*apart, {0}), lowering.unit, {plan.width, isMasked});
+  plan.free.function = vectorise(optimiser.shapes(*apart, {0}), lowering, {plan.width, isMasked});
   for (Function* scalar : {whole, apart}) optimiser.erase(*scalar);
   // What is left of it is short.
   addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
