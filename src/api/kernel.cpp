@@ -114,15 +114,16 @@ void queryArgument(const image::KernelArgument& argument, cl_kernel_arg_info nam
 
 void queryWorkGroup(const Kernel& kernel, const Device& device, cl_kernel_work_group_info name,
                     InfoWriter out) {
-  const image::KernelCode& code = kernel.on(device).code();
+  DeviceKernel& target = kernel.on(device);
+  const image::KernelCode& code = target.code();
   switch (name) {
   case CL_KERNEL_WORK_GROUP_SIZE: return out.write<size_t>(code.maxWorkGroupSize);
   case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return out.writeEach<size_t>(kernel.info().requiredLocalSize);
   case CL_KERNEL_LOCAL_MEM_SIZE: return out.write<cl_ulong>(kernel.localBytes(device));
   case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return out.write<cl_ulong>(0);
-  case CL_KERNEL_PRIVATE_MEM_SIZE: return out.write<cl_ulong>(code.privateBytes);
+  case CL_KERNEL_PRIVATE_MEM_SIZE: return out.write<cl_ulong>(target.optimisedCode().privateBytes);
   case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-    return out.write<size_t>(std::min(code.vectorWidth, code.maxWorkGroupSize));
+    return out.write<size_t>(std::min(target.optimisedCode().vectorWidth, code.maxWorkGroupSize));
   default: throw Error(CL_INVALID_VALUE);
   }
 }

@@ -58,6 +58,7 @@ std::vector<std::string> linkInputs(std::span<const cl_program> inputs, const De
 }
 
 void writeBinarySizes(const Program& program, InfoWriter out) {
+  program.awaitBuild();
   std::vector<size_t> sizes;
   for (Device* device : program.devices()) {
     auto binary = program.buildFor(*device).binary;
@@ -67,6 +68,7 @@ void writeBinarySizes(const Program& program, InfoWriter out) {
 }
 
 void writeBinaries(const Program& program, InfoWriter out) {
+  program.awaitBuild();
   auto* destinations = static_cast<char**>(out.claim(program.devices().size() * sizeof(char*)));
   for (size_t i = 0; destinations && i < program.devices().size(); ++i)
     if (auto binary = program.buildFor(*program.devices()[i]).binary; binary && destinations[i])
@@ -198,7 +200,20 @@ cl_int CL_API_CALL clBuildProgram(cl_program handle, cl_uint count, const cl_dev
   return guard([&] {
     auto& program = checked<Program>(handle);
     require(callback || !userData, CL_INVALID_VALUE);
-    BuildResult result = program.build(selectDevices(program.devices(), count, list), textOf(options));
+    std::vector<Device*> devices = selectDevices(program.devices(), count, list);
+    // The callback may use the handle after the application has released it.
+    auto done = [=] {
+      callback(handle, userData);
+      releaseHandle<Program>(handle);
+    };
+    if (callback && retainHandle<Program>(handle) == CL_SUCCESS) {
+      bool hasStarted = false;
+      cl_int code = guard([&] { hasStarted = program.startBuild(devices, textOf(options), done); });
+      if (hasStarted) return;
+      releaseHandle<Program>(handle);
+      require(code == CL_SUCCESS, code);
+    }
+    BuildResult result = program.build(devices, textOf(options));
     if (callback) callback(handle, userData);
     cl_int code = codeOf(result, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE);
     require(code == CL_SUCCESS, code);
@@ -269,6 +284,7 @@ cl_int CL_API_CALL clGetProgramBuildInfo(cl_program handle, cl_device_id device,
                                          size_t size, void* value, size_t* sizeOut) {
   return guard([&] {
     auto& program = checked<Program>(handle);
+    if (name != CL_PROGRAM_BUILD_STATUS) program.awaitBuild();
     queryBuild(program.buildFor(checked<Device>(device)), name, {size, value, sizeOut});
   });
 }

@@ -10,5 +10,6 @@ add_subdirectory(backends)
 weft_add_compiler_library(weft_compiler
   compile.cpp
   cpu_library.cpp
+  divide_kernels.cpp
   lower.cpp)
 target_link_libraries(weft_compiler PUBLIC weft_backends weft_frontend)

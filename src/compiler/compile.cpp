@@ -15,6 +15,7 @@
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/program_limits.h"
 #include "compiler/frontend/read_ir.h"
+#include "compiler/frontend/read_kernels.h"
 #include "compiler/frontend/spirv/read_spirv.h"
 #include "compiler/frontend/whole_program.h"
 #include "compiler/pipeline/kernel_metadata.h"
@@ -122,7 +123,9 @@ private:
     if (!partOptions) return partOptions.takeError();
     options.inherit(*partOptions);
 
-    auto partModule = parseBitcodeFile(MemoryBufferRef(part->bitcode, "image"), context);
+    auto partModule = request.action == Action::Specialise && !request.kernel.empty()
+            ? readKernels(part->bitcode, StringRef(request.kernel), context)
+            : parseBitcodeFile(MemoryBufferRef(part->bitcode, "image"), context);
     if (!partModule) return partModule.takeError();
     if (!module)
       module = std::move(*partModule);
@@ -215,7 +218,8 @@ private:
         std::unique_ptr<Module> own = isLast ? std::move(module) : CloneModule(*module);
         bool mayAddDistinct =
             target->kind == TargetKind::Cpu && variant == WantedVariant() && settings.variants.empty();
-        Error error = makeCode(*own, *target, {*kernels, variant.variant, mayAddDistinct});
+        bool mayDefer = mayAddDistinct && options.optimise && !options.debugInfo;
+        Error error = makeCode(*own, *target, {*kernels, variant.variant, mayAddDistinct, mayDefer ? request.allowance : 0});
         if (Error all = joinErrors(std::move(error), contextErrors.take())) return all;
       }
     }

@@ -4,13 +4,13 @@
 #include "base/os/supervisor.h"
 #include "compiler/backends/codegen.h"
 #include "compiler/backends/cpu/shared_object.h"
+#include "compiler/backends/cpu/target_attributes.h"
 #include "compiler/common/context_errors.h"
-#include "compiler/common/fpga_dialect.h"
-#include "compiler/frontend/program_limits.h"
+#include "compiler/divide_kernels.h"
+#include "compiler/frontend/read_kernels.h"
 #include "compiler/frontend/whole_program.h"
 #include "image/variant_policy.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/PrettyStackTrace.h>
@@ -26,8 +26,6 @@ namespace {
 
 /// Each holds a kernel's IR and machine code, and all share the limit on memory.
 constexpr unsigned mostThreads = 8;
-/// Each reads the whole program. The number of threads plays no part, so every machine makes the same image.
-constexpr size_t mostParts = 16;
 constexpr StringLiteral importSection = "weft_imports";
 
 /// Some kernels, on their way to one object file.
@@ -42,6 +40,7 @@ struct Piece {
 struct Part {
   Piece asked;
   Piece distinct;
+  bool isDeferred = false;
 };
 
 /// Nothing of LLVM's may be shared between threads.
@@ -51,36 +50,6 @@ std::unique_ptr<TargetMachine> copyOf(const TargetMachine& model) {
       model.getRelocationModel(), model.getCodeModel(), model.getOptLevel()));
   machine->Options = model.Options;
   return machine;
-}
-
-/// Variables, channels and the sites of their calls are numbered for the whole library.
-bool sharesState(const Module& module, ArrayRef<image::KernelInfo> kernels) {
-  auto isFibre = [](const image::KernelInfo& kernel) {
-    return kernel.autorunCopies[0] ||
-           any_of(kernel.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
-  };
-  return module.getNamedGlobal(abi::variableTable) || any_of(kernels, isFibre) ||
-         any_of(module.globals(),
-                [](const GlobalVariable& variable) { return fpga::channelOf(variable).has_value(); });
-}
-
-/// The largest kernels come first, and each goes to the part that has least so far.
-std::vector<Part> divide(const Module& module, ArrayRef<image::KernelInfo> kernels, size_t count) {
-  std::vector<Part> parts(count);
-  if (count == 1) {
-    parts.front().asked.kernels = kernels;
-    return parts;
-  }
-  std::vector<uint64_t> sizes = inlinedSizes(module, kernels);
-  auto order = to_vector(seq(kernels.size()));
-  std::ranges::sort(order, std::greater(), [&](size_t index) { return std::pair(sizes[index], index); });
-  std::vector<uint64_t> loads(count);
-  for (size_t index : order) {
-    auto least = min_element(loads);
-    *least += sizes[index];
-    parts[least - loads.begin()].asked.kernels.push_back(kernels[index]);
-  }
-  return parts;
 }
 
 /// The linker puts the pieces' tables end to end, and takes the first of the weak names for the whole.
@@ -100,11 +69,15 @@ public:
       : target(target), wanted(wanted), settings(settings) {}
 
   Expected<std::vector<image::NativeCode>> run(Module& module, Decisions& decisions) {
-    bool isWhole = !settings.passes.printAfter.empty() || sharesState(module, wanted.kernels);
-    size_t count = isWhole ? 1 : std::clamp<size_t>(wanted.kernels.size(), 1, mostParts);
-    parts = divide(module, wanted.kernels, count);
-    for (Part& part : parts) part.asked.decisions = Decisions(decisions.isDetailed());
-    if (count > 1 || wanted.mayAddDistinct) {
+    Division division = divideKernels(module, wanted.kernels, !settings.passes.printAfter.empty(), wanted.allowance);
+    for (Division::Part& share : division.parts) {
+      Part& part = parts.emplace_back();
+      part.asked.kernels = std::move(share.kernels);
+      part.asked.decisions = Decisions(decisions.isDetailed());
+      part.isDeferred = share.isDeferred;
+    }
+    size_t count = parts.size();
+    if (count > 1 || wanted.mayAddDistinct || parts.front().isDeferred) {
       raw_string_ostream out(bitcode);
       // Some passes follow the order of a value's uses, and the code must not depend on the thread.
       WriteBitcodeToFile(module, out, /*ShouldPreserveUseListOrder=*/true);
@@ -120,6 +93,8 @@ public:
     std::vector<image::NativeCode> libraries;
     for (Piece Part::* piece : {&Part::asked, &Part::distinct})
       if (Error error = link(piece, libraries)) return error;
+    for (image::KernelCode& code : libraries.front().kernels)
+      if (wanted.allowance && !code.cpu.isDeferred) code.cpu.effort = division.efforts.lookup(code.name);
     collectDecisions(decisions);
     return libraries;
   }
@@ -133,12 +108,20 @@ private:
   void withCopy(Piece& piece, function_ref<void(Module&)> make) const {
     LLVMContext context;
     ContextErrors errors(context);
-    make(*cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "program"), context)));
+    auto names = to_vector(map_range(piece.kernels, [](const image::KernelInfo& kernel) { return StringRef(kernel.name); }));
+    make(*cantFail(readKernels(bitcode, names, context)));
     succeeds(errors.take(), piece);
   }
 
   void makePart(Part& part, Module& module, TargetMachine& machine) const {
     part.asked.code.variant = wanted.variant;
+    if (part.isDeferred) {
+      if (makeQuickly(part.asked, module, machine)) return;
+      // Only the optimised code's faults are the program's.
+      part.isDeferred = false;
+      part.asked = {std::move(part.asked.kernels), {}, Decisions(), {}, {}};
+      return withCopy(part.asked, [&](Module& fresh) { makePart(part, fresh, machine); });
+    }
     if (!optimise(part.asked, module, machine, settings)) return;
     for (auto [info, code] : zip(part.asked.kernels, part.asked.code.kernels))
       if (wanted.mayAddDistinct && image::hasEagerVariant(code)) part.distinct.kernels.push_back(info);
@@ -146,6 +129,22 @@ private:
     if (!part.distinct.kernels.empty())
       helper.emplace([&, own = std::shared_ptr(copyOf(machine))] { makeDistinct(part.distinct, *own); });
     generate(part.asked, module, machine);
+  }
+
+  bool makeQuickly(Piece& piece, Module& module, const TargetMachine& model) const {
+    BuildOptions options = settings.options;
+    options.optimise = false;
+    std::unique_ptr<TargetMachine> machine = copyOf(model);
+    machine->setOptLevel(CodeGenOptLevel::None);
+    if (!optimise(piece, module, *machine, {options, settings.passes, false, settings.keepsDebugInfo})) return false;
+    for (auto [info, code] : zip(piece.kernels, piece.code.kernels)) {
+      code.cpu.isDeferred = true;
+      // As the optimised code will have it.
+      if (!info.requiredSubGroupSize)
+        code.subGroupSize = settings.options.width ? settings.options.width : vectorUnitOf(model).registerBits / 32;
+    }
+    generate(piece, module, *machine);
+    return true;
   }
 
   void makeDistinct(Piece& piece, TargetMachine& machine) const {

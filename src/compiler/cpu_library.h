@@ -10,6 +10,8 @@ struct WantedLibrary {
   image::Variant variant;
   /// A second library then holds the kernels for which `image::hasEagerVariant` holds, if there are any.
   bool mayAddDistinct;
+  /// As in `image::Request`.
+  uint64_t allowance;
 };
 
 /// Requires: `completeFor` has run.

@@ -25,6 +25,8 @@ add_library(weft_host STATIC
   pool/transfer.cpp
   tuning/build_queue.cpp
   tuning/contest.cpp
+  tuning/effort.cpp
+  tuning/general_code.cpp
   tuning/launch_facts.cpp
   tuning/race.cpp
   tuning/tuner.cpp

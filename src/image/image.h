@@ -79,6 +79,10 @@ struct CpuCode {
   std::vector<uint32_t> readArguments{};
   /// In a variant: schedules near this one that may be faster, the likeliest first.
   std::vector<ScheduleChoice> alternatives{};
+  /// The code was made quickly, and a `Specialise` request for the kernel gives the optimised code.
+  bool isDeferred = false;
+  /// What optimising it has taken of `Request::allowance`.
+  uint64_t effort = 0;
 
   bool operator==(const CpuCode&) const = default;
 };

@@ -103,6 +103,8 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{36, &KernelCode::cpu, &CpuCode::steeringArguments},
     PartField{37, &KernelCode::cpu, &CpuCode::readArguments},
     PartField{38, &KernelCode::cpu, &CpuCode::alternatives},
+    PartField{39, &KernelCode::cpu, &CpuCode::isDeferred},
+    PartField{40, &KernelCode::cpu, &CpuCode::effort},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{
@@ -159,6 +161,7 @@ template <> inline constexpr auto schema<Request> = std::tuple{
     Field{20, &Request::translator},
     Field{21, &Request::isForFpga},
     Field{22, &Request::sourceFolder},
+    Field{23, &Request::allowance},
 };
 
 template <> inline constexpr auto schema<FileRead> = std::tuple{

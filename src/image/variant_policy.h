@@ -33,7 +33,7 @@ inline bool hasEagerVariant(const KernelCode& code) {
 /// for images that do not count their instructions.
 inline bool isTunable(const KernelCode& code) {
   const CpuCode& cpu = code.cpu;
-  return !code.hasRelaxedMaths && (cpu.instructionCount || cpu.gainsFromLocalSize ||
+  return !code.hasRelaxedMaths && !cpu.isDeferred && (cpu.instructionCount || cpu.gainsFromLocalSize ||
                                    cpu.gainsFromDistinctBuffers || cpu.streamedBytes);
 }
 

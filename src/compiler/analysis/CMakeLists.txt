@@ -1,5 +1,6 @@
 weft_add_compiler_library(weft_analysis
   accesses.cpp
+  call_graph.cpp
   checks.cpp
   column_walks.cpp
   control_plan.cpp

@@ -19,6 +19,7 @@ weft_add_compiler_library(weft_frontend
   options.cpp
   program_limits.cpp
   read_ir.cpp
+  read_kernels.cpp
   recording_file_system.cpp
   repairs.cpp
   respeller.cpp

@@ -75,14 +75,6 @@ Error checkPrivateVariables(const Function& function, uint64_t most, TypeSizes& 
 
 } // namespace
 
-std::vector<uint64_t> inlinedSizes(const Module& module, ArrayRef<image::KernelInfo> kernels) {
-  InlinedSizes sizes;
-  std::vector<uint64_t> result;
-  for (const image::KernelInfo& kernel : kernels)
-    result.push_back(sizes.of(*module.getFunction(kernel.name)));
-  return result;
-}
-
 Error checkVariableSizes(const Module& module) {
   TypeSizes typeSizes(module.getDataLayout());
   if (Error error = checkVariables(module, typeSizes)) return error;
@@ -93,8 +85,9 @@ Error checkVariableSizes(const Module& module) {
 }
 
 Error checkInlinedSizes(const Module& module, ArrayRef<image::KernelInfo> kernels) {
-  for (auto [kernel, size] : zip(kernels, inlinedSizes(module, kernels)))
-    if (size > limits::instructions.value())
+  InlinedSizes sizes;
+  for (const image::KernelInfo& kernel : kernels)
+    if (sizes.of(*module.getFunction(kernel.name)) > limits::instructions.value())
       return createStringError("with its calls inlined, kernel '" + kernel.name + "' exceeds " +
                                limits::instructions.describe());
   return Error::success();

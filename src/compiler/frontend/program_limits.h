@@ -8,9 +8,6 @@
 
 namespace weft::compiler {
 
-/// The instructions of each kernel, with all of its calls inlined.
-std::vector<uint64_t> inlinedSizes(const llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);
-
 /// Refuses a whole program with variables that are too large.
 llvm::Error checkVariableSizes(const llvm::Module& module);
 /// Refuses a kernel that would be too large with all of its calls inlined. It takes time in proportion to the

@@ -4,6 +4,7 @@
 #include "host/code/native_code.h"
 #include "host/host_device.h"
 #include "host/pool/thread_pool.h"
+#include "host/tuning/effort.h"
 #include "runtime/objects/error.h"
 
 namespace weft::cpu {
@@ -36,6 +37,8 @@ public:
                                          const PartitionType& type) override {
     return subDevices(divideByDomain(share(), domain), type);
   }
+
+  void address(image::Request& request) const override { request.allowance = optimisingAllowance(); }
 
   Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) override {
     image::NativeCode code = obtainGeneralCode(image, binary);

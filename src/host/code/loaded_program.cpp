@@ -4,7 +4,7 @@
 #include "host/launch/launch.h"
 #include "host/launch/partition.h"
 #include "host/launch/recorded_launch.h"
-#include "host/tuning/variants.h"
+#include "host/tuning/general_code.h"
 #include "image/native_target.h"
 #include "runtime/objects/kernel.h"
 
@@ -18,29 +18,30 @@ public:
   /// `owner` holds `library`.
   CpuKernel(DeviceProgram& owner, const image::Image& image, VariantSource source,
             const NativeLibrary& library)
-      : owner_(owner), variants_(image, std::move(source), library) {}
+      : owner_(owner), general_(image, std::move(source), library) {}
 
-  void recall() { variants_.recall(); }
+  void recall() { general_.recall(); }
 
-  const image::KernelCode& code() const override { return variants_.general().code; }
+  const image::KernelCode& code() const override { return general_.ofImage(); }
+  const image::KernelCode& optimisedCode() override { return general_.optimised().general().code; }
 
-  Extent chooseLocalSize(const Device& device, const NdRange& range) const override {
-    return defaultLocalSize(range.globalSize, variants_.general().code, device.limits().computeUnits);
+  Extent chooseLocalSize(const Device& device, const NdRange& range) override {
+    return defaultLocalSize(range.globalSize, optimisedCode(), device.limits().computeUnits);
   }
 
   std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
                                      const NdRange& range) override {
-    return makeLaunch(owner_, variants_, cost_, kernel, range, device);
+    return makeLaunch(owner_, general_.forLaunch(itemCount(range.globalSize)), cost_, kernel, range, device);
   }
 
   Ref<RecordedCommand> recordLaunch(const Device& device, const Kernel& kernel,
                                     const NdRange& range) override {
-    return makeRecordedLaunch(variants_, cost_, kernel, range, device);
+    return makeRecordedLaunch(general_.optimised(), cost_, kernel, range, device);
   }
 
 private:
   DeviceProgram& owner_;
-  Variants variants_;
+  GeneralCode general_;
   CostEstimate cost_;
 };
 

@@ -20,8 +20,8 @@ struct Selection {
 /// relaxed maths. One that the image holds is used at once. All others are the tuner's business.
 class Variants {
 public:
-  /// `library` is the general code of `image`, and must outlive this.
-  Variants(const image::Image& image, VariantSource source, const NativeLibrary& library);
+  /// `library` is that of `image`, and must outlive this. `general` is its code, or takes the place of that.
+  Variants(const image::Image& image, VariantSource source, const NativeLibrary& library, LoadedKernel general);
 
   const LoadedKernel& general() const { return general_; }
 

@@ -52,6 +52,7 @@ image::Response compile(image::Request request, Urgency urgency) {
   if (request.target.empty()) request.target = image::hostTarget();
   // It is part of the key, and such a build is never stored, so it always reaches the compiler.
   request.dumpDirectory = environmentVariable("WEFT_DUMP");
+  if (!request.dumpDirectory.empty()) request.allowance = 0;
   uint64_t start = monotonicTime();
   std::string program = compilerPath();
   CacheEntry entry(request, identityOf(program));
@@ -70,7 +71,7 @@ image::Response compile(image::Request request, Urgency urgency) {
     return std::move(*cached);
   }
 
-  request.workingDirectory = workingDirectory();
+  if (request.workingDirectory.empty()) request.workingDirectory = workingDirectory();
   image::Response response;
   try {
     response = turn->ask(program, request);

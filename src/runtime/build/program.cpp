@@ -1,6 +1,7 @@
 #include "runtime/build/program.h"
 
 #include "base/os/process.h"
+#include "base/os/threads.h"
 #include "image/serialise.h"
 #include "runtime/build/compiler.h"
 #include "runtime/build/debug_source.h"
@@ -167,6 +168,7 @@ void Program::buildDesigns() {
 }
 
 std::shared_ptr<const Binary> Program::executableBinary() {
+  awaitBuild();
   if (!hasCode()) buildDesigns();
   std::lock_guard lock(mutex_);
   for (const Build& build : builds_)
@@ -174,12 +176,10 @@ std::shared_ptr<const Binary> Program::executableBinary() {
   throw Error(CL_INVALID_PROGRAM_EXECUTABLE);
 }
 
-/// Runs `action` on a fresh `Build` for each device, without the lock, so that queries stay quick.
-template <class Action>
-BuildResult Program::rebuild(std::span<Device* const> devices, const std::string& options, Action action) {
+std::vector<Build> Program::claim(std::span<Device* const> devices, const std::string& options) {
+  awaitBuild();
   std::vector<Build> results(devices.size());
-  {
-    std::lock_guard lock(mutex_);
+  std::lock_guard lock(mutex_);
     require(kernelCount_ == 0, CL_INVALID_OPERATION);
     for (size_t i = 0; i < devices.size(); ++i) {
       const Build& previous = builds_[indexOf(*devices[i])];
@@ -192,7 +192,10 @@ BuildResult Program::rebuild(std::span<Device* const> devices, const std::string
       builds_[indexOf(*device)].status = CL_BUILD_IN_PROGRESS;
       builds_[indexOf(*device)].executable = {};
     }
-  }
+  return results;
+}
+
+BuildResult Program::complete(std::vector<Build> results, const Action& action) {
   BuildResult overall = BuildResult::Success;
   for (Build& build : results) {
     BuildResult result = BuildResult::Failure;
@@ -217,6 +220,39 @@ BuildResult Program::build(std::span<Device* const> devices, const std::string& 
     if (build.binary->image.kind == image::ImageKind::Executable) return adopt(build, build.binary);
     return runCompiler(build, linkRequest({build.binary->bytes}, {}));
   });
+}
+
+bool Program::startBuild(std::span<Device* const> devices, const std::string& options,
+                         std::function<void()> done) {
+  auto accepts = [&](Device* device) {
+    Build trial;
+    trial.device = device;
+    trial.options = options;
+    return acceptsOptions(trial);
+  };
+  if (!hasCode() || !compilerIsAvailable() || !std::ranges::all_of(devices, accepts)) return false;
+  image::Request request = codeRequest(image::Action::Build, options);
+  request.workingDirectory = workingDirectory();
+  using Work = std::function<void()>;
+  auto work = std::make_unique<Work>([self = Ref(this), request = std::move(request), done = std::move(done),
+                                      results = claim(devices, options)]() mutable {
+    self->complete(std::move(results), [&](Build& build) { return runCompiler(build, request); });
+    self->buildingIn_ = 0;
+    futexWake(self->buildingIn_);
+    done();
+  });
+  buildingIn_ = processId();
+  auto run = [](void* own) -> void* {
+    (*std::unique_ptr<Work>(static_cast<Work*>(own)))();
+    return nullptr;
+  };
+  if (Work* own = work.release(); !startDetached("weft-build", run, own)) run(own);
+  return true;
+}
+
+void Program::awaitBuild() const {
+  for (int32_t process = buildingIn_; process != 0 && process == processId(); process = buildingIn_)
+    futexWait(buildingIn_, process);
 }
 
 BuildResult Program::compile(std::span<Device* const> devices, const std::string& options,

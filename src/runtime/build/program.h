@@ -5,6 +5,7 @@
 #include "runtime/objects/context.h"
 #include "runtime/objects/device.h"
 
+#include <functional>
 #include <optional>
 
 namespace weft {
@@ -59,6 +60,11 @@ public:
 
   /// These throw CL_INVALID_OPERATION while the program has kernels or is being built.
   BuildResult build(std::span<Device* const> devices, const std::string& options);
+  /// As `build`, but on another thread, which then calls `done`. Returns false, having done nothing, if there is no
+  /// compiling to wait for or the options are at fault.
+  bool startBuild(std::span<Device* const> devices, const std::string& options, std::function<void()> done);
+  /// Waits for such a build, if there is one.
+  void awaitBuild() const;
   BuildResult compile(std::span<Device* const> devices, const std::string& options,
                       const std::vector<image::Header>& headers);
   BuildResult link(Device& device, const std::string& options, std::vector<std::string> images);
@@ -73,8 +79,14 @@ private:
   bool hasCode() const { return source_ || spirv_; }
   image::Request codeRequest(image::Action action, const std::string& options,
                              std::vector<image::Header> headers = {}) const;
-  template <class Action>
-  BuildResult rebuild(std::span<Device* const> devices, const std::string& options, Action action);
+  using Action = std::function<BuildResult(Build&)>;
+  /// Marks the devices' builds as in progress, and returns those that are to replace them.
+  std::vector<Build> claim(std::span<Device* const> devices, const std::string& options);
+  /// Runs `action` on each, without the lock, so that queries stay quick.
+  BuildResult complete(std::vector<Build> results, const Action& action);
+  BuildResult rebuild(std::span<Device* const> devices, const std::string& options, const Action& action) {
+    return complete(claim(devices, options), action);
+  }
 
   Ref<Context> context_;
   std::vector<Device*> devices_;
@@ -88,6 +100,8 @@ private:
   std::optional<image::SpirvModule> spirv_;
   std::vector<Build> builds_;
   size_t kernelCount_ = 0;
+  /// The process in which `startBuild` is at work, which after a fork is not this one; or zero.
+  std::atomic<int32_t> buildingIn_ = 0;
 };
 
 } // namespace weft

@@ -30,6 +30,8 @@ std::string keyOf(image::Request request, std::string_view compilerIdentity) {
   request.workingDirectory.clear();
   // So is this, where it matters.
   request.sourceFolder.clear();
+  // Any image will do, whichever of its kernels were deferred.
+  request.allowance = request.allowance != 0;
   return hashOfParts({encode(request), hostFingerprint(), image::buildId(), compilerIdentity}).hex();
 }
 
