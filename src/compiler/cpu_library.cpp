@@ -94,7 +94,7 @@ public:
     for (Piece Part::* piece : {&Part::asked, &Part::distinct})
       if (Error error = link(piece, libraries)) return error;
     for (image::KernelCode& code : libraries.front().kernels)
-      if (wanted.allowance && !code.cpu.isDeferred) code.cpu.effort = division.efforts.lookup(code.name);
+      if (wanted.allowance) code.cpu.effort = division.efforts.lookup(code.name);
     collectDecisions(decisions);
     return libraries;
   }

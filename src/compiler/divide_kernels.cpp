@@ -107,8 +107,7 @@ Division divideKernels(Module& module, ArrayRef<image::KernelInfo> kernels, bool
                        uint64_t allowance) {
   Division division;
   division.parts = {{kernels, false}};
-  // A lone kernel is built to be launched.
-  if (kernels.size() < 2 || needsOnePart) return division;
+  if (kernels.empty() || needsOnePart || (kernels.size() == 1 && !allowance)) return division;
   Grouper grouper(module);
   uint64_t total = 0;
   for (const image::KernelInfo& kernel : kernels) total += division.efforts[kernel.name] = grouper.add(kernel);

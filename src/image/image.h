@@ -81,7 +81,7 @@ struct CpuCode {
   std::vector<ScheduleChoice> alternatives{};
   /// The code was made quickly, and a `Specialise` request for the kernel gives the optimised code.
   bool isDeferred = false;
-  /// What optimising it has taken of `Request::allowance`.
+  /// What optimising it takes of `Request::allowance`.
   uint64_t effort = 0;
 
   bool operator==(const CpuCode&) const = default;

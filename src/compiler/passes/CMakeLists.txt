@@ -17,6 +17,8 @@ weft_add_compiler_library(weft_passes
   finish/prefetch_columns.cpp
   finish/reciprocal_roots.cpp
   finish/relax_alignment.cpp
+  finish/shorten_chains.cpp
+  finish/ternary_logic.cpp
   finish/widen_masks.cpp
   prepare/answer_fma.cpp
   prepare/collectives.cpp

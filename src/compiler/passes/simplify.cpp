@@ -53,10 +53,10 @@ bool hasManyBranchingStores(Function& function, Lowering& lowering) {
   });
 }
 
-bool isScalar(const Region& region) { return region.schedule.isScalar(); }
+bool hasScalarBody(const Region& region) { return region.schedule.hasScalarBody(); }
 
 bool hasScalarLoops(const Region& region, Lowering& lowering) {
-  return isScalar(region) && lowering.options.optimise && !isHuge(*region.function) &&
+  return hasScalarBody(region) && lowering.options.optimise && !isHuge(*region.function) &&
          !lowering.optimiser.analyses().getResult<LoopAnalysis>(*region.function).empty();
 }
 
@@ -141,7 +141,7 @@ void simplifyBodies(Kernel& kernel, Lowering& lowering) {
 }
 
 void simplifyEntry(Kernel& kernel, Lowering& lowering) {
-  finish(*kernel.function, any_of(kernel.regions, isScalar), lowering);
+  finish(*kernel.function, any_of(kernel.regions, hasScalarBody), lowering);
 }
 
 Error simplifyRoutines(Lowering& lowering) {

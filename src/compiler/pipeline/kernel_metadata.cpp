@@ -31,6 +31,7 @@ void forEachField(Region& record, auto field) {
   WEFT_FIELD(schedule.runsOnce);
   WEFT_FIELD(schedule.rows);
   WEFT_FIELD(schedule.jammedWidth);
+  WEFT_FIELD(schedule.runsLoneItems);
   WEFT_FIELD(jammed);
   WEFT_FIELD(main);
   WEFT_FIELD(masked);

@@ -42,8 +42,10 @@ struct RegionSchedule {
   /// If above 1, a third body runs this many rows at once, with `jammedWidth` work-items of each.
   unsigned rows = 1;
   unsigned jammedWidth = 0;
+  /// Beside the vector bodies, the scalar region runs a work-item that is alone in its vector.
+  bool runsLoneItems = false;
 
-  bool isScalar() const { return !maskedWidth && !runsOnce; }
+  bool hasScalarBody() const { return (!maskedWidth && !runsOnce) || runsLoneItems; }
 };
 
 } // namespace weft::compiler

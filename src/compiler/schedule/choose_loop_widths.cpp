@@ -81,7 +81,7 @@ void chooseLoopWidths(Kernel& kernel, Lowering& lowering) {
   if (kernel.forcedWidth == 1 || choice.loops == image::Switch::Off) return;
   bool hasAny = false;
   for (const Region& region : kernel.regions) {
-    if (!region.schedule.isScalar() || isHuge(*region.function)) continue;
+    if (!region.schedule.hasScalarBody() || isHuge(*region.function)) continue;
     for (Loop* loop :
          lowering.optimiser.analyses().getResult<LoopAnalysis>(*region.function).getLoopsInPreorder())
       hasAny |= choose(*loop, lowering);

@@ -21,6 +21,9 @@ constexpr unsigned mostRegistersPerValue = 8;
 constexpr unsigned mostRegistersWithoutLoops = 4;
 /// Bodies are kept to about this many machine instructions by giving each value fewer registers.
 constexpr unsigned largestBody = 1500;
+/// Or to this many, in a masked body alone, where each doubling gains as much as it does in a long chain.
+constexpr unsigned largestChainedBody = 4000;
+constexpr double worthEnlarging = 0.85;
 /// A larger region has a masked body only: a second copy would double its build time and gain little.
 constexpr unsigned largestCopiedRegion = 1500;
 /// So has one that is short but grows as large, since each of its accesses becomes one for each lane.
@@ -54,6 +57,17 @@ unsigned maskedWidthFor(const WidthChoice& choice, const Kernel& kernel) {
   bool mayBeNarrow = rows.isTiled && !rows.fusesGroups && !kernel.localSize[rows.dimension] &&
                      !kernel.subGroupWidth && !kernel.forcedWidth;
   return mayBeNarrow ? std::min(choice.nativeWidth, abi::narrowGroup) : choice.nativeWidth;
+}
+
+/// Kernels that are written for CPUs give each work-item a block of its own to loop over, and come in groups of
+/// one. A vector with one active lane takes several times as long over that as scalar code.
+bool mayComeAlone(const ShapeAnalysis& shapes, const Kernel& kernel, Lowering& lowering, unsigned width) {
+  if (kernel.schedule.fusesGroups || kernel.schedule.isTiled || kernel.localSize[0] || kernel.fixedWidth() ||
+      all_of(shapes.loops(), std::mem_fn(&Loop::isInnermost)))
+    return false;
+  return CostModel(shapes, lowering).shareOfMemory(width, [&](const Instruction& access) {
+    return classifyAccess(access, shapes).pattern >= AccessPattern::Strided;
+  }) >= 0.5;
 }
 
 struct Verdict {
@@ -91,9 +105,11 @@ Verdict judge(Function& region, const Kernel& kernel, Lowering& lowering) {
   std::string reason =
       formatv("vectorised, {0} lanes: {1:f1} cycles for a work-item, against {2:f1} in scalar code",
               choice.width, choice.cost, choice.scalarCost);
-  if (!isLarge && accessesByLane(shapes, lowering.unit) * choice.nativeWidth <= mostCopiedLaneAccesses)
-    return {{choice.width, maskedWidthFor(choice, kernel)}, reason, Cause::None, &shapes};
-  return {{0, choice.width},
+  bool isLone = !isLarge && mayComeAlone(shapes, kernel, lowering, choice.width);
+  if (isLone) reason += "; a lone work-item runs scalar code";
+  if (!isLarge && !choice.isEnlarged && accessesByLane(shapes, lowering.unit) * choice.nativeWidth <= mostCopiedLaneAccesses)
+    return {{.width = choice.width, .maskedWidth = maskedWidthFor(choice, kernel), .runsLoneItems = isLone}, reason, Cause::None, &shapes};
+  return {{.width = 0, .maskedWidth = choice.width, .runsLoneItems = isLone},
           reason,
           Cause::None,
           &lowering.optimiser.shapes(region, {kernel.schedule.dimension, false})};
@@ -132,14 +148,20 @@ WidthChoice chooseWidth(const ShapeAnalysis& shapes, const Kernel& kernel, Lower
   if (kernel.subGroupWidth) native = kernel.subGroupWidth;
   if (unsigned forcedWidth = kernel.fixedWidth())
     return {forcedWidth, std::min(native, forcedWidth), costs.total(forcedWidth), choice.scalarCost};
-  unsigned registers =
-      std::clamp<unsigned>(largestBody / sizeWithRoutines(shapes.function()), 1,
-                           shapes.loops().empty() ? mostRegistersWithoutLoops : mostRegistersPerValue);
-  unsigned widest =
-      std::min(widestRow, registers * std::max(native, registers > 1 ? lowering.unit.registerBits / 32 : 1));
+  uint64_t size = sizeWithRoutines(shapes.function());
+  auto widestWithin = [&](unsigned body) {
+    unsigned registers = std::clamp<unsigned>(
+        body / size, 1, shapes.loops().empty() ? mostRegistersWithoutLoops : mostRegistersPerValue);
+    return std::min(widestRow, registers * std::max(native, registers > 1 ? lowering.unit.registerBits / 32 : 1));
+  };
+  unsigned usual = widestWithin(largestBody);
+  unsigned widest = shapes.loops().empty() ? usual : widestWithin(largestChainedBody);
   for (unsigned width = native; width <= widest; width *= 2) {
+    if (width > usual && width != 2 * choice.width) break;
     double cost = costs.total(width);
-    if (cost >= (choice.width == 1 ? worthVectorising : worthWidening) * choice.cost) continue;
+    if (cost >= (choice.width == 1 ? worthVectorising : width > usual ? worthEnlarging : worthWidening) * choice.cost)
+      continue;
+    choice.isEnlarged = width > usual;
     choice.width = width;
     choice.cost = cost;
   }

@@ -12,6 +12,8 @@ struct WidthChoice {
   /// Cycles for a work-item.
   double cost;
   double scalarCost;
+  /// It is wider than its size would otherwise allow.
+  bool isEnlarged = false;
 };
 
 /// For the code that `shapes` describes, which is all or part of `kernel`.

@@ -11,6 +11,8 @@ struct CostTable {
   double scalar = 0.3;
   /// Two or three vector units.
   double vector = 0.4;
+  /// The same for integers.
+  double integerVector = 0.4;
   /// One unit crosses the lanes of a register.
   double shuffle = 1;
   /// Two loads and one store in a cycle.
@@ -81,6 +83,7 @@ struct CostTable {
   // Latencies. Any other operation takes one cycle.
   double loadLatency = 6;
   double floatLatency = 4;
+  double integerVectorLatency = 1;
   /// Also of a comparison of floats.
   double multiplyLatency = 3;
   /// A slow operation's latency, as a multiple of its throughput.
@@ -89,6 +92,8 @@ struct CostTable {
   double divergentTurnLatency = 2;
   /// The share of a long path through one iteration that the core cannot overlap with the next iteration.
   double exposedLatency = 0.25;
+  /// The operations that a core can hold waiting. It overlaps less and less of an iteration that has more.
+  double window = 100;
   /// If the divider is busy for this share of what an iteration's other work takes, that hides behind it.
   double dividerBound = 0.75;
 
@@ -126,9 +131,12 @@ struct CostTable {
 constexpr CostTable costTableFor(CpuFamily family) {
   CostTable table;
   switch (family) {
+  case CpuFamily::Zen5:
+    table.integerVector = 0.3;
+    table.integerVectorLatency = 2;
+    [[fallthrough]];
   case CpuFamily::Zen3:
   case CpuFamily::Zen4:
-  case CpuFamily::Zen5:
     table.gatherLane = 1.0;
     table.scatterLane = 2.5;
     break;

@@ -41,13 +41,12 @@ std::optional<double> slowOperationCost(const Instruction& instruction, const Co
   return {};
 }
 
-double latencyOf(const Instruction& instruction, const CostTable& table) {
+double latencyOf(const Instruction& instruction, const CostTable& table, unsigned width) {
   if (std::optional<double> slow = slowOperationCost(instruction, table)) return table.slowLatency * *slow;
   if (isa<LoadInst>(instruction)) return table.loadLatency;
   if (isa<PHINode, BitCastInst, FreezeInst, GetElementPtrInst>(instruction)) return 0;
   if (instruction.getType()->isFPOrFPVectorTy() && !isa<SelectInst>(instruction)) return table.floatLatency;
-  return instruction.getOpcode() == Instruction::Mul || isa<FCmpInst>(instruction) ? table.multiplyLatency
-                                                                                   : 1;
+  return instruction.getOpcode() == Instruction::Mul || isa<FCmpInst>(instruction) ? table.multiplyLatency : width > 1 ? table.integerVectorLatency : 1;
 }
 
 /// The widest type that the operation works on.
@@ -63,6 +62,12 @@ Type* operationType(const Instruction& instruction) {
 bool hasSubscript(const Instruction& instruction) {
   return isa<ExtractElementInst, InsertElementInst>(instruction) &&
          !isa<Constant>(instruction.getOperand(instruction.getNumOperands() - 1));
+}
+
+bool foldsIntoTernaryLogic(const Instruction& instruction) {
+  auto isLogic = [](const User* operation) { return cast<Instruction>(operation)->isBitwiseLogicOp(); };
+  return isLogic(&instruction) && instruction.getType()->getScalarSizeInBits() >= 32 && instruction.hasOneUse() &&
+         isLogic(instruction.user_back());
 }
 
 bool onlyFormsAddresses(const Instruction& instruction) {
@@ -238,10 +243,12 @@ double CostModel::instructionCost(const Instruction& instruction, unsigned width
     return (lanes > 1 ? table.shuffle : table.vector) * registers;
   if (shape.guessed && width > 1 && !isLinear(instruction, shapes))
     return table.guessOperations * table.scalar;
-  return lanes > 1 || !type->isIntegerTy() ? table.vector * registers : table.scalar;
+  if (lanes == 1 && type->isIntegerTy()) return table.scalar;
+  if (unit.hasMaskRegisters && foldsIntoTernaryLogic(instruction)) return 0;
+  return (type->isIntOrIntVectorTy() ? table.integerVector : table.vector) * registers;
 }
 
-double CostModel::spillCost(const Loop& loop, unsigned width) const {
+double CostModel::spillCost(const Loop& loop, unsigned width, double forwardedShare) const {
   // The peak number of registers that the loop's own values hold, taking its blocks as one straight line.
   // Values from outside are left out: they can be operands in memory.
   const ControlPlan& plan = shapes.control();
@@ -269,7 +276,8 @@ double CostModel::spillCost(const Loop& loop, unsigned width) const {
   }
   double needed = carried + table.liveTemporaries * (peak - carried) + table.scratchRegisters;
   return std::max(0.0, needed - unit.registerCount) * (table.load + table.store) +
-         std::max(0.0, carried + table.scratchRegisters - unit.registerCount) * table.storeForwarding;
+         std::max(0.0, carried + table.scratchRegisters - unit.registerCount) * table.storeForwarding *
+ forwardedShare;
 }
 
 double CostModel::chainLatency(const Loop& loop, unsigned width) const {
@@ -287,7 +295,7 @@ double CostModel::chainLatency(const Loop& loop, unsigned width) const {
       for (const Value* operand : instruction.operands())
         if (auto found = ready.find(operand); found != ready.end())
           start = std::max(start.value_or(0), found->second);
-      if (start) ready[&instruction] = *start + latencyOf(instruction, table);
+      if (start) ready[&instruction] = *start + latencyOf(instruction, table, width);
     }
   }
   double longest = width > 1 && plan.diverges(&loop) ? table.divergentTurnLatency : 1;
@@ -296,7 +304,7 @@ double CostModel::chainLatency(const Loop& loop, unsigned width) const {
   return longest;
 }
 
-double CostModel::pathLatency(const Loop* loop) const {
+double CostModel::pathLatency(const Loop* loop, unsigned width) const {
   const ControlPlan& plan = shapes.control();
   double typical = loop ? frequencies[plan.indexOf(loop->getHeader())] : 1;
   DenseMap<const Value*, double> ready;
@@ -312,7 +320,7 @@ double CostModel::pathLatency(const Loop* loop) const {
       double start = 0;
       for (const Value* operand : instruction.operands()) start = std::max(start, ready.lookup(operand));
       longest = std::max(longest, ready[&instruction] =
-                                      start + std::min(latencyOf(instruction, table), table.floatLatency));
+                                      start + std::min(latencyOf(instruction, table, width), table.floatLatency));
     }
   }
   return divider > table.dividerBound * table.vector * ready.size() ? 0 : longest;
@@ -349,14 +357,18 @@ double CostModel::total(unsigned width) const {
     for (const Instruction& instruction : *step.block)
       cost += runs[index] * instructionCost(instruction, width);
   }
-  double sum = costs[nullptr] + table.exposedLatency * pathLatency(nullptr);
+  double sum = costs[nullptr] + table.exposedLatency * pathLatency(nullptr, width);
   for (const Loop* loop : shapes.loops().getLoopsInPreorder()) {
     double cost = costs[loop];
     double iterations = runs[plan.indexOf(loop->getHeader())];
-    if (loop->isInnermost())
-      cost =
-          std::max(cost + iterations * (spillCost(*loop, width) + table.exposedLatency * pathLatency(loop)),
-                   iterations * chainLatency(*loop, width));
+    if (loop->isInnermost() && iterations > 0) {
+      double operations = cost / iterations / table.vector;
+      double path = pathLatency(loop, width);
+      // In a long iteration, waits no longer add to the other work: the longer of the two counts.
+      double share = width > 1 ? std::min(table.window / operations, 1.0) : 1;
+      cost = std::max({cost + iterations * (spillCost(*loop, width, share) + share * table.exposedLatency * path),
+                       iterations * chainLatency(*loop, width), iterations * path * (1 - share)});
+    }
     if (auto found = rowVectorEntries.find(loop); width == 1 && found != rowVectorEntries.end())
       cost = cost / table.rowVectorGain + found->second * table.rowVectorEntry;
     sum += cost;

@@ -39,10 +39,10 @@ private:
   /// Whether so many lanes, each on a line of its own, would evict each other.
   bool crowdsCache(const llvm::Instruction& access, unsigned width) const;
   double accessCost(const llvm::Instruction& access, unsigned width) const;
-  double spillCost(const llvm::Loop& loop, unsigned width) const;
+  double spillCost(const llvm::Loop& loop, unsigned width, double forwardedShare) const;
   double chainLatency(const llvm::Loop& loop, unsigned width) const;
   /// Of the longest path through one iteration of a loop, or through the code outside all loops.
-  double pathLatency(const llvm::Loop* loop) const;
+  double pathLatency(const llvm::Loop* loop, unsigned width) const;
   double callCost(const llvm::CallInst& call, unsigned width) const;
 
   const ShapeAnalysis& shapes;

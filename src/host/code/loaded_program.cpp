@@ -31,7 +31,7 @@ public:
 
   std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
                                      const NdRange& range) override {
-    return makeLaunch(owner_, general_.forLaunch(itemCount(range.globalSize)), cost_, kernel, range, device);
+    return makeLaunch(owner_, general_.forLaunch(kernel, range), cost_, kernel, range, device);
   }
 
   Ref<RecordedCommand> recordLaunch(const Device& device, const Kernel& kernel,

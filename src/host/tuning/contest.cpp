@@ -12,12 +12,19 @@ constexpr size_t mostTried = 8;
 /// time.
 constexpr uint64_t kernelTimePerAlternative = 6;
 
+/// Whether a variant on these is likely to be much faster, and is not just the way to other schedules.
+bool saysMuch(const image::Variant& facts, bool gainsFromDistinctBuffers) {
+  return facts.localSize[0] || facts.globalSize[0] || !facts.integers.empty() || facts.streamsOutput ||
+         (facts.distinctBuffers && gainsFromDistinctBuffers);
+}
+
 } // namespace
 
-bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds) const {
+bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds, const image::CpuCode& general) const {
   if (isRetired || search.proposed.empty() || nanoseconds < floor) return false;
   if (search.tried.empty())
-    return nanoseconds >= std::max(image::hotMilliseconds * 1'000'000, buildNanoseconds / 2) / waste;
+    return nanoseconds >= std::max(image::hotMilliseconds * 1'000'000,
+                                   saysMuch(search.facts, general.gainsFromDistinctBuffers) ? buildNanoseconds / 2 : kernelTimePerAlternative * buildNanoseconds) / waste;
   return hasRaceableLaunch &&
          nanoseconds >= kernelTimePerAlternative * buildNanoseconds * search.tried.size();
 }

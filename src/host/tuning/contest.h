@@ -33,7 +33,7 @@ public:
                          search.waiting.empty());
   }
   /// Whether the launches have taken long enough for the next order.
-  bool deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds) const;
+  bool deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds, const image::CpuCode& general) const;
   Choice takeOrder();
   /// `code` is empty if the build has failed.
   void receive(Choice choice, std::optional<image::NativeCode> code, bool races);
@@ -58,7 +58,7 @@ public:
   uint64_t floor = 0;
   /// The most that a launch was expected to take in all.
   uint64_t promised = 0;
-  /// The general code has this many lanes for each that these launches fill, so a variant saves more.
+  /// The general code has this many lanes for each that the largest launch fills, so a variant saves more.
   uint64_t waste = 1;
   uint64_t launches = 0;
   uint64_t mostItems = 0;

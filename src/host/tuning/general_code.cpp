@@ -1,8 +1,12 @@
 #include "host/tuning/general_code.h"
 
+#include "base/os/process.h"
+#include "host/tuning/build_queue.h"
 #include "host/tuning/effort.h"
 #include "image/native_target.h"
 #include "runtime/build/specialise.h"
+#include "runtime/cache/cache_folder.h"
+#include "runtime/cache/sealed_files.h"
 #include "runtime/objects/error.h"
 
 namespace weft::host {
@@ -10,53 +14,134 @@ namespace {
 
 /// Deferred code runs about so many instructions in a twentieth of a millisecond.
 constexpr uint64_t mostDeferredWork = 200'000;
+/// Code on a launch's facts is faster, and quicker to build. A kernel whose facts change more often than this gets
+/// code for any launch.
+constexpr size_t mostKindsOfLaunch = 2;
+/// A program's only kernel is about to be launched. One that takes this much is optimised meanwhile.
+constexpr uint64_t leastEffortAhead = 100'000;
+
+/// While such a build runs, its state is the id of the process, which a child of a fork does not wait for.
+constexpr int32_t notBegun = 0;
+constexpr int32_t notNeeded = -1;
+
+class BuildAhead final : public BackgroundBuild {
+public:
+  BuildAhead(VariantSource source, std::shared_ptr<std::atomic<int32_t>> state) : BackgroundBuild(0), source_(std::move(source)), state_(std::move(state)) {}
+
+  uint64_t priority() const override { return UINT64_MAX; }
+  /// The cache takes the result. This is no tuning, and so takes none of its time.
+  uint64_t run() override {
+    if (int32_t expected = notBegun; !state_->compare_exchange_strong(expected, processId())) return 0;
+    try {
+      specialise(*source_.binary, {{}, source_.kernel, source_.target}, Urgency::Background);
+    } catch (const std::exception&) {
+      // NOLINT(bugprone-empty-catch): the first launch tries again.
+    }
+    *state_ = notNeeded;
+    futexWake(*state_);
+    return 0;
+  }
+
+private:
+  VariantSource source_;
+  std::shared_ptr<std::atomic<int32_t>> state_;
+};
+
+LoadedKernel asGeneral(LoadedKernel kernel) {
+  // Its variants must keep the size too.
+  kernel.code.cpu.gainsFromLocalSize |= kernel.variant.localSize[0] != 0;
+  return kernel;
+}
 
 } // namespace
 
+GeneralCode::Optimised::Optimised(const image::NativeCode& code, const VariantSource& source,
+                                  const NativeLibrary& library)
+    : loaded(code, library, source.kernel), variants({}, source, library, asGeneral(loaded.kernel)) {}
+
 GeneralCode::GeneralCode(const image::Image& image, VariantSource source, const NativeLibrary& library)
-    : source_(std::move(source)), library_(library), first_(image, source_, library, library.kernel(source_.kernel)) {
-  borrowEffort(ofImage().cpu.effort);
+    : source_(std::move(source)), library_(library), first_(image, source_, library, library.kernel(source_.kernel)),
+      isAlone_(image.kernels.size() == 1) {
+  if (!ofImage().cpu.isDeferred) borrowEffort(ofImage().cpu.effort);
 }
 
 void GeneralCode::recall() {
   first_.recall();
   if (!ofImage().cpu.isDeferred) return;
   std::lock_guard lock(mutex_);
-  if (!std::exchange(hasRecalled_, true)) load(Urgency::OnlyIfCached);
+  if (std::exchange(hasRecalled_, true)) return;
+  asked_ = image::decodeSearches(readSealed(cacheFolder(), source_.recordName("deferred")).value_or(""));
+  for (const image::Search& search : asked_) load(search.facts, Urgency::OnlyIfCached);
+  if (!asked_.empty() || !isAlone_ || ofImage().cpu.effort < leastEffortAhead || !compilerIsAvailable()) return;
+  remember({});
+  ahead_ = std::make_shared<std::atomic<int32_t>>(notBegun);
+  queueBuild(std::make_unique<BuildAhead>(source_, ahead_));
 }
 
-Variants& GeneralCode::forFirstLaunches(uint64_t items) {
+Variants& GeneralCode::choose(const Kernel& kernel, const NdRange& range) {
   const image::KernelCode& code = ofImage();
-  // Relaxed maths may round otherwise once it is optimised, so its first launch must not differ from the rest.
-  if (code.cpu.isDeferred && !code.hasRelaxedMaths && code.cpu.boundedLength != 0 && items <= mostDeferredWork) {
-    std::lock_guard lock(mutex_);
-    if (!second_ && (work_ += items * code.cpu.boundedLength) <= mostDeferredWork) return first_;
-  }
-  return optimised();
+  std::lock_guard lock(mutex_);
+  // Relaxed maths may round otherwise in other code, so all of its launches start from the same.
+  if (!code.cpu.isDeferred || code.hasRelaxedMaths) return settle();
+  for (Optimised& known : optimised_)
+    if (const LoadedKernel& own = known.variants.general(); LaunchFacts(kernel, range, own.code).satisfy(own.variant))
+      return known.variants;
+  uint64_t items = itemCount(range.globalSize);
+  if (code.cpu.boundedLength != 0 && items <= mostDeferredWork &&
+      (work_ += items * code.cpu.boundedLength) <= mostDeferredWork)
+    return first_;
+  if (optimised_.size() >= mostKindsOfLaunch || range.needsWideIds() ||
+      std::ranges::count(asked_, image::Variant(), &image::Search::facts) != 0)
+    return settle();
+  image::Variant facts;
+  facts.distinctBuffers = code.cpu.allowsDistinctBuffers && LaunchFacts(kernel, range, code).areDistinct();
+  if (!code.cpu.fusesGroups && range.isUniform()) std::ranges::copy(range.localSize, facts.localSize.begin());
+  Variants* built = load(facts, Urgency::Awaited);
+  return built ? *built : settle();
 }
 
 Variants& GeneralCode::optimised() {
   std::lock_guard lock(mutex_);
+  return settle();
+}
+
+Variants& GeneralCode::settle() {
   if (settled_) return *settled_;
-  repayEffort(ofImage().cpu.effort);
-  if (ofImage().cpu.isDeferred) load(Urgency::Awaited);
-  settled_ = second_ ? &*second_ : &first_;
+  if (int32_t expected = notBegun; ahead_ && !ahead_->compare_exchange_strong(expected, notNeeded))
+    while (*ahead_ == processId()) futexWait(*ahead_, processId());
+  Variants* general = nullptr;
+  if (ofImage().cpu.isDeferred)
+    general = load({}, Urgency::Awaited);
+  else
+    repayEffort(ofImage().cpu.effort);
+  settled_ = general ? general : &first_;
   return *settled_;
 }
 
-void GeneralCode::load(Urgency urgency) try {
-  if (second_) return;
-  CodeWanted wanted{{}, source_.kernel, source_.target};
+Variants* GeneralCode::load(const image::Variant& facts, Urgency urgency) try {
+  for (Optimised& known : optimised_)
+    if (known.variants.general().variant == facts) return &known.variants;
+  CodeWanted wanted{facts, source_.kernel, source_.target};
   Specialised built = specialise(*source_.binary, wanted, urgency);
   const image::NativeCode* code = findCode(built.image, wanted, image::runsOnHost);
-  if (!code) return;
-  const LoadedKernel& kernel = loaded_.emplace(*code, library_, source_.kernel).kernel;
+  if (!code) return nullptr;
   // The application may have been told these of the image's code.
-  if (kernel.code.maxWorkGroupSize >= ofImage().maxWorkGroupSize && kernel.code.localBytes <= ofImage().localBytes)
-    second_.emplace(built.image, source_, library_, kernel).recall();
+  const image::KernelCode& own = code->kernels.front();
+  if (own.localBytes > ofImage().localBytes || (!facts.localSize[0] && own.maxWorkGroupSize < ofImage().maxWorkGroupSize))
+    return nullptr;
+  remember(facts);
+  Variants& variants = optimised_.emplace_back(*code, source_, library_).variants;
+  variants.recall();
+  return &variants;
 } catch (const Error&) {
   // The image's code is slower, but right.
-  return;
+  return nullptr;
+}
+
+void GeneralCode::remember(const image::Variant& facts) {
+  if (std::ranges::count(asked_, facts, &image::Search::facts) != 0) return;
+  asked_.emplace_back().facts = facts;
+  writeSealed(cacheFolder(), source_.recordName("deferred"), encode(asked_));
 }
 
 } // namespace weft::host

@@ -2,10 +2,12 @@
 
 #include "host/tuning/variants.h"
 
+#include <list>
+
 namespace weft::host {
 
-/// A kernel's general code, with its variants. If the image's code is deferred, the optimised code takes its place
-/// at the first launch that is not sure to be brief. That launch waits. Without a compiler, the image's code stays.
+/// The code that a kernel's launches start from, with its variants. If the image's code is deferred, the first
+/// launch that is not sure to be brief waits for optimised code. Without a compiler, the image's code stays.
 class GeneralCode {
 public:
   /// `library` is that of `image`, and must outlive this.
@@ -17,28 +19,42 @@ public:
   /// Loads what the image and the cache have for the kernel, the first time that it is called.
   void recall();
 
+  /// For any launch.
   Variants& optimised();
-  Variants& forLaunch(uint64_t items) {
+  Variants& forLaunch(const Kernel& kernel, const NdRange& range) {
     Variants* settled = settled_.load(std::memory_order_acquire);
-    return settled ? *settled : forFirstLaunches(items);
+    return settled ? *settled : choose(kernel, range);
   }
 
 private:
-  Variants& forFirstLaunches(uint64_t items);
-  /// Requires the lock.
-  void load(Urgency urgency);
+  struct Optimised {
+    Optimised(const image::NativeCode& code, const VariantSource& source, const NativeLibrary& library);
+
+    LoadedVariant loaded;
+    Variants variants;
+  };
+
+  Variants& choose(const Kernel& kernel, const NdRange& range);
+  /// These require the lock. Null stands for code that cannot be had.
+  Variants& settle();
+  Variants* load(const image::Variant& facts, Urgency urgency);
+  void remember(const image::Variant& facts);
 
   VariantSource source_;
   const NativeLibrary& library_;
   Variants first_;
-  /// Set once the kernel has been used, and has the code that it will keep.
+  bool isAlone_;
+  /// Set once the kernel has been used, and has code for any launch that it will keep.
   std::atomic<Variants*> settled_ = nullptr;
   Mutex mutex_;
   bool hasRecalled_ = false;
   /// The instructions that deferred code may have run.
   uint64_t work_ = 0;
-  std::optional<LoadedVariant> loaded_;
-  std::optional<Variants> second_;
+  /// The facts of all the optimised code that has been asked for, here or in an earlier process.
+  std::vector<image::Search> asked_;
+  std::list<Optimised> optimised_;
+  /// The state of a build in the background, if there is one.
+  std::shared_ptr<std::atomic<int32_t>> ahead_;
 };
 
 } // namespace weft::host

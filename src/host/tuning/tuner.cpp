@@ -36,6 +36,11 @@ bool races() { return tuningMode() == TuningMode::Race; }
 
 } // namespace
 
+std::string VariantSource::recordName(std::string_view subject) const {
+  std::string_view program = std::string_view(*binary).substr(0, image::envelopeBytes);
+  return hashOfParts({subject, program, kernel, target, hostFingerprint(), image::buildId()}).hex();
+}
+
 class Tuner::Order final : public BackgroundBuild {
 public:
   Order(std::shared_ptr<Tuner> tuner, Contest& contest, Contest::Choice choice, uint64_t reserved)
@@ -71,18 +76,12 @@ private:
 
 Tuner::Tuner(VariantSource source, const NativeLibrary& library, const LoadedKernel& general)
     : source_(std::move(source)), library_(library), general_(general.code),
+      subject_((races() ? "races from " : "variants from ") + describe(general.variant)),
       buildNanoseconds_(leastBuildNanoseconds +
                         general.code.cpu.instructionCount * buildNanosecondsPerInstruction) {}
 
-std::string Tuner::recordName() const {
-  std::string_view program = std::string_view(*source_.binary).substr(0, image::envelopeBytes);
-  return hashOfParts({"tuning", program, source_.kernel, source_.target, hostFingerprint(), image::buildId(),
-                      races() ? "raced" : ""})
-      .hex();
-}
-
 bool Tuner::recall() {
-  std::optional<std::string> bytes = readSealed(cacheFolder(), recordName());
+  std::optional<std::string> bytes = readSealed(cacheFolder(), source_.recordName(subject_));
   if (!bytes) return false;
   Lock lock(forkSafeMutex<Tuner>());
   std::vector<std::unique_ptr<Order>> resumed;
@@ -138,7 +137,8 @@ Contest* Tuner::enter(const LaunchFacts& facts, uint64_t items, const LoadedKern
   Lock lock(forkSafeMutex<Tuner>());
   Contest* contest = open(facts);
   if (!contest) return nullptr;
-  if (contest->launches++ == 0) contest->waste = facts.lanesPerItem();
+  ++contest->launches;
+  if (items > contest->mostItems) contest->waste = facts.lanesPerItem();
   contest->mostItems = std::max(contest->mostItems, items);
   if (!contest->isOver()) return contest;
   loadCode(*contest, lock);
@@ -200,7 +200,7 @@ void Tuner::addTime(Contest& contest, uint64_t nanoseconds) try {
 void Tuner::advance(Contest& contest, Lock& lock, bool hasChanged) {
   uint64_t nanoseconds = std::max(contest.spent.load(), contest.promised);
   std::vector<std::unique_ptr<Order>> orders;
-  while (contest.deservesOrder(nanoseconds, buildNanoseconds_) &&
+  while (contest.deservesOrder(nanoseconds, buildNanoseconds_, general_.cpu) &&
          reserveBuildTime(buildNanoseconds_, nanoseconds, contest.search.tried.empty())) {
     orders.push_back(
         std::make_unique<Order>(shared_from_this(), contest, contest.takeOrder(), buildNanoseconds_));
@@ -227,7 +227,7 @@ void Tuner::save(Lock& lock) {
         if (!contest.isRetired && (contest.launches != 0) == isUsed && searches.size() < mostRecalled)
           searches.push_back(contest.search);
     lock.unlock();
-    writeSealed(cacheFolder(), recordName(), encode(searches));
+    writeSealed(cacheFolder(), source_.recordName(subject_), encode(searches));
     lock.lock();
   }
   savingIn_ = 0;

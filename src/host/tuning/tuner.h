@@ -17,6 +17,9 @@ struct VariantSource {
   std::string kernel;
   /// That of the general code: other instructions, such as fused multiply-adds, would give other results.
   std::string target;
+
+  /// The cache's name for what is known of this kernel on some subject.
+  std::string recordName(std::string_view subject) const;
 };
 
 /// Finds the fastest code of one kernel for the launches that it really gets: orders variants on their facts,
@@ -78,11 +81,11 @@ private:
 
   std::optional<image::NativeCode> obtain(const Contest& contest, Contest::Choice choice,
                                           Urgency urgency) const;
-  std::string recordName() const;
 
   VariantSource source_;
   const NativeLibrary& library_;
   image::KernelCode general_;
+  std::string subject_;
   uint64_t buildNanoseconds_;
   /// Oldest first. None is removed, as launches point to them.
   std::list<Contest> contests_;

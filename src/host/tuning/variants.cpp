@@ -90,6 +90,7 @@ const LoadedKernel& Variants::withoutTuning(const Kernel& kernel, const NdRange&
   if (hasNarrowGroups) std::ranges::copy(range.localSize, wanted.localSize.begin());
   wanted.distinctBuffers =
       needsDistinct || (best->variant.distinctBuffers && best->variant.sameBuffers.empty());
+  if (wanted == best->variant) return *best;
   if (const Entry& entry = await(wanted); entry.loaded) return entry.loaded->kernel;
   if (!needed.wideIds || best->variant.wideIds) return *best;
   const Entry& entry = await(needed);

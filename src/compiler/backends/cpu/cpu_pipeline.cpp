@@ -13,6 +13,8 @@
 #include "compiler/passes/finish/prefetch_columns.h"
 #include "compiler/passes/finish/reciprocal_roots.h"
 #include "compiler/passes/finish/relax_alignment.h"
+#include "compiler/passes/finish/shorten_chains.h"
+#include "compiler/passes/finish/ternary_logic.h"
 #include "compiler/passes/finish/widen_masks.h"
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/collectives.h"
@@ -126,6 +128,8 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"simplify-entry", simplifyEntry},
       {"prefetch-columns", prefetchColumns},
       {"skip-idle-atomics", skipIdleAtomics, Optimising},
+      {"join-ternary-logic", joinTernaryLogic, Optimising},
+      {"shorten-chains", shortenChains, Optimising},
       {"refine-roots", refineReciprocalRoots},
       {"emulate-half", emulateHalfVectors},
       {"store-lone-lanes", storeLoneLanes},

@@ -34,10 +34,9 @@ Error measureKernel(Kernel& kernel, Lowering& lowering) {
   code.hasRelaxedMaths = hasRelaxedMaths(function);
   code.fpga.usesPipes = any_of(instructions(function), isPipeCall);
   code.cpu.boundedLength = boundedLength(function, loops);
-  kernel.mayUseDistinctBuffers =
-      lowering.options.optimise && !code.fpga.usesChannels && canUseDistinctBuffers(function);
+  code.cpu.allowsDistinctBuffers = !code.fpga.usesChannels && canUseDistinctBuffers(function);
+  kernel.mayUseDistinctBuffers = lowering.options.optimise && code.cpu.allowsDistinctBuffers;
   code.cpu.gainsFromDistinctBuffers = kernel.mayUseDistinctBuffers && repeatsAccesses(loops);
-  code.cpu.allowsDistinctBuffers = kernel.mayUseDistinctBuffers;
   for (uint32_t index = 0; index < kernel.info.arguments.size(); ++index) {
     const Argument& argument = *paramOf(function, Param::FirstArgument, index);
     if (argument.getType()->isIntegerTy() && steers(argument)) code.cpu.steeringArguments.push_back(index);

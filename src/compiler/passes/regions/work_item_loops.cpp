@@ -186,15 +186,33 @@ private:
 
   CallInst* call(Function* body) { return calls.emplace_back(builder.CreateCall(body, parameters)); }
 
+  /// Leaves the builder where more than one work-item is `left`, and returns the block that follows either way.
+  BasicBlock* runIfAlone(const Region& region, Value* left) {
+    BasicBlock* alone = newBlock("alone");
+    BasicBlock* several = newBlock("several");
+    BasicBlock* done = newBlock("alone.done");
+    builder.CreateCondBr(builder.CreateICmpEQ(left, builder.getInt64(1)), alone, several);
+    builder.SetInsertPoint(alone);
+    call(region.function);
+    builder.CreateBr(done);
+    builder.SetInsertPoint(several);
+    return done;
+  }
+
   /// Runs a region for the work-items of a row from `first` up to `length`. `setIds` sets the ids of the one
   /// at a position.
   void runRow(const Region& region, Value* first, Value* length, function_ref<void(Value*)> setIds) {
     auto runMasked = [&](Value* position) {
+      Value* left = builder.CreateNUWSub(length, position);
+      BasicBlock* done = region.schedule.runsLoneItems ? runIfAlone(region, left) : nullptr;
       parameter(Param::ActiveLanes) =
-          builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateNUWSub(length, position),
-                                        builder.getInt64(region.schedule.maskedWidth));
+          builder.CreateBinaryIntrinsic(Intrinsic::umin, left, builder.getInt64(region.schedule.maskedWidth));
       call(region.masked);
       parameter(Param::ActiveLanes) = builder.getInt64(1);
+      if (done) {
+        builder.CreateBr(done);
+        builder.SetInsertPoint(done);
+      }
       return plus(position, region.schedule.maskedWidth);
     };
     loop("items", first, length, [&](Value* position) -> Value* {

@@ -211,7 +211,7 @@ void vectoriseLoopsOf(Function& region, Lowering& lowering) {
 
 void vectoriseLoops(Kernel& kernel, Lowering& lowering) {
   for (const Region& region : kernel.regions)
-    if (region.schedule.isScalar()) vectoriseLoopsOf(*region.function, lowering);
+    if (region.schedule.hasScalarBody()) vectoriseLoopsOf(*region.function, lowering);
 }
 
 } // namespace weft::compiler
