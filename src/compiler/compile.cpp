@@ -132,6 +132,7 @@ private:
     else if (Linker::linkModules(*module, std::move(*partModule)))
       return contextErrors.take();
     if (request.images.size() == 1) program.bitcode = std::move(part->bitcode);
+    if (request.action == Action::Specialise) program.kernels = std::move(part->kernels);
     return Error::success();
   }
 
@@ -148,7 +149,9 @@ private:
     program.options = options.codeOptions();
     if (!options.channelDepths.empty()) program.channelDepths = image::depthModelNamed(options.channelDepths);
     program.variableBytes = variableBytes(*module);
-    if (Error error = describeKernels(*module).moveInto(program.kernels)) return error;
+    // For one kernel's variant, the others have not been read.
+    if (request.action != Action::Specialise || request.kernel.empty())
+      if (Error error = describeKernels(*module).moveInto(program.kernels)) return error;
     if (settings.output == Output::Image && program.bitcode.empty()) {
       raw_string_ostream out(program.bitcode);
       WriteBitcodeToFile(*module, out);

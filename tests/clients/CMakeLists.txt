@@ -5,6 +5,7 @@ weft_add_client_test(clients.pyopencl "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_D
 weft_add_client_test(clients.process "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/process_test.py")
 weft_add_client_test(clients.limits "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/limits_test.py")
 set_tests_properties(clients.limits PROPERTIES ENVIRONMENT "WEFTC=$<TARGET_FILE:weftc>")
+weft_add_client_test(clients.deferring "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/deferring_test.py")
 weft_add_client_test(clients.faults "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/faults_test.py")
 weft_add_client_test(clients.stored_images "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/stored_images_test.py"
   "$<TARGET_FILE:weftc>" "$<TARGET_FILE:weft>")

@@ -200,7 +200,9 @@ class Limits(CappedTest):
     def test_call_trees(self) -> None:
         self.accepted(call_tree(6))
         for target in ("host", "nvptx"):
-            self.refused("WEFT_MAX_INSTRUCTIONS", call_tree(80), f"--target={target}")
+            self.accepted(call_tree(80), f"--target={target}")
+            waiting = call_tree(80).replace("return x * x", "barrier(CLK_LOCAL_MEM_FENCE); return x * x")
+            self.refused("WEFT_MAX_INSTRUCTIONS", waiting, f"--target={target}")
         self.refused("WEFT_MAX_INSTRUCTIONS", call_tree(6), WEFT_MAX_INSTRUCTIONS="100")
 
     def test_huge_variables(self) -> None:

@@ -71,7 +71,8 @@ class Reduction(unittest.TestCase):
         def fails(program: m.Program) -> bool:
             return any(isinstance(node, m.Atomic) for node in program.nodes)
 
-        program = next(filter(fails, (generate(seed)[0] for seed in range(100))))
+        programs = (generate(seed)[0] for seed in range(100))
+        program = next(one for one in programs if any(isinstance(node, m.Atomic) for node in one.body))
         *_, smallest = reduce(program, fails)
         self.assertEqual([type(node) for node in smallest.body], [m.Atomic])
         self.assertEqual(set(smallest.launch.global_size), {1})

@@ -1,7 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts access allowance atomic buffer check collective compiler device dialect event extension fpga gpu grids
+set(parts access allowance atomic buffer call check collective compiler device dialect event extension fpga gpu grids
   image kernel language launch lock migration overload partition platform printf program race replay sharing
   spirv system topology usm)
 if(CMAKE_CROSSCOMPILING)

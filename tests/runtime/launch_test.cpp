@@ -64,6 +64,21 @@ TEST_F(LaunchTest, TheLastGroupsMayBeSmaller) {
   EXPECT_EQ(enqueue(uniform, {{8}, {3}}), CL_INVALID_WORK_GROUP_SIZE);
 }
 
+TEST_F(LaunchTest, AWorkItemAloneInItsVectorIsRight) {
+  Owned kernel = makeKernel(R"(kernel void k(global float* out, int n) {
+    global float* own = out + (get_group_id(0) * get_local_size(0) + get_local_id(0)) * n * n;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    float sum = 0;
+    for (int i = 0; i < n; ++i)
+      for (int j = 0; j < n; ++j) sum += exp(own[i * n + j] * (i + j)) * exp(own[j * n + i] * get_local_id(0));
+    own[0] = sum;
+  })");
+  for (size_t group : {1, 17, 33}) {
+    std::vector<float> out = run<float>(kernel, {{2 * group}, {group}}, 2 * group * 81, 9);
+    EXPECT_EQ(std::ranges::count(out, 81.0F), 2 * group);
+  }
+}
+
 TEST_F(LaunchTest, VariantsShareProgramScopeVariables) {
   Owned kernel = makeKernel(R"(
     constant int steps[] = {1, 10};

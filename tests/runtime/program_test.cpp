@@ -2,6 +2,8 @@
 #include "support/opencl_fixture.h"
 #include "support/scoped_variable.h"
 
+#include <future>
+
 namespace weft::test {
 namespace {
 
@@ -134,6 +136,37 @@ TEST_F(ProgramTest, KernelsDescribeTheirArguments) {
             CL_KERNEL_ARG_ADDRESS_LOCAL);
   setArguments(kernel, nullptr, LocalBytes{100});
   EXPECT_EQ(query<cl_ulong>(clGetKernelWorkGroupInfo, kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE), 100U);
+}
+
+TEST_F(ProgramTest, ABuildWithACallbackGoesOnInTheBackground) {
+  struct Meeting {
+    std::shared_future<void> hasReturned;
+    std::promise<cl_build_status> status;
+    cl_device_id device = nullptr;
+  };
+  auto callback = [](cl_program program, void* data) {
+    auto& meeting = *static_cast<Meeting*>(data);
+    meeting.hasReturned.wait();
+    std::exchange(meeting.status, {})
+        .set_value(query<cl_build_status>(clGetProgramBuildInfo, program, meeting.device, CL_PROGRAM_BUILD_STATUS));
+  };
+  for (auto [value, expected] : {std::pair{"7", CL_BUILD_SUCCESS}, {"undeclared", CL_BUILD_ERROR}}) {
+    std::promise<void> returned;
+    Meeting meeting{returned.get_future(), {}, device};
+    std::future status = meeting.status.get_future();
+    Owned program = fromSource(std::string("kernel void k(global int* out) { *out = ") + value + "; }");
+    ASSERT_EQ(clBuildProgram(program, 0, nullptr, "-w", +callback, &meeting), CL_SUCCESS);
+    // These wait for the build, but not for its callback.
+    if (expected == CL_BUILD_SUCCESS)
+      EXPECT_EQ(run<int>(create(clCreateKernel, program, "k"), {{1}}, 1), std::vector{7});
+    else
+      EXPECT_NE(buildLog(program).find("undeclared"), std::string::npos);
+    program.reset();
+    returned.set_value();
+    EXPECT_EQ(status.get(), expected);
+  }
+  auto ignore = [](cl_program, void*) {};
+  EXPECT_EQ(clBuildProgram(fromSource("kernel void k() {}"), 0, nullptr, "-absent", +ignore, nullptr), CL_INVALID_BUILD_OPTIONS);
 }
 
 } // namespace

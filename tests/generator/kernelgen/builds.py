@@ -17,7 +17,7 @@ LEVELS = {
     "x86-64-v4": "avx512bw avx512cd avx512dq avx512f avx512vl",
 }
 VARIANTS = ("local", "distinct", "local+distinct", "stream")
-NAMES = ("scalar", "vector", "checked", "spirv", "mixed", *LEVELS, *VARIANTS)
+NAMES = ("scalar", "vector", "checked", "spirv", "mixed", "unoptimised", *LEVELS, *VARIANTS)
 
 
 @dataclass(frozen=True)
@@ -86,9 +86,11 @@ def describe(name: str, program: m.Program) -> Build:
     options = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
     if program.standard != "CL1.2":
         options.append(f"-cl-std={program.standard}")
-    vectorize = {"scalar": "off", "portable": "auto", "mixed": "auto"}.get(name, program.vectorize)
+    vectorize = {"scalar": "off", "unoptimised": "off", "portable": "auto", "mixed": "auto"}.get(name, program.vectorize)
     if vectorize != "auto":
         options.append(f"--vectorize={vectorize}")
+    if name == "unoptimised":
+        options.append("-cl-opt-disable")
     if name in LEVELS:
         options.append(f"--target={name}")
     local = "local=" + "x".join(map(str, (*(program.launch.local_size or ()), 1, 1, 1)[:3]))
@@ -103,7 +105,7 @@ def choose(seed: int, program: m.Program) -> list[str]:
     random = Random(seed)
     kinds = [
         [name for name in kind if applies(name, program)]
-        for kind in (["checked"], ["spirv"], ["mixed"], LEVELS, VARIANTS)
+        for kind in (["checked"], ["spirv"], ["mixed"], ["unoptimised"], LEVELS, VARIANTS)
     ]
     # Few programs can stream, or must be kept from distinct buffers, so those get more turns.
     if applies("stream", program) and random.random() < 0.6:

@@ -14,7 +14,7 @@
 // CHECKED-DAG: constant variable 'times'
 // CHECKED-DAG: constant variable 'table'
 
-// RUN: not weftc %s -S -DRECURSE='k(p + 1)' 2>&1 | FileCheck %s --check-prefix=KERNEL
+// RUN: not weftc %s -S -DRECURSE='k(p + 1), ++*p' 2>&1 | FileCheck %s --check-prefix=KERNEL
 // KERNEL: error: function 'k' calls itself
 
 // RUN: not weftc %s -S -DRECURSE='*p = access(*p)' 2>&1 | FileCheck %s --check-prefix=NAMESAKE
@@ -22,7 +22,7 @@
 
 // The C library has functions with these two names.
 constant int times[64] = {1, 2, 3};
-int access(int n) { return n ? n * access(n - 1) : 1; }
+int access(int n) { return n ? n / access(n - 1) : 1; }
 
 kernel void k(global int* p) {
   constant int table[64] = {4, 5, 6};

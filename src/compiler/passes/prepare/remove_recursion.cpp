@@ -13,7 +13,9 @@ namespace {
 
 constexpr unsigned deepestUnrolling = 64;
 constexpr unsigned largestUnrolling = 10'000;
-constexpr StringLiteral folding = "sroa<modify-cfg>,instsimplify,early-cse,simplifycfg";
+/// A function with two calls of itself has one in a loop by the time that it meets its constants.
+constexpr StringLiteral folding =
+    "sroa<modify-cfg>,instsimplify,early-cse,simplifycfg,loop(loop-rotate,loop-unroll-full),instsimplify,simplifycfg";
 
 using Functions = SmallSetVector<Function*, 4>;
 

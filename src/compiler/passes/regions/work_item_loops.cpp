@@ -232,11 +232,12 @@ private:
       builder.CreateCondBr(call(region.main), done, part, likely());
       builder.SetInsertPoint(part);
       Value* afterPart = runMasked(position);
+      BasicBlock* partEnd = builder.GetInsertBlock();
       builder.CreateBr(done);
       builder.SetInsertPoint(done);
       PHINode* next = builder.CreatePHI(builder.getInt64Ty(), 2);
       next->addIncoming(afterWhole, whole);
-      next->addIncoming(afterPart, part);
+      next->addIncoming(afterPart, partEnd);
       return next;
     });
   }

@@ -204,7 +204,7 @@ void vectoriseLoopsOf(Function& region, Lowering& lowering) {
     InlineFunction(*call, information, false, nullptr, false);
     lowering.optimiser.erase(*body);
   }
-  lowering.optimiser.run(region, "unreachableblockelim,mem2reg,instsimplify,adce,simplifycfg,early-cse");
+  lowering.optimiser.run(region, "unreachableblockelim,verify,mem2reg,instsimplify,adce,simplifycfg,early-cse");
 }
 
 } // namespace
