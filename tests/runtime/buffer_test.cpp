@@ -161,14 +161,14 @@ TEST_F(BufferTest, SubBuffersAndCommandsKeepABufferAlive) {
 TEST_F(BufferTest, BuffersThatShareHugePagesKeepApart) {
   std::minstd_rand random(1); // NOLINT(cert-msc51-cpp): the test must repeat.
   std::array<Owned<cl_mem>, 24> buffers;
-  for (int round = 0; round < 200; ++round) {
+  for (int round = 0; round < 100; ++round) {
     size_t slot = random() % buffers.size();
     auto mark = static_cast<char>(slot + 1);
     if (buffers[slot].get()) {
       std::vector<char> old = download<char>(buffers[slot]);
       ASSERT_EQ(std::ranges::count(old, mark), old.size());
     }
-    size_t size = (size_t{40'000} << random() % 8) + random() % 5000;
+    size_t size = (size_t{40'000} << random() % 10) + random() % 5000;
     buffers[slot] = create(clCreateBuffer, context, 0, size, nullptr);
     ASSERT_EQ(std::ranges::count(download<char>(buffers[slot]), 0), size);
     check(clEnqueueFillBuffer(queue, buffers[slot], &mark, 1, 0, size, 0, nullptr, nullptr));

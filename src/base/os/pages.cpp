@@ -18,7 +18,15 @@ Pages::~Pages() {
 
 bool Pages::guardStart(size_t bytes) const { return data_ && mprotect(data_, bytes, PROT_NONE) == 0; }
 
-void Pages::populate(std::span<std::byte> pages) { madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE); }
+// MADV_POPULATE_WRITE would keep every other thread from mapping memory meanwhile.
+__attribute__((no_sanitize("thread"))) void Pages::populate(std::span<std::byte> pages) {
+  constexpr size_t smallestPage = 4096;
+  for (size_t offset = 0; offset < pages.size(); offset += smallestPage) {
+    char zero = 0;
+    __atomic_compare_exchange_n(reinterpret_cast<char*>(&pages[offset]), &zero, 0, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+  }
+}
 
 Pages Pages::huge(size_t size) {
   Pages pages(size + hugePageBytes, Dense);

@@ -33,7 +33,7 @@ public:
   static constexpr size_t hugePageBytes = size_t{2} << 20;
   /// Dense pages that start at a multiple of `hugePageBytes`, and are huge if the system has such.
   static Pages huge(size_t size);
-  /// Faults pages in without changing them. Linux before 5.14 does nothing.
+  /// Faults pages in without changing them, though other threads may be writing them.
   static void populate(std::span<std::byte> pages);
 
 private:

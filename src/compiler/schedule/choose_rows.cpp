@@ -14,6 +14,10 @@ constexpr double worthTurning = 0.75;
 /// The rows that groups of unknown size are expected to have, in kernels of one dimension and of more.
 constexpr unsigned usualRow = 32;
 constexpr unsigned usualTileRow = 16;
+/// Long vectors that are taken apart make so much more code, and so many spills, that the gain must be clear.
+constexpr unsigned largeWhenApart = 2000;
+constexpr unsigned swellingFactor = 4;
+constexpr double worthSwelling = 0.6;
 /// The back end takes minutes over values that fill more registers than this.
 constexpr uint64_t mostRegistersKeptWhole = 64;
 
@@ -112,9 +116,11 @@ void chooseShortVectors(Kernel& kernel, Lowering& lowering) {
   Function* apart = copyWithoutVectors(*kernel.function, lowering.optimiser);
   WidthChoice whole = choiceFor(*kernel.function);
   WidthChoice split = choiceFor(*apart);
+  bool swells = apart->getInstructionCount() >
+                std::max(largeWhenApart, swellingFactor * kernel.function->getInstructionCount());
   lowering.optimiser.erase(*apart);
   bool isHinted = kernel.hintedVectorBits >= lowering.unit.registerBits;
-  bool isCheaper = split.width > 1 && split.cost < whole.cost && !isHinted;
+  bool isCheaper = split.width > 1 && split.cost < (swells ? worthSwelling : 1) * whole.cost && !isHinted;
   bool isTooWide = widestValueBits(*kernel.function) * kernel.fixedWidth() >
                    mostRegistersKeptWhole * lowering.unit.registerBits;
   bool splits =

@@ -13,7 +13,7 @@ namespace weft {
 namespace {
 
 constexpr size_t pageBytes = 4096;
-constexpr size_t chunkBytes = 4 * HeapBlock::largest;
+constexpr size_t chunkBytes = 2 * HeapBlock::largest;
 /// A page at each end is left out, so the free ranges of two chunks never join.
 constexpr size_t usableBytes = chunkBytes - 2 * pageBytes;
 

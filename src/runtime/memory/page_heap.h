@@ -9,7 +9,7 @@ namespace weft {
 /// tenth of that of as many small ones.
 class HeapBlock {
 public:
-  static constexpr size_t largest = size_t{4} << 20;
+  static constexpr size_t largest = size_t{16} << 20;
 
   /// Empty if the system refuses.
   HeapBlock(size_t size, bool isZeroed);

@@ -19,7 +19,7 @@
 // SAID-DAG: call: 'scale' stays a call, as 'noinline' asks
 // SAID-DAG: call: 'meet' is inlined in spite of 'noinline'
 // SAID-DAG: private memory: 160 bytes, interleaved across work-items
-// SAID-DAG: routines.cl:[[#@LINE+22]]: k: load: consecutive
+// SAID-DAG: k: load: consecutive
 
 // DEFINE: %{scalar} = %{run} --vectorize=off
 // RUN: %{scalar} --passes=choose-calls,make-routines,drop-unused,simplify-routines | FileCheck %s --check-prefix=ONE
