@@ -124,8 +124,8 @@ private:
     options.inherit(*partOptions);
 
     auto partModule = request.action == Action::Specialise && !request.kernel.empty()
-            ? readKernels(part->bitcode, StringRef(request.kernel), context)
-            : parseBitcodeFile(MemoryBufferRef(part->bitcode, "image"), context);
+                          ? readKernels(part->bitcode, StringRef(request.kernel), context)
+                          : parseBitcodeFile(MemoryBufferRef(part->bitcode, "image"), context);
     if (!partModule) return partModule.takeError();
     if (!module)
       module = std::move(*partModule);
@@ -222,7 +222,8 @@ private:
         bool mayAddDistinct =
             target->kind == TargetKind::Cpu && variant == WantedVariant() && settings.variants.empty();
         bool mayDefer = mayAddDistinct && options.optimise && !options.debugInfo;
-        Error error = makeCode(*own, *target, {*kernels, variant.variant, mayAddDistinct, mayDefer ? request.allowance : 0});
+        Error error = makeCode(*own, *target,
+                               {*kernels, variant.variant, mayAddDistinct, mayDefer ? request.allowance : 0});
         if (Error all = joinErrors(std::move(error), contextErrors.take())) return all;
       }
     }

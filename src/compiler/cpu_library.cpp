@@ -69,7 +69,8 @@ public:
       : target(target), wanted(wanted), settings(settings) {}
 
   Expected<std::vector<image::NativeCode>> run(Module& module, Decisions& decisions) {
-    Division division = divideKernels(module, wanted.kernels, !settings.passes.printAfter.empty(), wanted.allowance);
+    Division division =
+        divideKernels(module, wanted.kernels, !settings.passes.printAfter.empty(), wanted.allowance);
     for (Division::Part& share : division.parts) {
       Part& part = parts.emplace_back();
       part.asked.kernels = std::move(share.kernels);
@@ -108,7 +109,8 @@ private:
   void withCopy(Piece& piece, function_ref<void(Module&)> make) const {
     LLVMContext context;
     ContextErrors errors(context);
-    auto names = to_vector(map_range(piece.kernels, [](const image::KernelInfo& kernel) { return StringRef(kernel.name); }));
+    auto names = to_vector(
+        map_range(piece.kernels, [](const image::KernelInfo& kernel) { return StringRef(kernel.name); }));
     make(*cantFail(readKernels(bitcode, names, context)));
     succeeds(errors.take(), piece);
   }
@@ -136,12 +138,14 @@ private:
     options.optimise = false;
     std::unique_ptr<TargetMachine> machine = copyOf(model);
     machine->setOptLevel(CodeGenOptLevel::None);
-    if (!optimise(piece, module, *machine, {options, settings.passes, false, settings.keepsDebugInfo})) return false;
+    if (!optimise(piece, module, *machine, {options, settings.passes, false, settings.keepsDebugInfo}))
+      return false;
     for (auto [info, code] : zip(piece.kernels, piece.code.kernels)) {
       code.cpu.isDeferred = true;
       // As the optimised code will have it.
       if (!info.requiredSubGroupSize)
-        code.subGroupSize = settings.options.width ? settings.options.width : vectorUnitOf(model).registerBits / 32;
+        code.subGroupSize =
+            settings.options.width ? settings.options.width : vectorUnitOf(model).registerBits / 32;
     }
     generate(piece, module, *machine);
     return true;

@@ -64,7 +64,8 @@ public:
     });
     auto weightIn = [&](const Group& group) {
       uint64_t weight = 0;
-      for (const Function* function : shared) weight += group.shared.contains(function) * sizes[function].weight;
+      for (const Function* function : shared)
+        weight += group.shared.contains(function) * sizes[function].weight;
       return weight;
     };
     auto home = shared.empty() ? groups.end() : find_if(groups, [&](const Group& group) {
@@ -110,7 +111,8 @@ Division divideKernels(Module& module, ArrayRef<image::KernelInfo> kernels, bool
   if (kernels.empty() || needsOnePart || (kernels.size() == 1 && !allowance)) return division;
   Grouper grouper(module);
   uint64_t total = 0;
-  for (const image::KernelInfo& kernel : kernels) total += division.efforts[kernel.name] = grouper.add(kernel);
+  for (const image::KernelInfo& kernel : kernels)
+    total += division.efforts[kernel.name] = grouper.add(kernel);
   // Building each on its own later would repeat what a group shares.
   auto isDeferred = [&](const Group& group) {
     return allowance && total > allowance && group.kernels.size() == 1 && !group.usesSubGroups;
@@ -121,7 +123,8 @@ Division divideKernels(Module& module, ArrayRef<image::KernelInfo> kernels, bool
     return division;
   }
   division.parts.clear();
-  std::ranges::sort(grouper.groups, std::greater(), [](const Group& group) { return std::pair(group.effort, group.kernels.front()); });
+  std::ranges::sort(grouper.groups, std::greater(),
+                    [](const Group& group) { return std::pair(group.effort, group.kernels.front()); });
   SmallVector<const Group*> large;
   SmallVector<const Group*> small;
   SmallVector<const Group*> deferred;

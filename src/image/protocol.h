@@ -56,8 +56,8 @@ struct Request {
   bool isForFpga = false;
   /// Where the runtime would keep the source for debuggers. It counts only in a build with `-g`.
   std::string sourceFolder{};
-  /// If not zero, a CPU's kernels may be deferred once optimising them all would take more than this, in about
-  /// microseconds of CPU time.
+  /// If not zero, a CPU's kernels may be deferred once optimising them all would take more than this, in
+  /// about microseconds of CPU time.
   uint64_t allowance = 0;
 
   bool operator==(const Request&) const = default;

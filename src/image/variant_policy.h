@@ -33,8 +33,9 @@ inline bool hasEagerVariant(const KernelCode& code) {
 /// for images that do not count their instructions.
 inline bool isTunable(const KernelCode& code) {
   const CpuCode& cpu = code.cpu;
-  return !code.hasRelaxedMaths && !cpu.isDeferred && (cpu.instructionCount || cpu.gainsFromLocalSize ||
-                                   cpu.gainsFromDistinctBuffers || cpu.streamedBytes);
+  return !code.hasRelaxedMaths && !cpu.isDeferred &&
+         (cpu.instructionCount || cpu.gainsFromLocalSize || cpu.gainsFromDistinctBuffers ||
+          cpu.streamedBytes);
 }
 
 inline VariantPolicy policyFor(const KernelCode& code) {

@@ -47,7 +47,9 @@ class Session:
 
     def turn(self, group: int) -> None:
         values = np.arange(COUNT, dtype=np.int32)
-        np.testing.assert_array_equal(self.run("turn", values, group), values.reshape(-1, group)[:, ::-1].ravel())
+        np.testing.assert_array_equal(
+            self.run("turn", values, group), values.reshape(-1, group)[:, ::-1].ravel()
+        )
 
 
 def usual() -> None:

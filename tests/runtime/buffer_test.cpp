@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 #include <random>
+#include <set>
 #include <span>
 
 namespace weft::test {

@@ -56,7 +56,8 @@ TEST_F(CallTest, PointersMayLieAnywhereInAPrivateArray) {
 }
 
 TEST_F(CallTest, OneParameterMayPointIntoAnySpace) {
-  expectAtEveryWidth(R"(
+  expectAtEveryWidth(
+      R"(
     KEEP void add(int* p, int n) { if (p) *p += n; }
     KEEP int* second(int* p) { return p + 1; }
     kernel void k(global int* out) {
@@ -69,7 +70,7 @@ TEST_F(CallTest, OneParameterMayPointIntoAnySpace) {
       barrier(CLK_LOCAL_MEM_FENCE);
       add(out + i, *second(own) + shared[39 - i % 40]);
     })",
-                     [](int i) { return i + 11; }, "-cl-std=CL2.0");
+      [](int i) { return i + 11; }, "-cl-std=CL2.0");
 }
 
 TEST_F(CallTest, LargeArraysOfRoutinesKeepApart) {
@@ -110,7 +111,8 @@ TEST_F(CallTest, ATreeTooLargeToInlineBuilds) {
         .append(below + "(x) + 1 : ")
         .append(below + "(x + 2) - 1; }\n");
   }
-  expectAtEveryWidth(source + "kernel void k(global int* out) { out[get_global_id(0)] = f40(get_global_id(0)); }",
+  expectAtEveryWidth(source +
+                         "kernel void k(global int* out) { out[get_global_id(0)] = f40(get_global_id(0)); }",
                      [](int i) { return i + 41; });
 }
 
@@ -124,7 +126,6 @@ TEST_F(CallTest, RecursionThatCanBeRemovedBuilds) {
     kernel void k(global int* out) { int i = get_global_id(0); out[i] = gcd(i, 360) + odd(i) + fibonacci(7, i); })",
                      [](int i) { return std::gcd(i, 360) + i % 2 + 13 * i; });
 }
-
 
 } // namespace
 } // namespace weft::test

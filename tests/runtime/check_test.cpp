@@ -36,7 +36,8 @@ protected:
   /// The body is on line 3.
   Owned<cl_kernel> kernelWith(const std::string& body, const std::string& options = {}) const {
     return makeKernel(
-        "constant int table[4] = {1, 2, 3, 4}; __attribute__((noinline)) int get(const int* p, int at) { return p[at]; } "
+        "constant int table[4] = {1, 2, 3, 4}; __attribute__((noinline)) int get(const int* p, int at) { "
+        "return p[at]; } "
         "__attribute__((noinline)) void put(int* p, int at, int n) { p[at] = get(&n, 0); }\n"
         "kernel void k(global int* out, global int* in, constant int* fixed, local int* shared, "
         "int n) { int i = get_global_id(0), me = get_local_id(0); local int tile[32];\n" +
@@ -107,7 +108,8 @@ TEST_F(CheckTest, FollowsPointersIntoRoutines) {
       {"out[i] = get(in + i, n);", "global argument 1 'in'"},
       {"int own[3] = {1, 2, 3}; put(own + 1, 1 + n, i); out[i] = own[i % 3];", "private variable 'own'"},
       {"put(tile, me / (1 + n), i); barrier(CLK_LOCAL_MEM_FENCE); out[i] = get(tile, 0);", "race"},
-      {"if (me >= n) put(tile, me, i); barrier(CLK_LOCAL_MEM_FENCE); out[i] = get(tile, 0);", "uninitialised"},
+      {"if (me >= n) put(tile, me, i); barrier(CLK_LOCAL_MEM_FENCE); out[i] = get(tile, 0);",
+       "uninitialised"},
   });
 }
 

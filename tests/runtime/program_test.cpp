@@ -148,7 +148,8 @@ TEST_F(ProgramTest, ABuildWithACallbackGoesOnInTheBackground) {
     auto& meeting = *static_cast<Meeting*>(data);
     meeting.hasReturned.wait();
     std::exchange(meeting.status, {})
-        .set_value(query<cl_build_status>(clGetProgramBuildInfo, program, meeting.device, CL_PROGRAM_BUILD_STATUS));
+        .set_value(
+            query<cl_build_status>(clGetProgramBuildInfo, program, meeting.device, CL_PROGRAM_BUILD_STATUS));
   };
   for (auto [value, expected] : {std::pair{"7", CL_BUILD_SUCCESS}, {"undeclared", CL_BUILD_ERROR}}) {
     std::promise<void> returned;
@@ -166,7 +167,8 @@ TEST_F(ProgramTest, ABuildWithACallbackGoesOnInTheBackground) {
     EXPECT_EQ(status.get(), expected);
   }
   auto ignore = [](cl_program, void*) {};
-  EXPECT_EQ(clBuildProgram(fromSource("kernel void k() {}"), 0, nullptr, "-absent", +ignore, nullptr), CL_INVALID_BUILD_OPTIONS);
+  EXPECT_EQ(clBuildProgram(fromSource("kernel void k() {}"), 0, nullptr, "-absent", +ignore, nullptr),
+            CL_INVALID_BUILD_OPTIONS);
 }
 
 } // namespace

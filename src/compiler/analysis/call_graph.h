@@ -27,8 +27,8 @@ public:
 
   const Node& operator[](const llvm::Function* function) const { return nodes.at(function); }
 
-  /// The sum of the sizes of the last function and of each routine, with what is inlined into them. `stays` says
-  /// which are routines, and is given such a size.
+  /// The sum of the sizes of the last function and of each routine, with what is inlined into them. `stays`
+  /// says which are routines, and is given such a size.
   using Test = llvm::function_ref<bool(llvm::Function&, uint64_t size)>;
   uint64_t sizeOf(const Order& order, uint64_t Node::* measure, Test stays) const;
 

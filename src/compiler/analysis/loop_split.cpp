@@ -42,7 +42,8 @@ Instruction* counterStep(PHINode& phi, const Loop& loop) {
     return nullptr;
   bool isFirst = step->getOperand(0) == &phi;
   Value* amount = step->getOperand(isFirst);
-  bool isKnown = step->getOpcode() == Instruction::Add || (isFirst && step->getOpcode() == Instruction::Sub) ||
+  bool isKnown = step->getOpcode() == Instruction::Add ||
+                 (isFirst && step->getOpcode() == Instruction::Sub) ||
                  (isFirst && step->isLogicalShift() && isa<ConstantInt>(amount));
   return isKnown && loop.isLoopInvariant(amount) ? step : nullptr;
 }
@@ -219,8 +220,9 @@ private:
           !keepsUnlessBusy(phi->getIncomingValueForBlock(loop.getLoopLatch()), *phi, visited))
         split.busyBlocks.insert(loop.getHeader());
     const DominatorTree& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
-    split.isAlwaysBusy = any_of(
-        split.busyBlocks, [&](const BasicBlock* block) { return dominators.dominates(block, loop.getLoopLatch()); });
+    split.isAlwaysBusy = any_of(split.busyBlocks, [&](const BasicBlock* block) {
+      return dominators.dominates(block, loop.getLoopLatch());
+    });
   }
 
   Loop& loop;

@@ -37,8 +37,8 @@ struct LoopSplit {
   llvm::DenseMap<const llvm::BasicBlock*, llvm::BasicBlock*> joins;
 };
 
-/// Empty unless the loop is counted, leaves only at its end, and has nothing but arithmetic and plain accesses.
-/// Requires the form that `normalise` ensures.
+/// Empty unless the loop is counted, leaves only at its end, and has nothing but arithmetic and plain
+/// accesses. Requires the form that `normalise` ensures.
 std::optional<LoopSplit> splitLoop(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses);
 
 /// The loop's attribute that gives the number of its iterations in a vector.

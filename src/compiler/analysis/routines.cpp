@@ -43,8 +43,9 @@ void handOnParameters(Function& caller) {
 }
 
 bool anyInstruction(const Function& function, function_ref<bool(const Instruction&)> test) {
-  return any_of(instructions(function), test) ||
-         any_of(routinesOf(&function), [&](Function* routine) { return any_of(instructions(*routine), test); });
+  return any_of(instructions(function), test) || any_of(routinesOf(&function), [&](Function* routine) {
+           return any_of(instructions(*routine), test);
+         });
 }
 
 void forEachInstruction(const Function& function, function_ref<void(const Instruction&)> visit) {

@@ -1,6 +1,6 @@
 // A routine is a function whose calls stay. It becomes an item function, and each call hands on the fixed
-// parameters that it uses; the others are poison. It has no barrier, and nothing through which a work-item could
-// see another.
+// parameters that it uses; the others are poison. It has no barrier, and nothing through which a work-item
+// could see another.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -20,12 +20,14 @@ llvm::Function* calledRoutine(const llvm::Instruction& instruction);
 /// All that the callers reach, each before those that call it.
 llvm::SmallVector<llvm::Function*> routinesOf(llvm::ArrayRef<const llvm::Function*> callers);
 
-/// Has each call in an item function pass on that one's fixed parameters, where the routine has come to use them.
+/// Has each call in an item function pass on that one's fixed parameters, where the routine has come to use
+/// them.
 void handOnParameters(llvm::Function& caller);
 
 /// These three count in the routines that the function reaches, each once.
 bool anyInstruction(const llvm::Function& function, llvm::function_ref<bool(const llvm::Instruction&)> test);
-void forEachInstruction(const llvm::Function& function, llvm::function_ref<void(const llvm::Instruction&)> visit);
+void forEachInstruction(const llvm::Function& function,
+                        llvm::function_ref<void(const llvm::Instruction&)> visit);
 uint64_t sizeWithRoutines(const llvm::Function& function);
 
 } // namespace weft::compiler

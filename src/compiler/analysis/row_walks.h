@@ -20,8 +20,8 @@ const llvm::SCEV* rowStart(llvm::Instruction& access, const llvm::Loop& loop, co
 /// work-items run one at a time.
 bool vectorisesAlongRow(llvm::Loop& loop, const ShapeAnalysis& shapes, llvm::ScalarEvolution& evolution);
 
-/// Whether LLVM makes good vectors of a scalar work-item's loop: it is as plain as that, or it has a sum that may
-/// be reordered and calls no maths function.
+/// Whether LLVM makes good vectors of a scalar work-item's loop: it is as plain as that, or it has a sum that
+/// may be reordered and calls no maths function.
 bool suitsLlvmVectoriser(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 
 /// Whether the lanes of a load or store lie far apart, and each moves along a line of scalars or of records

@@ -29,7 +29,8 @@ public:
     for (const BasicBlock* block : loop.blocks()) {
       if (loop.isLoopExiting(block)) include(block->getTerminator());
       for (const Instruction& write : *block)
-        if (isa<StoreInst, MemIntrinsic>(write) || (calledRoutine(write) && write.mayWriteToMemory())) pendingWrites[objectOf(write)].push_back(&write);
+        if (isa<StoreInst, MemIntrinsic>(write) || (calledRoutine(write) && write.mayWriteToMemory()))
+          pendingWrites[objectOf(write)].push_back(&write);
     }
     // NOLINTNEXTLINE(modernize-loop-convert): the set grows.
     for (size_t next = 0; next < slice.size(); ++next) follow(*slice[next]);

@@ -35,9 +35,7 @@ bool wouldKeepInRegister(const Loop& loop) {
 
 } // namespace
 
-bool canUseDistinctBuffers(const Function& function) {
-  return !anyInstruction(function, defeatsNoAlias);
-}
+bool canUseDistinctBuffers(const Function& function) { return !anyInstruction(function, defeatsNoAlias); }
 
 bool repeatsAccesses(const LoopInfo& loops) {
   return any_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return wouldKeepInRegister(*loop); });
@@ -45,7 +43,8 @@ bool repeatsAccesses(const LoopInfo& loops) {
 
 unsigned boundedLength(const Function& function, const LoopInfo& loops) {
   bool isBounded = loops.empty() && none_of(instructions(function), [](const Instruction& call) {
-                     return isa<MemIntrinsic>(call) || calledRoutine(call) || calleeName(call).starts_with(primitive::importPrefix);
+                     return isa<MemIntrinsic>(call) || calledRoutine(call) ||
+                            calleeName(call).starts_with(primitive::importPrefix);
                    });
   return isBounded ? function.getInstructionCount() : 0;
 }

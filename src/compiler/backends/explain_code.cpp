@@ -1,6 +1,7 @@
 #include "compiler/backends/explain_code.h"
 
 #include "abi/cpu.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/backends/codegen.h"
 #include "compiler/report/assembly.h"
 #include "image/variant.h"
@@ -46,6 +47,19 @@ std::vector<VariantReport> variantsOf(const image::KernelCode& code, const Targe
   return variants;
 }
 
+/// The stack is an upper bound, since it supposes that all the routines are on it at once.
+void add(MachineCodeReport& sum, const MachineCodeReport& routine) {
+  if (sum.bytes) *sum.bytes += routine.bytes.value_or(0);
+  sum.instructions += routine.instructions;
+  sum.stackBytes += routine.stackBytes;
+  sum.spills += routine.spills;
+  sum.reloads += routine.reloads;
+  sum.inLoops += routine.inLoops;
+  if (routine.worstLoopSpills <= sum.worstLoopSpills) return;
+  sum.worstLoopSpills = routine.worstLoopSpills;
+  sum.worstLoop = routine.worstLoop;
+}
+
 } // namespace
 
 Error explainCode(const Module& module, const Target& target, const image::NativeCode& code,
@@ -69,6 +83,11 @@ Error explainCode(const Module& module, const Target& target, const image::Nativ
     report.localBytes = kernel.localBytes;
     report.code = statistics.lookup(report.symbol);
     report.assembly = assembly.function(report.symbol);
+    if (const Function* entry = module.getFunction(report.symbol))
+      for (const Function* routine : routinesOf(entry)) {
+        add(report.code, statistics.lookup(routine->getName()));
+        append_range(report.assembly, assembly.function(routine->getName()));
+      }
     if (unsigned spills = report.code.worstLoopSpills; spills >= leastCostlySpills)
       report.problems.push_back({report.code.worstLoop.line ? report.code.worstLoop : report.place,
                                  Cause::Spills,

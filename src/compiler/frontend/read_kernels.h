@@ -4,9 +4,9 @@
 
 namespace weft::compiler {
 
-/// Reads a program's bitcode, but of its functions only those that the named kernels and the constructors reach.
-/// The others become declarations.
-llvm::Expected<std::unique_ptr<llvm::Module>> readKernels(llvm::StringRef bitcode, llvm::ArrayRef<llvm::StringRef> names,
-                                                          llvm::LLVMContext& context);
+/// Reads a program's bitcode, but of its functions only those that the named kernels and the constructors
+/// reach. The others become declarations.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readKernels(llvm::StringRef bitcode, llvm::ArrayRef<llvm::StringRef> names, llvm::LLVMContext& context);
 
 } // namespace weft::compiler

@@ -25,7 +25,8 @@ constexpr StringLiteral onScalarCode = "gvn,jump-threading,dse,loop-mssa(sparing
 
 void useOneLane(Function& function) {
   for (auto [param, value] : {std::pair{Param::Lane, 0}, {Param::LaneCount, 1}})
-    paramOf(function, param)->replaceAllUsesWith(ConstantInt::get(paramOf(function, param)->getType(), value));
+    paramOf(function, param)
+        ->replaceAllUsesWith(ConstantInt::get(paramOf(function, param)->getType(), value));
 }
 
 /// LLVM's passes take broken IR on trust, and could turn it into a wrong result.
@@ -86,7 +87,7 @@ void finish(Function& function, bool hasScalarCode, Lowering& lowering) {
       any_of(function, [](const BasicBlock& block) { return block.size() > longestSearchedBlock; });
   excludeScatteredLoops(function, lowering);
   lowering.optimiser.run(function, hasLongBlock ? "loop-vectorize,combine,simplifycfg"
-                                             : "loop-vectorize,slp-vectorizer,combine,simplifycfg");
+                                                : "loop-vectorize,slp-vectorizer,combine,simplifycfg");
 }
 
 } // namespace
@@ -103,10 +104,9 @@ void hoistInvariants(Function& function, Lowering& lowering) {
 
 void removeRedundancy(Function& function, Lowering& lowering) {
   bool forwardsStores = !hasManyBranchingStores(function, lowering);
-  lowering.optimiser.run(function,
-                         forwardsStores
-                             ? "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg"
-                             : "infer-named-spaces,gvn<no-pre;no-memdep>,sccp,dse,adce,simplifycfg");
+  lowering.optimiser.run(
+      function, forwardsStores ? "infer-named-spaces,gvn<no-pre;no-load-pre>,sccp,dse,adce,simplifycfg"
+                               : "infer-named-spaces,gvn<no-pre;no-memdep>,sccp,dse,adce,simplifycfg");
 }
 
 void normaliseItem(Function& function, Lowering& lowering) { normalise(function, lowering.optimiser); }

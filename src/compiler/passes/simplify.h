@@ -13,9 +13,8 @@ void removeRedundancy(llvm::Function& function, Lowering& lowering);
 /// As `normalise`.
 void normaliseItem(llvm::Function& function, Lowering& lowering);
 
-/// Gives the loops of scalar regions what was held back for fear of hiding strides, while the parameters still say
-/// what cannot alias.
-/// Ensures: such regions are in the form that `normalise` ensures.
+/// Gives the loops of scalar regions what was held back for fear of hiding strides, while the parameters
+/// still say what cannot alias. Ensures: such regions are in the form that `normalise` ensures.
 void simplifyScalarLoops(Kernel& kernel, Lowering& lowering);
 
 /// These two first verify what Weft's passes have made.

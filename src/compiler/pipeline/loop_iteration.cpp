@@ -29,8 +29,8 @@ Value* counterAt(const Counter& counter, const Loop& loop, Value* iteration, IRB
   if (step->isShift()) {
     unsigned bits = phi->getType()->getIntegerBitWidth();
     Value* count = builder.CreateBinaryIntrinsic(Intrinsic::umin, iteration, builder.getInt64(bits));
-    Value* distance = builder.CreateMul(
-        count, builder.getInt64(cast<ConstantInt>(amount)->getLimitedValue(bits)));
+    Value* distance =
+        builder.CreateMul(count, builder.getInt64(cast<ConstantInt>(amount)->getLimitedValue(bits)));
     Value* shifted = builder.CreateBinOp(cast<BinaryOperator>(step)->getOpcode(), inputOf(first),
                                          builder.CreateTrunc(distance, phi->getType()));
     return builder.CreateSelect(builder.CreateICmpULT(distance, builder.getInt64(bits)), shifted,
@@ -58,7 +58,8 @@ public:
     Function* function = builder.GetInsertBlock()->getParent();
     SmallVector<Value*> counters;
     for (const Counter& counter : split.counters)
-      counters.push_back(counterAt(counter, loop, iteration, builder, [&](Value* input) { return of(input); }));
+      counters.push_back(
+          counterAt(counter, loop, iteration, builder, [&](Value* input) { return of(input); }));
     SmallVector<BasicBlock*> blocks;
     for (BasicBlock* block : loop.blocks())
       copies[block] = blocks.emplace_back(CloneBasicBlock(block, copies, "", function));

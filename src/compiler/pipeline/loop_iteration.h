@@ -1,5 +1,5 @@
-// Copies of the two parts into which `splitLoop` divides an iteration. They meet in a strip's buffer, which has a
-// column for each component of each passed value, and then one that says which iterations are busy.
+// Copies of the two parts into which `splitLoop` divides an iteration. They meet in a strip's buffer, which
+// has a column for each component of each passed value, and then one that says which iterations are busy.
 #pragma once
 
 #include "compiler/analysis/loop_split.h"

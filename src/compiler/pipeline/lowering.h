@@ -38,7 +38,9 @@ struct Lowering {
   std::map<std::tuple<const llvm::Function*, Scope, unsigned>, double> routineCosts{};
 
   /// Later decisions belong to this one of `kernels`.
-  void selectKernel(size_t index) { decisions.selectKernel(decisions.kernels().size() - kernels.size() + index); }
+  void selectKernel(size_t index) {
+    decisions.selectKernel(decisions.kernels().size() - kernels.size() + index);
+  }
 };
 
 /// Whether passes whose time grows faster than the code should leave an entry point alone.

@@ -100,7 +100,8 @@ Scope Optimiser::scopeOfCall(const CallInst& call, const ShapeAnalysis& caller) 
   for (const Argument& parameter : routine.args()) {
     Shape shape = caller(call.getArgOperand(parameter.getArgNo()));
     // Other strides of integers seldom end in a better access.
-    bool isKept = shape.isAffine() && !shape.guessed && (shape.stride == 1 || parameter.getType()->isPointerTy());
+    bool isKept =
+        shape.isAffine() && !shape.guessed && (shape.stride == 1 || parameter.getType()->isPointerTy());
     scope.parameters.push_back(shape.isUniform() || parameter.use_empty() ? Shape::uniform()
                                : isKept                                   ? shape
                                                                           : Shape::varying());

@@ -22,8 +22,8 @@ public:
   llvm::FunctionAnalysisManager& analyses();
   /// Requires what `ShapeAnalysis` does.
   const ShapeAnalysis& shapes(llvm::Function& function, const Scope& scope);
-  /// The scope in which a vector runs the routine that `call` names. Each routine has only a few, so the shapes
-  /// of its parameters may say less than those of the arguments.
+  /// The scope in which a vector runs the routine that `call` names. Each routine has only a few, so the
+  /// shapes of its parameters may say less than those of the arguments.
   Scope scopeOfCall(const llvm::CallInst& call, const ShapeAnalysis& caller);
 
   void forget(llvm::Function& function);

@@ -87,8 +87,7 @@ private:
         for (Function* routine : routinesOf(kernel.function))
           if (visited.insert(routine).second) onItems->run(*routine, lowering);
         onItems->run(*kernel.function, lowering);
-      }
-      else if (Error error = std::get<CheckOnKernels>(pass.run)(kernel, lowering)) {
+      } else if (Error error = std::get<CheckOnKernels>(pass.run)(kernel, lowering)) {
         return error;
       }
     }

@@ -57,6 +57,8 @@ Assembly::Assembly(StringRef text) {
   Place place;
   bool isInDebugSection = false;
   for (StringRef line : split(text.rtrim('\n'), '\n')) {
+    if (StringRef name = line.split("-- Begin function ").second; !name.empty())
+      starts.try_emplace(name, lines.size());
     auto [directive, operands] = getToken(line);
     if (is_contained({".section", ".text", ".data", ".bss", ".ident", ".amdgpu_metadata"}, directive))
       isInDebugSection = operands.ltrim().starts_with(".debug_");
@@ -96,10 +98,10 @@ std::string Assembly::annotated(Sources& sources, StringRef commentMark, bool ke
 }
 
 std::vector<AssemblyLine> Assembly::function(StringRef symbol) const {
-  std::string start = ("-- Begin function " + symbol).str();
   std::vector<AssemblyLine> found;
-  auto line = find_if(lines, [&](const Line& other) { return StringRef(other.text).ends_with(start); });
-  for (; line != lines.end() && !StringRef(line->text).contains("-- End function"); ++line) {
+  if (!starts.contains(symbol)) return found;
+  for (auto line = lines.begin() + static_cast<ptrdiff_t>(starts.at(symbol));
+       line != lines.end() && !StringRef(line->text).contains("-- End function"); ++line) {
     StringRef text = StringRef(line->text).trim();
     bool isDirective = text.starts_with(".") && !text.contains(':');
     bool isComment = text.starts_with("#") || text.starts_with("//") || text.starts_with(";");

@@ -3,6 +3,8 @@
 
 #include "compiler/report/sources.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace weft::compiler {
 
 class Assembly {
@@ -23,6 +25,8 @@ private:
     bool isDebugInfo;
   };
   std::vector<Line> lines;
+  /// Where in them each function begins.
+  llvm::StringMap<size_t> starts;
 };
 
 } // namespace weft::compiler

@@ -14,8 +14,8 @@ namespace {
 
 /// In place of `smallKernelWeight`, since a GPU's calls cost more, and checked code knows less across them.
 constexpr uint64_t roomElsewhere = 40'000;
-/// A larger kernel lets the copies of one function add no more than one of these, and takes the first that gives
-/// little more code than the last.
+/// A larger kernel lets the copies of one function add no more than one of these, and takes the first that
+/// gives little more code than the last.
 constexpr std::array<uint64_t, 3> growths{4000, 1000, 250};
 constexpr double littleMore = 1.5;
 /// A call costs about as much as this.
@@ -29,7 +29,8 @@ public:
   explicit Chooser(Lowering& lowering) : lowering(lowering) {}
 
   Error run() {
-    auto kernels = to_vector(map_range(lowering.kernels, [](const Kernel& kernel) { return kernel.function; }));
+    auto kernels =
+        to_vector(map_range(lowering.kernels, [](const Kernel& kernel) { return kernel.function; }));
     auto orders = to_vector(map_range(kernels, [&](Function* kernel) { return graph.reachedFrom(kernel); }));
     bool isCpu = !lowering.machine.getTargetTriple().isGPU() && !lowering.options.variant.isChecked;
     if (isCpu && !lowering.options.optimise) {
@@ -39,12 +40,14 @@ public:
     for (auto [index, order] : enumerate(orders)) {
       lowering.selectKernel(index);
       if (!hasFibres())
-        mark(order, isCpu && !lowering.options.optimise ? 0 : growthFor(order, isCpu ? smallKernelWeight : roomElsewhere));
+        mark(order, isCpu && !lowering.options.optimise
+                        ? 0
+                        : growthFor(order, isCpu ? smallKernelWeight : roomElsewhere));
     }
     for (auto [kernel, order] : zip(lowering.kernels, orders))
-      if (graph.sizeOf(order, &Node::instructions,
-                       [](Function& function, uint64_t) { return isRoutine(function); }) >
-          limits::instructions.value())
+      if (graph.sizeOf(order, &Node::instructions, [](Function& function, uint64_t) {
+            return isRoutine(function);
+          }) > limits::instructions.value())
         return createStringError("with its calls inlined, kernel '" + kernel.info.name + "' exceeds " +
                                  limits::instructions.describe());
     return Error::success();
@@ -54,9 +57,9 @@ private:
   /// A fibre's stack is small, and its loops must be in sight to be paced.
   bool hasFibres() const {
     return !lowering.native.channels.empty() || any_of(lowering.kernels, [](const Kernel& kernel) {
-             return kernel.info.autorunCopies[0] ||
-                    any_of(kernel.info.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
-           });
+      return kernel.info.autorunCopies[0] ||
+             any_of(kernel.info.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
+    });
   }
 
   bool stays(Function& function, uint64_t weight, uint64_t growth) const {
@@ -93,12 +96,13 @@ private:
   void explain(Function& function, uint64_t weight) {
     if (!lowering.decisions.isDetailed()) return;
     DISubprogram* definition = function.getSubprogram();
-    std::string text =
-        !isRoutine(function)   ? "is inlined in spite of 'noinline', since work-items meet or may wait in it"
-        : asksToStay(function) ? "stays a call, as 'noinline' asks"
-                               : formatv("stays a call: it has about {0} operations, and is called in {1} places",
-                                         weight, graph[&function].calls)
-                                     .str();
+    std::string text = !isRoutine(function)
+                           ? "is inlined in spite of 'noinline', since work-items meet or may wait in it"
+                       : asksToStay(function)
+                           ? "stays a call, as 'noinline' asks"
+                           : formatv("stays a call: it has about {0} operations, and is called in {1} places",
+                                     weight, graph[&function].calls)
+                                 .str();
     lowering.decisions.record(
         "call",
         definition ? DILocation::get(function.getContext(), definition->getLine(), 0, definition) : nullptr,

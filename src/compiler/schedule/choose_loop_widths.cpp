@@ -46,9 +46,9 @@ Estimate estimate(const LoopSplit& split, unsigned trips, Lowering& lowering) {
   if (!split.isAlwaysBusy) ordered /= 2;
   double columns = passedColumns(split);
   double idle = trips ? static_cast<double>(alignTo(trips, width)) / trips : 1;
-  Estimate result{width,
-                  CostModel(optimiser.shapes(*whole, {0}), lowering).total(1) - columns * table.store + ordered,
-                  costs.total(width) * idle + columns * table.load + ordered};
+  Estimate result{
+      width, CostModel(optimiser.shapes(*whole, {0}), lowering).total(1) - columns * table.store + ordered,
+      costs.total(width) * idle + columns * table.load + ordered};
   for (Function* copy : {whole, apart}) optimiser.erase(*copy);
   return result;
 }

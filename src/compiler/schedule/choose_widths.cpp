@@ -59,8 +59,8 @@ unsigned maskedWidthFor(const WidthChoice& choice, const Kernel& kernel) {
   return mayBeNarrow ? std::min(choice.nativeWidth, abi::narrowGroup) : choice.nativeWidth;
 }
 
-/// Kernels that are written for CPUs give each work-item a block of its own to loop over, and come in groups of
-/// one. A vector with one active lane takes several times as long over that as scalar code.
+/// Kernels that are written for CPUs give each work-item a block of its own to loop over, and come in groups
+/// of one. A vector with one active lane takes several times as long over that as scalar code.
 bool mayComeAlone(const ShapeAnalysis& shapes, const Kernel& kernel, Lowering& lowering, unsigned width) {
   if (kernel.schedule.fusesGroups || kernel.schedule.isTiled || kernel.localSize[0] || kernel.fixedWidth() ||
       all_of(shapes.loops(), std::mem_fn(&Loop::isInnermost)))
@@ -107,8 +107,12 @@ Verdict judge(Function& region, const Kernel& kernel, Lowering& lowering) {
               choice.width, choice.cost, choice.scalarCost);
   bool isLone = !isLarge && mayComeAlone(shapes, kernel, lowering, choice.width);
   if (isLone) reason += "; a lone work-item runs scalar code";
-  if (!isLarge && !choice.isEnlarged && accessesByLane(shapes, lowering.unit) * choice.nativeWidth <= mostCopiedLaneAccesses)
-    return {{.width = choice.width, .maskedWidth = maskedWidthFor(choice, kernel), .runsLoneItems = isLone}, reason, Cause::None, &shapes};
+  if (!isLarge && !choice.isEnlarged &&
+      accessesByLane(shapes, lowering.unit) * choice.nativeWidth <= mostCopiedLaneAccesses)
+    return {{.width = choice.width, .maskedWidth = maskedWidthFor(choice, kernel), .runsLoneItems = isLone},
+            reason,
+            Cause::None,
+            &shapes};
   return {{.width = 0, .maskedWidth = choice.width, .runsLoneItems = isLone},
           reason,
           Cause::None,
@@ -152,14 +156,18 @@ WidthChoice chooseWidth(const ShapeAnalysis& shapes, const Kernel& kernel, Lower
   auto widestWithin = [&](unsigned body) {
     unsigned registers = std::clamp<unsigned>(
         body / size, 1, shapes.loops().empty() ? mostRegistersWithoutLoops : mostRegistersPerValue);
-    return std::min(widestRow, registers * std::max(native, registers > 1 ? lowering.unit.registerBits / 32 : 1));
+    return std::min(widestRow,
+                    registers * std::max(native, registers > 1 ? lowering.unit.registerBits / 32 : 1));
   };
   unsigned usual = widestWithin(largestBody);
   unsigned widest = shapes.loops().empty() ? usual : widestWithin(largestChainedBody);
   for (unsigned width = native; width <= widest; width *= 2) {
     if (width > usual && width != 2 * choice.width) break;
     double cost = costs.total(width);
-    if (cost >= (choice.width == 1 ? worthVectorising : width > usual ? worthEnlarging : worthWidening) * choice.cost)
+    if (cost >= (choice.width == 1 ? worthVectorising
+                 : width > usual   ? worthEnlarging
+                                   : worthWidening) *
+                    choice.cost)
       continue;
     choice.isEnlarged = width > usual;
     choice.width = width;

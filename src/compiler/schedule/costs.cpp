@@ -46,7 +46,9 @@ double latencyOf(const Instruction& instruction, const CostTable& table, unsigne
   if (isa<LoadInst>(instruction)) return table.loadLatency;
   if (isa<PHINode, BitCastInst, FreezeInst, GetElementPtrInst>(instruction)) return 0;
   if (instruction.getType()->isFPOrFPVectorTy() && !isa<SelectInst>(instruction)) return table.floatLatency;
-  return instruction.getOpcode() == Instruction::Mul || isa<FCmpInst>(instruction) ? table.multiplyLatency : width > 1 ? table.integerVectorLatency : 1;
+  return instruction.getOpcode() == Instruction::Mul || isa<FCmpInst>(instruction) ? table.multiplyLatency
+         : width > 1 ? table.integerVectorLatency
+                     : 1;
 }
 
 /// The widest type that the operation works on.
@@ -66,8 +68,8 @@ bool hasSubscript(const Instruction& instruction) {
 
 bool foldsIntoTernaryLogic(const Instruction& instruction) {
   auto isLogic = [](const User* operation) { return cast<Instruction>(operation)->isBitwiseLogicOp(); };
-  return isLogic(&instruction) && instruction.getType()->getScalarSizeInBits() >= 32 && instruction.hasOneUse() &&
-         isLogic(instruction.user_back());
+  return isLogic(&instruction) && instruction.getType()->getScalarSizeInBits() >= 32 &&
+         instruction.hasOneUse() && isLogic(instruction.user_back());
 }
 
 bool onlyFormsAddresses(const Instruction& instruction) {
@@ -181,7 +183,8 @@ double CostModel::callCost(const CallInst& call, unsigned width) const {
   if (!call.getType()->isVoidTy() && shapes(&call).isUniform()) width = 1;
   Scope scope = lowering.optimiser.scopeOfCall(call, shapes);
   auto [known, isNew] = lowering.routineCosts.try_emplace({&routine, scope, width});
-  if (isNew) known->second = CostModel(lowering.optimiser.shapes(routine, scope), lowering).total(width) * width;
+  if (isNew)
+    known->second = CostModel(lowering.optimiser.shapes(routine, scope), lowering).total(width) * width;
   double cost = table.atomicOrCall + known->second;
   for (const Value* argument : drop_begin(call.args(), indexOf(Param::FirstArgument)))
     cost += table.store * registersFor(argument, width);
@@ -277,7 +280,7 @@ double CostModel::spillCost(const Loop& loop, unsigned width, double forwardedSh
   double needed = carried + table.liveTemporaries * (peak - carried) + table.scratchRegisters;
   return std::max(0.0, needed - unit.registerCount) * (table.load + table.store) +
          std::max(0.0, carried + table.scratchRegisters - unit.registerCount) * table.storeForwarding *
- forwardedShare;
+             forwardedShare;
 }
 
 double CostModel::chainLatency(const Loop& loop, unsigned width) const {
@@ -319,8 +322,8 @@ double CostModel::pathLatency(const Loop* loop, unsigned width) const {
         divider += *slowOperationCost(instruction, table);
       double start = 0;
       for (const Value* operand : instruction.operands()) start = std::max(start, ready.lookup(operand));
-      longest = std::max(longest, ready[&instruction] =
-                                      start + std::min(latencyOf(instruction, table, width), table.floatLatency));
+      longest = std::max(longest, ready[&instruction] = start + std::min(latencyOf(instruction, table, width),
+                                                                         table.floatLatency));
     }
   }
   return divider > table.dividerBound * table.vector * ready.size() ? 0 : longest;
@@ -366,8 +369,9 @@ double CostModel::total(unsigned width) const {
       double path = pathLatency(loop, width);
       // In a long iteration, waits no longer add to the other work: the longer of the two counts.
       double share = width > 1 ? std::min(table.window / operations, 1.0) : 1;
-      cost = std::max({cost + iterations * (spillCost(*loop, width, share) + share * table.exposedLatency * path),
-                       iterations * chainLatency(*loop, width), iterations * path * (1 - share)});
+      cost = std::max(
+          {cost + iterations * (spillCost(*loop, width, share) + share * table.exposedLatency * path),
+           iterations * chainLatency(*loop, width), iterations * path * (1 - share)});
     }
     if (auto found = rowVectorEntries.find(loop); width == 1 && found != rowVectorEntries.end())
       cost = cost / table.rowVectorGain + found->second * table.rowVectorEntry;

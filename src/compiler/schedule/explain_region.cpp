@@ -22,8 +22,8 @@ constexpr double leastDivergentCycles = 2;
 
 class Explainer {
 public:
-  Explainer(const ShapeAnalysis& shapes, const CostModel& costs, unsigned number, unsigned width, double calls,
-            Decisions& decisions)
+  Explainer(const ShapeAnalysis& shapes, const CostModel& costs, unsigned number, unsigned width,
+            double calls, Decisions& decisions)
       : shapes(shapes), plan(shapes.control()), costs(costs), number(number), width(width),
         decisions(decisions), runs(costs.vectorFrequencies(width)), below(runs.size()) {
     for (double& count : runs) count *= calls;
@@ -193,12 +193,14 @@ void explainRegion(const ShapeAnalysis& region, unsigned number, unsigned width,
     if (&shapes == &region || shapes.function().getSubprogram()) explainer.run();
     for (const Instruction& call : instructions(shapes.function()))
       if (Function* routine = calledRoutine(call))
-        calls[routine][lowering.optimiser.scopeOfCall(cast<CallInst>(call), shapes)] += explainer.runsOf(call);
+        calls[routine][lowering.optimiser.scopeOfCall(cast<CallInst>(call), shapes)] +=
+            explainer.runsOf(call);
   };
   explain(region, 1);
   SmallVector<Function*> routines = routinesOf(&region.function());
   for (Function* routine : reverse(routines))
-    for (const auto& [scope, count] : calls.lookup(routine)) explain(lowering.optimiser.shapes(*routine, scope), count);
+    for (const auto& [scope, count] : calls.lookup(routine))
+      explain(lowering.optimiser.shapes(*routine, scope), count);
 }
 
 } // namespace weft::compiler

@@ -7,8 +7,8 @@ namespace weft::host {
 
 class Task;
 
-/// Lets spinning workers into one task, and out again, without the pool's lock. Passing that from hand to hand
-/// would take longer than a short launch. To the pool, all of these guests are one participant.
+/// Lets spinning workers into one task, and out again, without the pool's lock. Passing that from hand to
+/// hand would take longer than a short launch. To the pool, all of these guests are one participant.
 class alignas(128) Gate {
 public:
   /// These four require the pool's lock.

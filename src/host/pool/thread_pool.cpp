@@ -301,8 +301,8 @@ bool ThreadPool::spinForEnd(Lock& lock, const Event& awaited) {
   return hasNews();
 }
 
-/// For a worker, which is a guest of the tasks that come through the gate. Returns whether it has been the last
-/// guest of one.
+/// For a worker, which is a guest of the tasks that come through the gate. Returns whether it has been the
+/// last guest of one.
 bool ThreadPool::spinForWork(Lock& lock, uint32_t thread) {
   // Spinning workers leave a core for the application.
   if (isFull() || spinningWorkers_ + 1 >= size_) return false;
@@ -313,7 +313,8 @@ bool ThreadPool::spinForWork(Lock& lock, uint32_t thread) {
   auto spin = [&](uint64_t nanoseconds, bool yields) {
     bool hasWorked = false;
     lock.unlock();
-    for (uint64_t deadline = monotonicTime() + nanoseconds; !left && !isCalled() && monotonicTime() < deadline;) {
+    for (uint64_t deadline = monotonicTime() + nanoseconds;
+         !left && !isCalled() && monotonicTime() < deadline;) {
       Task* task = nullptr;
       for (int i = 0; i < (yields ? 256 : 32) && !isCalled() && !(task = gate_.enter()); ++i) relaxCpu();
       if (task) {

@@ -20,11 +20,15 @@ bool saysMuch(const image::Variant& facts, bool gainsFromDistinctBuffers) {
 
 } // namespace
 
-bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds, const image::CpuCode& general) const {
+bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds,
+                            const image::CpuCode& general) const {
   if (isRetired || search.proposed.empty() || nanoseconds < floor) return false;
   if (search.tried.empty())
     return nanoseconds >= std::max(image::hotMilliseconds * 1'000'000,
-                                   saysMuch(search.facts, general.gainsFromDistinctBuffers) ? buildNanoseconds / 2 : kernelTimePerAlternative * buildNanoseconds) / waste;
+                                   saysMuch(search.facts, general.gainsFromDistinctBuffers)
+                                       ? buildNanoseconds / 2
+                                       : kernelTimePerAlternative * buildNanoseconds) /
+                              waste;
   return hasRaceableLaunch &&
          nanoseconds >= kernelTimePerAlternative * buildNanoseconds * search.tried.size();
 }

@@ -19,7 +19,8 @@ std::atomic<uint64_t> borrowed = 0;
 uint64_t optimisingAllowance() {
   std::string wanted = environmentVariable("WEFT_DEFER");
   if (wanted == "0") return 0;
-  uint64_t whole = wanted == "1" ? 1 : effortPerThread * std::clamp(ThreadPool::root().size(), 2U, mostThreads);
+  uint64_t whole =
+      wanted == "1" ? 1 : effortPerThread * std::clamp(ThreadPool::root().size(), 2U, mostThreads);
   return whole - std::min(borrowed.load(), whole - 1);
 }
 

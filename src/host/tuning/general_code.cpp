@@ -14,8 +14,8 @@ namespace {
 
 /// Deferred code runs about so many instructions in a twentieth of a millisecond.
 constexpr uint64_t mostDeferredWork = 200'000;
-/// Code on a launch's facts is faster, and quicker to build. A kernel whose facts change more often than this gets
-/// code for any launch.
+/// Code on a launch's facts is faster, and quicker to build. A kernel whose facts change more often than this
+/// gets code for any launch.
 constexpr size_t mostKindsOfLaunch = 2;
 /// A program's only kernel is about to be launched. One that takes this much is optimised meanwhile.
 constexpr uint64_t leastEffortAhead = 100'000;
@@ -26,7 +26,8 @@ constexpr int32_t notNeeded = -1;
 
 class BuildAhead final : public BackgroundBuild {
 public:
-  BuildAhead(VariantSource source, std::shared_ptr<std::atomic<int32_t>> state) : BackgroundBuild(0), source_(std::move(source)), state_(std::move(state)) {}
+  BuildAhead(VariantSource source, std::shared_ptr<std::atomic<int32_t>> state)
+      : BackgroundBuild(0), source_(std::move(source)), state_(std::move(state)) {}
 
   uint64_t priority() const override { return UINT64_MAX; }
   /// The cache takes the result. This is no tuning, and so takes none of its time.
@@ -60,8 +61,8 @@ GeneralCode::Optimised::Optimised(const image::NativeCode& code, const VariantSo
     : loaded(code, library, source.kernel), variants({}, source, library, asGeneral(loaded.kernel)) {}
 
 GeneralCode::GeneralCode(const image::Image& image, VariantSource source, const NativeLibrary& library)
-    : source_(std::move(source)), library_(library), first_(image, source_, library, library.kernel(source_.kernel)),
-      isAlone_(image.kernels.size() == 1) {
+    : source_(std::move(source)), library_(library),
+      first_(image, source_, library, library.kernel(source_.kernel)), isAlone_(image.kernels.size() == 1) {
   if (!ofImage().cpu.isDeferred) borrowEffort(ofImage().cpu.effort);
 }
 
@@ -72,7 +73,8 @@ void GeneralCode::recall() {
   if (std::exchange(hasRecalled_, true)) return;
   asked_ = image::decodeSearches(readSealed(cacheFolder(), source_.recordName("deferred")).value_or(""));
   for (const image::Search& search : asked_) load(search.facts, Urgency::OnlyIfCached);
-  if (!asked_.empty() || !isAlone_ || ofImage().cpu.effort < leastEffortAhead || !compilerIsAvailable()) return;
+  if (!asked_.empty() || !isAlone_ || ofImage().cpu.effort < leastEffortAhead || !compilerIsAvailable())
+    return;
   remember({});
   ahead_ = std::make_shared<std::atomic<int32_t>>(notBegun);
   queueBuild(std::make_unique<BuildAhead>(source_, ahead_));
@@ -84,7 +86,8 @@ Variants& GeneralCode::choose(const Kernel& kernel, const NdRange& range) {
   // Relaxed maths may round otherwise in other code, so all of its launches start from the same.
   if (!code.cpu.isDeferred || code.hasRelaxedMaths) return settle();
   for (Optimised& known : optimised_)
-    if (const LoadedKernel& own = known.variants.general(); LaunchFacts(kernel, range, own.code).satisfy(own.variant))
+    if (const LoadedKernel& own = known.variants.general();
+        LaunchFacts(kernel, range, own.code).satisfy(own.variant))
       return known.variants;
   uint64_t items = itemCount(range.globalSize);
   if (code.cpu.boundedLength != 0 && items <= mostDeferredWork &&
@@ -127,7 +130,8 @@ Variants* GeneralCode::load(const image::Variant& facts, Urgency urgency) try {
   if (!code) return nullptr;
   // The application may have been told these of the image's code.
   const image::KernelCode& own = code->kernels.front();
-  if (own.localBytes > ofImage().localBytes || (!facts.localSize[0] && own.maxWorkGroupSize < ofImage().maxWorkGroupSize))
+  if (own.localBytes > ofImage().localBytes ||
+      (!facts.localSize[0] && own.maxWorkGroupSize < ofImage().maxWorkGroupSize))
     return nullptr;
   remember(facts);
   Variants& variants = optimised_.emplace_back(*code, source_, library_).variants;

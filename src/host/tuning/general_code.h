@@ -6,8 +6,9 @@
 
 namespace weft::host {
 
-/// The code that a kernel's launches start from, with its variants. If the image's code is deferred, the first
-/// launch that is not sure to be brief waits for optimised code. Without a compiler, the image's code stays.
+/// The code that a kernel's launches start from, with its variants. If the image's code is deferred, the
+/// first launch that is not sure to be brief waits for optimised code. Without a compiler, the image's code
+/// stays.
 class GeneralCode {
 public:
   /// `library` is that of `image`, and must outlive this.

@@ -18,7 +18,8 @@ constexpr uint32_t launchesPerReview = 61;
 
 } // namespace
 
-Variants::Variants(const image::Image& image, VariantSource source, const NativeLibrary& library, LoadedKernel general)
+Variants::Variants(const image::Image& image, VariantSource source, const NativeLibrary& library,
+                   LoadedKernel general)
     : source_(std::move(source)), library_(library), general_(std::move(general)) {
   // Each variant of checked code would tell its findings again.
   if (general_.variant.isChecked) return;

@@ -21,7 +21,8 @@ struct Selection {
 class Variants {
 public:
   /// `library` is that of `image`, and must outlive this. `general` is its code, or takes the place of that.
-  Variants(const image::Image& image, VariantSource source, const NativeLibrary& library, LoadedKernel general);
+  Variants(const image::Image& image, VariantSource source, const NativeLibrary& library,
+           LoadedKernel general);
 
   const LoadedKernel& general() const { return general_; }
 

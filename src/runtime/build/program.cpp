@@ -180,18 +180,18 @@ std::vector<Build> Program::claim(std::span<Device* const> devices, const std::s
   awaitBuild();
   std::vector<Build> results(devices.size());
   std::lock_guard lock(mutex_);
-    require(kernelCount_ == 0, CL_INVALID_OPERATION);
-    for (size_t i = 0; i < devices.size(); ++i) {
-      const Build& previous = builds_[indexOf(*devices[i])];
-      require(previous.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
-      results[i].device = devices[i];
-      results[i].options = options;
-      if (!hasCode()) results[i].binary = previous.binary;
-    }
-    for (Device* device : devices) {
-      builds_[indexOf(*device)].status = CL_BUILD_IN_PROGRESS;
-      builds_[indexOf(*device)].executable = {};
-    }
+  require(kernelCount_ == 0, CL_INVALID_OPERATION);
+  for (size_t i = 0; i < devices.size(); ++i) {
+    const Build& previous = builds_[indexOf(*devices[i])];
+    require(previous.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
+    results[i].device = devices[i];
+    results[i].options = options;
+    if (!hasCode()) results[i].binary = previous.binary;
+  }
+  for (Device* device : devices) {
+    builds_[indexOf(*device)].status = CL_BUILD_IN_PROGRESS;
+    builds_[indexOf(*device)].executable = {};
+  }
   return results;
 }
 

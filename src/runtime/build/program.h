@@ -60,8 +60,8 @@ public:
 
   /// These throw CL_INVALID_OPERATION while the program has kernels or is being built.
   BuildResult build(std::span<Device* const> devices, const std::string& options);
-  /// As `build`, but on another thread, which then calls `done`. Returns false, having done nothing, if there is no
-  /// compiling to wait for or the options are at fault.
+  /// As `build`, but on another thread, which then calls `done`. Returns false, having done nothing, if there
+  /// is no compiling to wait for or the options are at fault.
   bool startBuild(std::span<Device* const> devices, const std::string& options, std::function<void()> done);
   /// Waits for such a build, if there is one.
   void awaitBuild() const;

@@ -86,7 +86,9 @@ def describe(name: str, program: m.Program) -> Build:
     options = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
     if program.standard != "CL1.2":
         options.append(f"-cl-std={program.standard}")
-    vectorize = {"scalar": "off", "unoptimised": "off", "portable": "auto", "mixed": "auto"}.get(name, program.vectorize)
+    vectorize = {"scalar": "off", "unoptimised": "off", "portable": "auto", "mixed": "auto"}.get(
+        name, program.vectorize
+    )
     if vectorize != "auto":
         options.append(f"--vectorize={vectorize}")
     if name == "unoptimised":

@@ -232,4 +232,13 @@ NESTED: Makers = {
     irreducible: 0.4,
     call: 1.3,
 }
-NOT_FLAT = (loop, strided_loop, labelled, irreducible, effects.atomic_global, locks.global_lock, chains.chain, sweeps.sweep)
+NOT_FLAT = (
+    loop,
+    strided_loop,
+    labelled,
+    irreducible,
+    effects.atomic_global,
+    locks.global_lock,
+    chains.chain,
+    sweeps.sweep,
+)

@@ -1,4 +1,4 @@
-"""Long counted loops, whose iterations a scalar work-item may put into vectors, and the records that they read."""
+"""Long counted loops, whose iterations a scalar work-item may put into vectors, and the records they read."""
 
 from collections.abc import Callable
 

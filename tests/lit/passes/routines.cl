@@ -21,6 +21,10 @@
 // SAID-DAG: private memory: 160 bytes, interleaved across work-items
 // SAID-DAG: k: load: consecutive
 
+// The report's code is the routines' too.
+// RUN: %{run} --vectorize=16 --report=html | FileCheck %s --check-prefix=PAGE
+// PAGE: scale.masked16:
+
 // DEFINE: %{scalar} = %{run} --vectorize=off
 // RUN: %{scalar} --passes=choose-calls,make-routines,drop-unused,simplify-routines | FileCheck %s --check-prefix=ONE
 // ONE-LABEL: define {{.*}} @scale(

@@ -32,7 +32,7 @@ void setGpuAttributes(Function& function, Lowering& lowering) {
   if (isRoutine(function)) {
     function.addFnAttr(Attribute::NoInline);
   } else if (function.hasFnAttribute(Attribute::Cold) && function.getName().starts_with(gpuOverlay) &&
-      !function.getSubprogram()) {
+             !function.getSubprogram()) {
     function.addFnAttr(outOfLineTag);
     function.addFnAttr(Attribute::NoInline);
   } else {

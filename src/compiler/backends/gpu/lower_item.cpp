@@ -33,7 +33,8 @@ Error lowerGpuPrimitives(Kernel& kernel, Lowering& lowering) {
                              Twine(operations.warpSize()));
   kernel.mayRegroup = lowering.options.optimise && kernel.sharesNothing() &&
                       !usesSubGroups(*kernel.function) && !kernel.localSize[0];
-  for (Function* routine : routinesOf(kernel.function)) operations.lowerPrimitives(*routine, lowering.optimiser);
+  for (Function* routine : routinesOf(kernel.function))
+    operations.lowerPrimitives(*routine, lowering.optimiser);
   operations.lowerPrimitives(*kernel.function, lowering.optimiser);
   return Error::success();
 }

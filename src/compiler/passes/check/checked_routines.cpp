@@ -18,8 +18,9 @@ Function* copyOf(Function& routine) {
   auto types = to_vector(routine.getFunctionType()->params());
   types.append(count_if(routine.args(), isPointer) * parametersPerPointer, word);
   types.push_back(Type::getInt32Ty(routine.getContext()));
-  Function* copy = Function::Create(FunctionType::get(routine.getReturnType(), types, false),
-                                    GlobalValue::InternalLinkage, routine.getName() + ".", routine.getParent());
+  Function* copy =
+      Function::Create(FunctionType::get(routine.getReturnType(), types, false), GlobalValue::InternalLinkage,
+                       routine.getName() + ".", routine.getParent());
   ValueToValueMapTy clones;
   for (auto [from, to] : zip(routine.args(), copy->args())) {
     clones[&from] = &to;

@@ -85,10 +85,12 @@ public:
   void examine(bool findsRaces) {
     for (Instruction& instruction : instructions(function)) addAccesses(instruction, accesses);
     erase_if(accesses, [&](const Access& access) { return provenance.isTrusted(*access.address); });
-    countEpochs(isRoutine(function) ? static_cast<Value*>(function.getArg(function.arg_size() - 1))
-                                  : builder.getInt32(findsRaces ? abi::stamp::firstEpoch : abi::stamp::lastEpoch));
+    countEpochs(isRoutine(function)
+                    ? static_cast<Value*>(function.getArg(function.arg_size() - 1))
+                    : builder.getInt32(findsRaces ? abi::stamp::firstEpoch : abi::stamp::lastEpoch));
     for (const Access& access : accesses) findings.push_back(examine(access));
-    for (Instruction* instruction : to_vector(make_pointer_range(make_filter_range(instructions(function), calledRoutine)))) {
+    for (Instruction* instruction :
+         to_vector(make_pointer_range(make_filter_range(instructions(function), calledRoutine)))) {
       auto& call = cast<CallInst>(*instruction);
       provenance.spreadDistrust(call);
       provenance.handOn(call);
@@ -312,7 +314,8 @@ void insertChecks(Kernel& kernel, Lowering& lowering) {
   // A lock orders accesses without a barrier.
   bool findsRaces = !findSpinWait(lowering.optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
   std::list<Checker> checkers;
-  for (Function* function : functions) checkers.emplace_back(*function, kernel.info, kernel.code).examine(findsRaces);
+  for (Function* function : functions)
+    checkers.emplace_back(*function, kernel.info, kernel.code).examine(findsRaces);
   for (Checker& checker : checkers) checker.insert();
 }
 

@@ -1,10 +1,10 @@
 #include "compiler/passes/check/provenance.h"
 
 #include "abi/checks.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/common/address_space.h"
 #include "compiler/common/primitives.h"
 #include "compiler/common/source_names.h"
-#include "compiler/analysis/routines.h"
 #include "compiler/passes/check/checked_routines.h"
 #include "compiler/passes/check/keep_faults.h"
 
@@ -82,7 +82,8 @@ bool Provenance::isTrusted(const Value* pointer) const {
 void Provenance::spreadDistrust(const CallInst& call) const {
   for (const Use& argument : call.args())
     if (argument->getType()->isPointerTy() && !isTrusted(argument))
-      call.getCalledFunction()->addParamAttr(argument.getOperandNo(), Attribute::get(call.getContext(), distrustedTag));
+      call.getCalledFunction()->addParamAttr(argument.getOperandNo(),
+                                             Attribute::get(call.getContext(), distrustedTag));
 }
 
 void Provenance::handOn(CallInst& call) {
@@ -92,7 +93,8 @@ void Provenance::handOn(CallInst& call) {
     for (bool mayBeEnd : {false, true}) {
       Origin origin = follow(call.getArgOperand(parameter.getArgNo()), mayBeEnd);
       builder.SetInsertPoint(&call);
-      for (auto part : originParts) call.setArgOperand(next++, builder.CreateZExt(origin.*part, builder.getInt64Ty()));
+      for (auto part : originParts)
+        call.setArgOperand(next++, builder.CreateZExt(origin.*part, builder.getInt64Ty()));
     }
   }
 }

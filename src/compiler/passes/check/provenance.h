@@ -32,8 +32,8 @@ public:
 
   /// For a call of one of the routines of `copyRoutinesForChecks`: passes the origins of its pointers.
   void handOn(llvm::CallInst& call);
-  /// Tells such a routine which of its pointers this call does not trust. Requires: the same has been done for all
-  /// calls of this function.
+  /// Tells such a routine which of its pointers this call does not trust. Requires: the same has been done
+  /// for all calls of this function.
   void spreadDistrust(const llvm::CallInst& call) const;
 
 private:

@@ -21,9 +21,8 @@ void flushDenormals(Kernel& kernel, Lowering& lowering) {
       kernel.code.fpga.usesChannels)
     return;
   // A variant may drop a multiplication by 1, which would have flushed.
-  kernel.code.hasRelaxedMaths |= anyInstruction(entry, [](const Instruction& operation) {
-    return operation.getType()->isFPOrFPVectorTy();
-  });
+  kernel.code.hasRelaxedMaths |= anyInstruction(
+      entry, [](const Instruction& operation) { return operation.getType()->isFPOrFPVectorTy(); });
   IRBuilder<> builder(&entry.getEntryBlock().front());
   Value* saved = builder.CreateAlloca(builder.getInt32Ty());
   Value* wanted = builder.CreateAlloca(builder.getInt32Ty());

@@ -64,12 +64,14 @@ Error moveLargeVariables(Lowering& lowering) {
   DenseMap<const Function*, uint64_t> ends;
   auto endOfCallees = [&](const Function& caller) {
     uint64_t end = 0;
-    for (const Instruction& call : instructions(caller)) end = std::max(end, ends.lookup(calledRoutine(call)));
+    for (const Instruction& call : instructions(caller))
+      end = std::max(end, ends.lookup(calledRoutine(call)));
     return end;
   };
   for (Function* routine : routinesOf(callers)) {
     uint64_t below = endOfCallees(*routine);
-    uint64_t end = move(*routine, *paramOf(*routine, Param::Context), std::max(start, below), routineStackBudget);
+    uint64_t end =
+        move(*routine, *paramOf(*routine, Param::Context), std::max(start, below), routineStackBudget);
     ends[routine] = end == start ? below : end;
   }
   for (Kernel& kernel : lowering.kernels)

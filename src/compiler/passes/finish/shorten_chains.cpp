@@ -25,7 +25,8 @@ unsigned latencyOf(const Instruction& instruction) {
 
 bool isInnerPart(const Value* value) {
   const auto* operation = dyn_cast<Instruction>(value);
-  return operation && operation->hasOneUse() && operation->user_back()->getOpcode() == operation->getOpcode() &&
+  return operation && operation->hasOneUse() &&
+         operation->user_back()->getOpcode() == operation->getOpcode() &&
          operation->user_back()->getParent() == operation->getParent();
 }
 
@@ -48,7 +49,8 @@ public:
       unsigned start = 0;
       for (Value* operand : instruction.operands()) start = std::max(start, ready.lookup(operand));
       ready[&instruction] = start + latencyOf(instruction);
-      if (start >= shortestChain && mayRegroup(instruction) && !isInnerPart(&instruction)) regroup(instruction);
+      if (start >= shortestChain && mayRegroup(instruction) && !isInnerPart(&instruction))
+        regroup(instruction);
     }
   }
 

@@ -40,7 +40,8 @@ Cone coneOf(Instruction& root) {
     cone.inputs.insert_range(make_filter_range(next->operand_values(), std::not_fn(isAllOnes)));
     if (cone.inputs.size() == columns.size()) best = cone;
     const auto* inner = find_if(cone.inputs, [&](Value* input) {
-      return isLogic(input) && input->hasOneUse() && cast<Instruction>(input)->getParent() == root.getParent();
+      return isLogic(input) && input->hasOneUse() &&
+             cast<Instruction>(input)->getParent() == root.getParent();
     });
     next = inner == cone.inputs.end() ? nullptr : cast<Instruction>(*inner);
   }
@@ -63,7 +64,8 @@ void join(Instruction& root, const Cone& cone) {
   IRBuilder<> builder(&root);
   auto* type = cast<FixedVectorType>(root.getType());
   unsigned lanes = registerBits / type->getScalarSizeInBits();
-  Intrinsic::ID id = lanes == 16 ? Intrinsic::x86_avx512_pternlog_d_512 : Intrinsic::x86_avx512_pternlog_q_512;
+  Intrinsic::ID id =
+      lanes == 16 ? Intrinsic::x86_avx512_pternlog_d_512 : Intrinsic::x86_avx512_pternlog_q_512;
   SmallVector<Value*> parts;
   for (unsigned first = 0; first < type->getNumElements(); first += lanes) {
     SmallVector<Value*> operands;
@@ -87,7 +89,8 @@ void joinTernaryLogic(Function& function, Lowering& lowering) {
                                           type->getPrimitiveSizeInBits() % registerBits == 0)
       roots.emplace_back(&operation);
   for (Value* root : reverse(roots))
-    if (Cone cone = root ? coneOf(*cast<Instruction>(root)) : Cone(); cone.operations.size() >= fewestOperations)
+    if (Cone cone = root ? coneOf(*cast<Instruction>(root)) : Cone();
+        cone.operations.size() >= fewestOperations)
       join(*cast<Instruction>(root), cone);
 }
 

@@ -25,8 +25,10 @@ public:
   Error flatten(Function& function) {
     auto [entry, isNew] = isFinished.try_emplace(&function, false);
     if (!isNew)
-      return entry->second ? Error::success()
-                           : failure(function, "calls itself, which OpenCL does not allow; only recursion that comes last, or that constant arguments end, can be removed");
+      return entry->second
+                 ? Error::success()
+                 : failure(function, "calls itself, which OpenCL does not allow; only recursion that comes "
+                                     "last, or that constant arguments end, can be removed");
     SmallVector<CallBase*> calls;
     for (Instruction& instruction : instructions(function)) {
       auto* call = dyn_cast<CallBase>(&instruction);

@@ -48,7 +48,9 @@ SetVector<GlobalVariable*> localVariablesOf(Function& kernel) {
   return used;
 }
 
-uint64_t idLimitOf(const image::Variant& variant) { return variant.wideIds ? ~uint64_t{0} : abi::narrowIdLimit; }
+uint64_t idLimitOf(const image::Variant& variant) {
+  return variant.wideIds ? ~uint64_t{0} : abi::narrowIdLimit;
+}
 
 void describeIds(const Kernel& kernel, bool hasNoOffset) {
   Function& function = *kernel.function;
@@ -195,8 +197,8 @@ Function* declareItemFunction(Function& source, size_t localVariables) {
   append_range(types, source.getFunctionType()->params());
   types.append(localVariables, PointerType::get(context, LocalSpace));
   Function* function =
-      Function::Create(FunctionType::get(source.getReturnType(), types, false),
-                       GlobalValue::InternalLinkage, source.getName() + ".item", source.getParent());
+      Function::Create(FunctionType::get(source.getReturnType(), types, false), GlobalValue::InternalLinkage,
+                       source.getName() + ".item", source.getParent());
   function->addFnAttrs(AttrBuilder(context, source.getAttributes().getFnAttrs()));
   return function;
 }

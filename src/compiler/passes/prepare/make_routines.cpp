@@ -13,8 +13,8 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-/// Only `restrict` is kept of what the source says about parameters. The rest would not hold once private memory is
-/// interleaved, or a parameter is poison.
+/// Only `restrict` is kept of what the source says about parameters. The rest would not hold once private
+/// memory is interleaved, or a parameter is poison.
 void moveArguments(Function& source, Function& routine) {
   IRBuilder<> builder(&routine.front().front());
   for (Argument& argument : source.args()) {
@@ -25,7 +25,8 @@ void moveArguments(Function& source, Function& routine) {
       Align alignment = argument.getParamAlign().valueOrOne();
       AllocaInst* copy = builder.CreateAlloca(type);
       copy->setAlignment(alignment);
-      builder.CreateMemCpy(copy, alignment, parameter, alignment, routine.getDataLayout().getTypeAllocSize(type));
+      builder.CreateMemCpy(copy, alignment, parameter, alignment,
+                           routine.getDataLayout().getTypeAllocSize(type));
       replacement = builder.CreateAddrSpaceCast(copy, parameter->getType());
     } else if (argument.hasNoAliasAttr() && !argument.hasStructRetAttr()) {
       parameter->addAttr(Attribute::NoAlias);
@@ -53,8 +54,8 @@ void describeEffects(Function& routine, Optimiser& optimiser) {
   routine.removeFnAttr(Attribute::Convergent);
   routine.setDoesNotThrow();
   // Nothing finer, since vectors pass their pointers in other forms.
-  routine.setMemoryEffects(
-      MemoryEffects(computeFunctionBodyMemoryAccess(routine, analyses.getResult<AAManager>(routine)).getModRef()));
+  routine.setMemoryEffects(MemoryEffects(
+      computeFunctionBodyMemoryAccess(routine, analyses.getResult<AAManager>(routine)).getModRef()));
   optimiser.forget(routine);
 }
 

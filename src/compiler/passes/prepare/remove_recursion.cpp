@@ -14,8 +14,8 @@ namespace {
 constexpr unsigned deepestUnrolling = 64;
 constexpr unsigned largestUnrolling = 10'000;
 /// A function with two calls of itself has one in a loop by the time that it meets its constants.
-constexpr StringLiteral folding =
-    "sroa<modify-cfg>,instsimplify,early-cse,simplifycfg,loop(loop-rotate,loop-unroll-full),instsimplify,simplifycfg";
+constexpr StringLiteral folding = "sroa<modify-cfg>,instsimplify,early-cse,simplifycfg,loop(loop-rotate,loop-"
+                                  "unroll-full),instsimplify,simplifycfg";
 
 using Functions = SmallSetVector<Function*, 4>;
 

@@ -51,7 +51,8 @@ public:
     for (Use* operand : uses.passed) {
       Value* offset = offsetOf(*operand);
       builder.SetInsertPoint(cast<Instruction>(operand->getUser()));
-      *operand = builder.CreateAddrSpaceCast(grainAt(offset, /*isExact=*/true, /*isInside=*/false), (*operand)->getType());
+      *operand = builder.CreateAddrSpaceCast(grainAt(offset, /*isExact=*/true, /*isInside=*/false),
+                                             (*operand)->getType());
     }
     for (Instruction* access : uses.accesses) {
       if (isa<CallInst>(access)) continue;
@@ -94,8 +95,8 @@ private:
     return offsets[pointer] = offset;
   }
 
-  /// A pointer that is only passed on may lie beyond the variable, as one past its end does in all lanes but the
-  /// first.
+  /// A pointer that is only passed on may lie beyond the variable, as one past its end does in all lanes but
+  /// the first.
   Value* grainAt(Value* offset, bool isExact, bool isInside) {
     Value* row = builder.CreateAShr(offset, Log2_64(grain), "", isExact);
     return builder.CreatePtrAdd(start, builder.CreateNSWMul(row, pitch), "",

@@ -86,7 +86,8 @@ private:
     for (auto [index, root] : enumerate(roots))
       for (Use* use : root.uses.passed) {
         known.insert(use);
-        classes.join(index, indices[calledRoutine(*cast<Instruction>(use->getUser()))->getArg(use->getOperandNo())]);
+        classes.join(index,
+                     indices[calledRoutine(*cast<Instruction>(use->getUser()))->getArg(use->getOperandNo())]);
       }
     classes.compress();
     families.resize(classes.getNumClasses());
@@ -116,8 +117,8 @@ private:
       family.grain = std::max(family.grain, grain.value_or(0));
       // A routine knows only the pitch of the stack.
       family.mayInterleave &=
-          grain && (!root.isKept ||
-                    (!family.hasParameters && sizeOf(root, *grain) <= mostContextElements * *grain));
+          grain &&
+          (!root.isKept || (!family.hasParameters && sizeOf(root, *grain) <= mostContextElements * *grain));
     }
     for (Family& family : families)
       family.grain = !family.mayInterleave ? 0
@@ -135,10 +136,11 @@ private:
     const auto& accesses = root.uses.accesses;
     if (accesses.empty()) return;
     lowering.selectKernel(root.kernel);
-    lowering.decisions.record("private memory", accesses.front()->getDebugLoc(),
-                              Twine(sizeOf(root, family.grain)) + " bytes, " +
-                                  (family.grain ? "interleaved across work-items" : "one block for each work-item") +
-                                  (root.isKept ? ", kept across barriers" : ""));
+    lowering.decisions.record(
+        "private memory", accesses.front()->getDebugLoc(),
+        Twine(sizeOf(root, family.grain)) + " bytes, " +
+            (family.grain ? "interleaved across work-items" : "one block for each work-item") +
+            (root.isKept ? ", kept across barriers" : ""));
     if (!family.grain && lowering.kernels[root.kernel].fixedWidth() != 1 &&
         !cast<AllocaInst>(root.value)->hasMetadata(internalVariableTag))
       lowering.decisions.add(Problem{placeOf(*accesses.front()), Cause::PrivateBlock,
@@ -163,8 +165,8 @@ private:
                                function.getEntryBlock().begin());
     }
     return builder.CreateInBoundsPtrAdd(
-        storage,
-        builder.CreateNUWMul(paramOf(function, root.isKept ? Param::Item : Param::Lane), builder.getInt64(own)));
+        storage, builder.CreateNUWMul(paramOf(function, root.isKept ? Param::Item : Param::Lane),
+                                      builder.getInt64(own)));
   }
 
   void layOut(const Root& root, const Family& family) {
@@ -179,9 +181,9 @@ private:
     Value* start = variable ? place(root, grain, builder) : root.value;
     if (grain)
       interleave(uses, grain, start,
-                 root.isKept
-                     ? builder.getInt64(lowering.kernels[root.kernel].context.pitch(grain))
-                     : builder.CreateNUWMul(paramOf(*root.function, Param::LaneCount), builder.getInt64(grain)));
+                 root.isKept ? builder.getInt64(lowering.kernels[root.kernel].context.pitch(grain))
+                             : builder.CreateNUWMul(paramOf(*root.function, Param::LaneCount),
+                                                    builder.getInt64(grain)));
     if (!variable) return;
     variable->replaceAllUsesWith(start);
     variable->eraseFromParent();

@@ -61,7 +61,8 @@ Uses findUses(Value& root, Align mostAlignment) {
       else
         uses.accesses.insert(user);
       if (calledRoutine(*user)) uses.passed.push_back(&use);
-      bool isAddress = isa<LoadInst, MemIntrinsic, ICmpInst>(user) || calledRoutine(*user) || (isa<StoreInst>(user) && use.getOperandNo() == 1);
+      bool isAddress = isa<LoadInst, MemIntrinsic, ICmpInst>(user) || calledRoutine(*user) ||
+                       (isa<StoreInst>(user) && use.getOperandNo() == 1);
       uses.escapes |= !isAddress && !uses.pointers.contains(user);
     }
   }

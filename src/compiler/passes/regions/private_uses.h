@@ -16,8 +16,8 @@ struct Uses {
   /// The operands of those calls.
   llvm::SmallVector<llvm::Use*> passed;
   bool escapes = false;
-  /// What each pointer's offset in the variable is proved to be a multiple of. The alignment that an access states
-  /// is not to be trusted, since kernels cast pointers into arrays of bytes.
+  /// What each pointer's offset in the variable is proved to be a multiple of. The alignment that an access
+  /// states is not to be trusted, since kernels cast pointers into arrays of bytes.
   llvm::DenseMap<const llvm::Value*, llvm::Align> alignments;
   /// No more than this is taken as proved.
   llvm::Align mostAlignment = widestGrain;
@@ -35,8 +35,8 @@ llvm::Type* piecesOf(const llvm::Instruction& access, const Uses& uses);
 /// Whether some path leads from one use, through a barrier, to another.
 bool lastsAcrossBarrier(const Uses& uses, llvm::ArrayRef<llvm::Instruction*> barriers);
 
-/// The size of the pieces in which work-items can take turns, such that no access straddles two. Zero if any would
-/// do, and empty if none does.
+/// The size of the pieces in which work-items can take turns, such that no access straddles two. Zero if any
+/// would do, and empty if none does.
 std::optional<uint64_t> interleavingGrain(const Uses& uses);
 
 } // namespace weft::compiler

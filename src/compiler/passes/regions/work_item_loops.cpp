@@ -186,7 +186,8 @@ private:
 
   CallInst* call(Function* body) { return calls.emplace_back(builder.CreateCall(body, parameters)); }
 
-  /// Leaves the builder where more than one work-item is `left`, and returns the block that follows either way.
+  /// Leaves the builder where more than one work-item is `left`, and returns the block that follows either
+  /// way.
   BasicBlock* runIfAlone(const Region& region, Value* left) {
     BasicBlock* alone = newBlock("alone");
     BasicBlock* several = newBlock("several");

@@ -81,7 +81,8 @@ private:
   };
 
   Type* baseType(const Value& value) {
-    return shapes(&value).isAffine() && value.getType()->isIntegerTy() ? builder.getInt64Ty() : value.getType();
+    return shapes(&value).isAffine() && value.getType()->isIntegerTy() ? builder.getInt64Ty()
+                                                                       : value.getType();
   }
 
   FunctionType* routineType(Function& source) {
@@ -96,15 +97,16 @@ private:
 
   void begin() {
     Function& source = shapes.function();
-    FunctionType* type = isRoutine(source)
-                             ? routineType(source)
-                             : FunctionType::get(builder.getInt1Ty(), source.getFunctionType()->params(), false);
+    FunctionType* type =
+        isRoutine(source) ? routineType(source)
+                          : FunctionType::get(builder.getInt1Ty(), source.getFunctionType()->params(), false);
     result = Function::Create(type, GlobalValue::InternalLinkage,
                               source.getName() + (body.masked ? ".masked" : ".wide") + Twine(body.width),
                               source.getParent());
     result->copyAttributesFrom(&source);
     if (isRoutine(source)) {
-      result->setAttributes(AttributeList::get(source.getContext(), source.getAttributes().getFnAttrs(), {}, {}));
+      result->setAttributes(
+          AttributeList::get(source.getContext(), source.getAttributes().getFnAttrs(), {}, {}));
       result->addFnAttr(vectorRoutineTag);
     }
     // Locations still point into the source's subprogram; the entry point takes that over.
@@ -239,7 +241,8 @@ private:
       Value* wanted = instruction.getOperand(0);
       giveUpUnless(builder.CreateNot(shapes(wanted).isUniform() ? values.scalar(wanted)
                                                                 : builder.any(values.wide(wanted))));
-    } else if (calledRoutine(instruction) && (instruction.getType()->isVoidTy() || !shapes(&instruction).isUniform())) {
+    } else if (calledRoutine(instruction) &&
+               (instruction.getType()->isVoidTy() || !shapes(&instruction).isUniform())) {
       emitCall(cast<CallInst>(instruction), mask);
     } else if (isCheck(instruction)) {
       emitCheck(cast<CallInst>(instruction), mask, shapes, values, builder);
@@ -255,7 +258,8 @@ private:
     Function& routine = *call.getCalledFunction();
     Function& version = routines.versionOf(routine, scope, body.width);
     SmallVector<Value*> arguments;
-    for (auto [argument, shape, own, parameter] : zip(call.args(), scope.parameters, routine.args(), version.args()))
+    for (auto [argument, shape, own, parameter] :
+         zip(call.args(), scope.parameters, routine.args(), version.args()))
       arguments.push_back(own.use_empty() && own.getArgNo() != indexOf(Param::Context)
                               ? PoisonValue::get(parameter.getType())
                           : shape.needsVector() ? values.wide(argument)
@@ -329,7 +333,8 @@ private:
     Instruction& terminator = *step.block->getTerminator();
     Value* mask = states[index].mask;
     if (returned && isa<ReturnInst>(terminator))
-      builder.CreateStore(builder.blend(mask, values.wide(terminator.getOperand(0)), read(returned)), returned);
+      builder.CreateStore(builder.blend(mask, values.wide(terminator.getOperand(0)), read(returned)),
+                          returned);
     if (!branchCondition(*step.block) || plan.diverges(step.block)) {
       for (BasicBlock* successor : SmallSetVector<BasicBlock*, 4>(from_range, successors(step.block)))
         follow(step.block, successor,
@@ -413,7 +418,8 @@ void vectoriseRegions(Kernel& kernel, Lowering& lowering) {
     if (!region.jammed) continue;
     Function* scalar = region.jammed;
     region.jammed = Vectoriser(lowering.optimiser.shapes(*scalar, {kernel.schedule.dimension, true}),
-                              routines, {schedule.jammedWidth, false}).run();
+                               routines, {schedule.jammedWidth, false})
+                        .run();
     lowering.optimiser.erase(*scalar);
   }
 }

@@ -113,8 +113,9 @@ private:
     Value* flags = builder.CreateLoad(FixedVectorType::get(builder.getInt8Ty(), stripLength), column);
     Value* bits =
         builder.CreateBitCast(builder.CreateIsNotNull(builder.CreateFreeze(flags)), builder.getInt64Ty());
-    Value* busy = builder.CreateAnd(
-        bits, builder.CreateLShr(builder.getInt64(-1), builder.CreateSub(builder.getInt64(stripLength), length)));
+    Value* busy =
+        builder.CreateAnd(bits, builder.CreateLShr(builder.getInt64(-1),
+                                                   builder.CreateSub(builder.getInt64(stripLength), length)));
     BasicBlock* some = newBlock("busy");
     BasicBlock* done = newBlock("busy.done");
     builder.CreateCondBr(builder.CreateIsNotNull(busy), some, done);
@@ -195,16 +196,19 @@ void vectoriseLoopsOf(Function& region, Lowering& lowering) {
       plans.push_back(std::move(*plan));
     }
   IRBuilder<> builder(&region.front().front());
-  AllocaInst* buffer = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), uint64_t{columns} * columnBytes));
+  AllocaInst* buffer =
+      builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), uint64_t{columns} * columnBytes));
   buffer->setAlignment(Align(64));
-  auto calls = to_vector(map_range(plans, [&](const Plan& plan) { return StripBuilder(plan, buffer).build(); }));
+  auto calls =
+      to_vector(map_range(plans, [&](const Plan& plan) { return StripBuilder(plan, buffer).build(); }));
   for (CallInst* call : calls) {
     Function* body = call->getCalledFunction();
     InlineFunctionInfo information;
     InlineFunction(*call, information, false, nullptr, false);
     lowering.optimiser.erase(*body);
   }
-  lowering.optimiser.run(region, "unreachableblockelim,verify,mem2reg,instsimplify,adce,simplifycfg,early-cse");
+  lowering.optimiser.run(region,
+                         "unreachableblockelim,verify,mem2reg,instsimplify,adce,simplifycfg,early-cse");
 }
 
 } // namespace
