@@ -159,7 +159,8 @@ TEST_F(BufferTest, SubBuffersAndCommandsKeepABufferAlive) {
 }
 
 TEST_F(BufferTest, BuffersThatShareHugePagesKeepApart) {
-  std::minstd_rand random(1); // NOLINT(cert-msc51-cpp): the test must repeat.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must be repeatable.
+  std::minstd_rand random(1);
   std::array<Owned<cl_mem>, 24> buffers;
   for (int round = 0; round < 100; ++round) {
     size_t slot = random() % buffers.size();

@@ -50,6 +50,27 @@ TEST_F(GpuTest, ABufferFollowsItsCommandsBetweenDevices) {
   EXPECT_EQ(download<int>(numbers), from(30, count));
 }
 
+TEST_F(GpuTest, NarrowStoresKeepTheBitsOfFloatingPointResults) {
+  Owned kernel = makeKernel(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    typedef struct __attribute__((packed)) { float value; } Packed;
+    kernel void k(global uint* x) {
+      float f = as_float(x[0]);
+      half h = f;
+      ((global uchar*)x)[4] = as_uint(f * 2);
+      ((global ushort*)x)[4] = as_uint(f * 4);
+      x[3] = as_ulong((double)f * 2);
+      ((global Packed*)x)[4].value = f * 8;
+      ((global uchar*)x)[20] = as_ushort(h * 2);
+      ((global uchar2*)x)[12] = (uchar2)(as_ushort(h * 4), as_ushort(h * 8));
+    })");
+  Owned words = upload(std::vector<cl_uint>{0x3f812347, 0, 0, 0, 0, 0, 0});
+  setArguments(kernel, words);
+  check(enqueue(kernel, {.global = {1}}));
+  EXPECT_EQ(download<cl_uint>(words),
+            (std::vector<cl_uint>{0x3f812347, 0x47, 0x2347, 0xe0000000, 0x41012347, 0x09, 0x0909}));
+}
+
 TEST_F(GpuTest, ThreadsThatRunSeveralWorkItemsRespectGuardsAndOffsets) {
   const int count = (1 << 21) + 12;
   Owned kernel =

@@ -18,8 +18,9 @@ Pages::~Pages() {
 
 bool Pages::guardStart(size_t bytes) const { return data_ && mprotect(data_, bytes, PROT_NONE) == 0; }
 
-// MADV_POPULATE_WRITE would keep every other thread from mapping memory meanwhile.
-__attribute__((no_sanitize("thread"))) void Pages::populate(std::span<std::byte> pages) {
+// MADV_POPULATE_WRITE would keep every other thread from mapping memory meanwhile. The exchange changes no
+// byte, whatever other threads write, which ThreadSanitizer cannot know.
+[[clang::disable_sanitizer_instrumentation]] void Pages::populate(std::span<std::byte> pages) {
   constexpr size_t smallestPage = 4096;
   for (size_t offset = 0; offset < pages.size(); offset += smallestPage) {
     char zero = 0;

@@ -25,6 +25,7 @@ weft_add_compiler_library(weft_backends
   gpu/gpu_pipeline.cpp
   gpu/lower_item.cpp
   gpu/map_threads.cpp
+  gpu/narrow_stores.cpp
   gpu/overlap_loads.cpp
   gpu/read_only_loads.cpp
   gpu/warp_masks.cpp

@@ -66,7 +66,7 @@ bool choose(Loop& loop, Lowering& lowering) {
     return false;
   auto [width, scalar, vector] = estimate(*split, evolution.getSmallConstantTripCount(&loop), lowering);
   if (!isForced && vector >= worthVectorising * scalar) return false;
-  addStringMetadataToLoop(&loop, loopWidthTag.data(), width);
+  addStringMetadataToLoop(&loop, loopWidthTag.str().c_str(), width);
   lowering.decisions.record(
       "loop", loop.getStartLoc(),
       formatv("{0} iterations in a vector{1}: {2:f1} cycles for each, against {3:f1} in scalar code", width,

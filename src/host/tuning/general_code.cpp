@@ -35,8 +35,7 @@ public:
     if (int32_t expected = notBegun; !state_->compare_exchange_strong(expected, processId())) return 0;
     try {
       specialise(*source_.binary, {{}, source_.kernel, source_.target}, Urgency::Background);
-    } catch (const std::exception&) {
-      // NOLINT(bugprone-empty-catch): the first launch tries again.
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the first launch tries again.
     }
     *state_ = notNeeded;
     futexWake(*state_);
@@ -90,9 +89,10 @@ Variants& GeneralCode::choose(const Kernel& kernel, const NdRange& range) {
         LaunchFacts(kernel, range, own.code).satisfy(own.variant))
       return known.variants;
   uint64_t items = itemCount(range.globalSize);
-  if (code.cpu.boundedLength != 0 && items <= mostDeferredWork &&
-      (work_ += items * code.cpu.boundedLength) <= mostDeferredWork)
-    return first_;
+  if (code.cpu.boundedLength != 0 && items <= mostDeferredWork) {
+    work_ += items * code.cpu.boundedLength;
+    if (work_ <= mostDeferredWork) return first_;
+  }
   if (optimised_.size() >= mostKindsOfLaunch || range.needsWideIds() ||
       std::ranges::count(asked_, image::Variant(), &image::Search::facts) != 0)
     return settle();

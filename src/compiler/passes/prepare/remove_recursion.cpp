@@ -40,7 +40,8 @@ void unroll(Function& caller, function_ref<bool(CallInst&)> isWanted, Optimiser&
         calls.push_back(call);
     if (calls.empty()) return;
     for (CallInst* call : calls) {
-      if ((added += call->getCalledFunction()->getInstructionCount()) > largestUnrolling) return;
+      added += call->getCalledFunction()->getInstructionCount();
+      if (added > largestUnrolling) return;
       InlineFunctionInfo information;
       InlineFunction(*call, information, false, nullptr, false);
     }
