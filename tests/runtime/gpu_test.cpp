@@ -71,6 +71,15 @@ TEST_F(GpuTest, NarrowStoresKeepTheBitsOfFloatingPointResults) {
             (std::vector<cl_uint>{0x3f812347, 0x47, 0x2347, 0xe0000000, 0x41012347, 0x09, 0x0909}));
 }
 
+TEST_F(GpuTest, AVoteOnAVectorsComparisonIsNotInverted) {
+  Owned kernel = makeKernel(
+      "kernel void k(global int* x) { x[0] = sub_group_any(any(vload2(0, x) > 5)) != 0; }", "-cl-std=CL3.0");
+  Owned numbers = upload(std::vector{3, 7});
+  setArguments(kernel, numbers);
+  check(enqueue(kernel, {.global = {1}}));
+  EXPECT_EQ(download<int>(numbers), (std::vector{1, 7}));
+}
+
 TEST_F(GpuTest, ThreadsThatRunSeveralWorkItemsRespectGuardsAndOffsets) {
   const int count = (1 << 21) + 12;
   Owned kernel =

@@ -19,13 +19,13 @@ weft_add_compiler_library(weft_backends
   fpga/unroll.cpp
   gpu/adapt_module.cpp
   gpu/approximate_maths.cpp
+  gpu/assembler_faults.cpp
   gpu/explain_warps.cpp
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
   gpu/gpu_pipeline.cpp
   gpu/lower_item.cpp
   gpu/map_threads.cpp
-  gpu/narrow_stores.cpp
   gpu/overlap_loads.cpp
   gpu/read_only_loads.cpp
   gpu/warp_masks.cpp

@@ -2,7 +2,7 @@
 
 #include "abi/cpu.h"
 #include "compiler/backends/encoded_file_names.h"
-#include "compiler/backends/gpu/narrow_stores.h"
+#include "compiler/backends/gpu/assembler_faults.h"
 #include "compiler/backends/split_long_blocks.h"
 #include "compiler/pipeline/lowering.h"
 
@@ -90,7 +90,7 @@ Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeG
     passes.add(createFreeMachineFunctionPass());
     passes.run(module);
   }
-  if (machine.getTargetTriple().isNVPTX()) code = truncateBeforeNarrowStores(code);
+  if (machine.getTargetTriple().isNVPTX()) code = avoidAssemblerFaults(code);
   return names ? names->restoreIn(code) : std::string(code);
 }
 
