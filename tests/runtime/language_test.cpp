@@ -52,6 +52,22 @@ TEST_F(LanguageTest, PrivateMemoryStaysPrivateAcrossABarrier) {
   EXPECT_EQ(run<int>(kernel, {{20}, {20}}, 20), ids);
 }
 
+TEST_F(LanguageTest, APointerKeptAcrossABarrierStillAliasesItsBuffer) {
+  for (const char* options : {"", "--vectorize=off", "--vectorize=4", "--schedule=width=4,flat"}) {
+    Owned kernel = makeKernel(R"(
+        kernel void k(global int* restrict out) {
+          int id = get_global_id(0), turns = get_num_groups(0);
+          global int* volatile kept = out + id;
+          global int* own = kept;
+          out[id] = 0;
+          barrier(CLK_GLOBAL_MEM_FENCE);
+          for (int i = 0; i < turns; ++i) *own = out[id] + 1;
+        })",
+                              options);
+    EXPECT_EQ(run<int>(kernel, {{24}, {8}}, 24), std::vector(24, 3)) << options;
+  }
+}
+
 TEST_F(LanguageTest, IntegerAtomicsLoseNoUpdate) {
   for (const char* mode : modes) {
     Owned kernel = makeKernel(R"(

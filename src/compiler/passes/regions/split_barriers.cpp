@@ -8,6 +8,7 @@
 #include "compiler/passes/regions/separate_counters.h"
 #include "compiler/pipeline/normalise.h"
 
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -296,6 +297,19 @@ void buildRegions(Kernel& kernel, Lowering& lowering) {
   optimiser.erase(function);
 }
 
+/// A pointer that one region saves is, to the next, not based on the parameter that it came from.
+void markUnaliased(const Kernel& kernel, unsigned parameter) {
+  auto saves = [&](const Region& region) {
+    const Argument* pointer = region.function->getArg(parameter);
+    return !region.successors.empty() && !pointer->onlyReadsMemory() &&
+           capturesAnything(PointerMayBeCaptured(pointer, false, CaptureComponents::Provenance,
+                                                 capturesAnything, std::numeric_limits<unsigned>::max()));
+  };
+  ArrayRef<Region> regions = kernel.regions;
+  for (const Region& region : any_of(regions, saves) ? regions.take_front() : regions)
+    region.function->addParamAttr(parameter, Attribute::NoAlias);
+}
+
 } // namespace
 
 void splitBarriers(Kernel& kernel, Lowering& lowering) {
@@ -305,11 +319,8 @@ void splitBarriers(Kernel& kernel, Lowering& lowering) {
   else
     kernel.regions.emplace_back().function = kernel.function;
   kernel.function = nullptr;
-  for (const Region& region : kernel.regions) {
-    for (unsigned parameter : kernel.restricted) region.function->addParamAttr(parameter, Attribute::NoAlias);
-    for (Param own : {Param::Context, Param::StateIn, Param::StateOut})
-      paramOf(*region.function, own)->addAttr(Attribute::NoAlias);
-  }
+  for (unsigned parameter : kernel.restricted) markUnaliased(kernel, parameter);
+  for (Param own : {Param::Context, Param::StateIn, Param::StateOut}) markUnaliased(kernel, indexOf(own));
 }
 
 } // namespace weft::compiler
