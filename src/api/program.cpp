@@ -201,17 +201,10 @@ cl_int CL_API_CALL clBuildProgram(cl_program handle, cl_uint count, const cl_dev
     auto& program = checked<Program>(handle);
     require(callback || !userData, CL_INVALID_VALUE);
     std::vector<Device*> devices = selectDevices(program.devices(), count, list);
-    // The callback may use the handle after the application has released it.
-    auto done = [=] {
-      callback(handle, userData);
-      releaseHandle<Program>(handle);
-    };
-    if (callback && retainHandle<Program>(handle) == CL_SUCCESS) {
-      bool hasStarted = false;
-      cl_int code = guard([&] { hasStarted = program.startBuild(devices, textOf(options), done); });
-      if (hasStarted) return;
-      releaseHandle<Program>(handle);
-      require(code == CL_SUCCESS, code);
+    if (callback) {
+      // The callback may use the handle after the application has released it.
+      std::shared_ptr<Program> held(toHandle(Ref(&program)), std::mem_fn(&Program::release));
+      if (program.startBuild(devices, textOf(options), [=] { callback(held.get(), userData); })) return;
     }
     BuildResult result = program.build(devices, textOf(options));
     if (callback) callback(handle, userData);

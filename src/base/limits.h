@@ -37,6 +37,9 @@ inline constexpr Limit privateMemory{"WEFT_MAX_PRIVATE_MIB", 16, "MiB", mebibyte
 inline constexpr Limit localMemory{"WEFT_MAX_LOCAL_KIB", 1024, "KiB", 1024};
 inline constexpr Limit cache{"WEFT_MAX_CACHE_MIB", 1024, "MiB", mebibyte};
 
+/// The threads of one build. Each holds a kernel's IR and machine code, and all share `buildMemory`.
+inline constexpr uint32_t buildThreads = 8;
+
 /// The values of the limits that the compiler applies, as text to compare.
 std::string ofCompiler();
 

@@ -249,7 +249,6 @@ private:
     PrettyStackTraceString stage("Analysing the design");
     if (Error error = makeWholeProgram(own, kernels, {}, /*keepsUnitRequests=*/true))
       return joinErrors(std::move(error), contextErrors.take());
-    if (Error error = checkInlinedSizes(own, kernels)) return error;
     retarget(own, *target.machine);
     auto designs = fpga::analyseDesign(own, kernels, *target.machine, options.hasStrictVolatile);
     if (!designs) return designs.takeError();

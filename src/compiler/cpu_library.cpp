@@ -1,6 +1,7 @@
 #include "compiler/cpu_library.h"
 
 #include "abi/cpu.h"
+#include "base/limits.h"
 #include "base/os/supervisor.h"
 #include "compiler/backends/codegen.h"
 #include "compiler/backends/cpu/shared_object.h"
@@ -24,8 +25,6 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-/// Each holds a kernel's IR and machine code, and all share the limit on memory.
-constexpr unsigned mostThreads = 8;
 constexpr StringLiteral importSection = "weft_imports";
 
 /// Some kernels, on their way to one object file.
@@ -84,7 +83,7 @@ public:
       WriteBitcodeToFile(module, out, /*ShouldPreserveUseListOrder=*/true);
     }
     {
-      unsigned threads = std::min(hardware_concurrency().compute_thread_count(), mostThreads);
+      unsigned threads = std::min(hardware_concurrency().compute_thread_count(), limits::buildThreads);
       std::list<Helper> helpers;
       while (helpers.size() + 1 < std::min<size_t>(threads, count))
         helpers.emplace_back([&, machine = std::shared_ptr(copyOf(*target.machine))] { makeRest(*machine); });

@@ -24,11 +24,8 @@ constexpr uint64_t leastSharedWeight = 2'000;
 
 /// Variables, channels and the sites of their calls are numbered for the whole library.
 bool sharesState(const Module& module, ArrayRef<image::KernelInfo> kernels) {
-  auto isFibre = [](const image::KernelInfo& kernel) {
-    return kernel.autorunCopies[0] ||
-           any_of(kernel.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
-  };
-  return module.getNamedGlobal(abi::variableTable) || any_of(kernels, isFibre) ||
+  return module.getNamedGlobal(abi::variableTable) ||
+         any_of(kernels, std::mem_fn(&image::KernelInfo::isDeclaredFibre)) ||
          any_of(module.globals(),
                 [](const GlobalVariable& variable) { return fpga::channelOf(variable).has_value(); });
 }

@@ -3,6 +3,7 @@
 
 #include "image/variant.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -49,6 +50,9 @@ struct KernelInfo {
   /// From `intel_reqd_sub_group_size`; zero without it.
   uint32_t requiredSubGroupSize = 0;
 
+  bool hasBlockingPipes() const { return std::ranges::any_of(arguments, &KernelArgument::isBlocking); }
+  /// Any other kernel is a fibre only if its code uses a channel.
+  bool isDeclaredFibre() const { return autorunCopies[0] || hasBlockingPipes(); }
   bool operator==(const KernelInfo&) const = default;
 };
 

@@ -1,6 +1,8 @@
 #include "compiler/analysis/call_graph.h"
 
+#include "base/limits.h"
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/routines.h"
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/common/source_names.h"
 
@@ -78,6 +80,13 @@ uint64_t CallSizes::sizeOf(const Order& order, uint64_t Node::* measure, Test st
       inlined[function] = size;
   }
   return total;
+}
+
+Error CallSizes::checkInlinedSize(const Order& order) const {
+  auto stays = [](Function& function, uint64_t) { return isRoutine(function); };
+  if (sizeOf(order, &Node::instructions, stays) <= limits::instructions.value()) return Error::success();
+  return createStringError("with its calls inlined, kernel '" + order.back()->getName() + "' exceeds " +
+                           limits::instructions.describe());
 }
 
 void CallSizes::visit(Function& function, DenseSet<Function*>& seen, Order& order) {

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Function.h>
+#include <llvm/Support/Error.h>
 
 #include <map>
 
@@ -31,6 +32,8 @@ public:
   /// says which are routines, and is given such a size.
   using Test = llvm::function_ref<bool(llvm::Function&, uint64_t size)>;
   uint64_t sizeOf(const Order& order, uint64_t Node::* measure, Test stays) const;
+  /// Refuses a kernel that would exceed the limit on instructions once all but routines are inlined.
+  llvm::Error checkInlinedSize(const Order& order) const;
 
 private:
   void visit(llvm::Function& function, llvm::DenseSet<llvm::Function*>& seen, Order& order);

@@ -34,23 +34,6 @@ private:
   DenseMap<const Type*, uint64_t> sizes;
 };
 
-/// Counts a function's instructions with all of its calls inlined.
-class InlinedSizes {
-public:
-  uint64_t of(const Function& function) {
-    // A function that calls itself finds zero here, and is refused later.
-    if (auto [known, isNew] = sizes.try_emplace(&function, 0); !isNew) return known->second;
-    uint64_t size = function.getInstructionCount();
-    for (const Instruction& instruction : instructions(function))
-      if (const auto* call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
-        size = SaturatingAdd(size, of(*call->getCalledFunction()));
-    return sizes[&function] = size;
-  }
-
-private:
-  DenseMap<const Function*, uint64_t> sizes;
-};
-
 Error checkVariables(const Module& module, TypeSizes& sizes) {
   uint64_t total = 0;
   for (const GlobalVariable& variable : module.globals()) {
@@ -81,15 +64,6 @@ Error checkVariableSizes(const Module& module) {
   uint64_t mostPrivate = limits::privateMemory.value();
   for (const Function& function : module)
     if (Error error = checkPrivateVariables(function, mostPrivate, typeSizes)) return error;
-  return Error::success();
-}
-
-Error checkInlinedSizes(const Module& module, ArrayRef<image::KernelInfo> kernels) {
-  InlinedSizes sizes;
-  for (const image::KernelInfo& kernel : kernels)
-    if (sizes.of(*module.getFunction(kernel.name)) > limits::instructions.value())
-      return createStringError("with its calls inlined, kernel '" + kernel.name + "' exceeds " +
-                               limits::instructions.describe());
   return Error::success();
 }
 

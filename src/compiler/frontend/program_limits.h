@@ -1,4 +1,4 @@
-// The limits on a program's code and memory.
+// The limits on a program's memory.
 #pragma once
 
 #include "image/image.h"
@@ -10,9 +10,6 @@ namespace weft::compiler {
 
 /// Refuses a whole program with variables that are too large.
 llvm::Error checkVariableSizes(const llvm::Module& module);
-/// Refuses a kernel that would be too large with all of its calls inlined. It takes time in proportion to the
-/// module as it is.
-llvm::Error checkInlinedSizes(const llvm::Module& module, llvm::ArrayRef<image::KernelInfo> kernels);
 
 /// Refuses kernels that turned out to need too much private memory.
 llvm::Error checkPrivateMemory(llvm::ArrayRef<image::KernelCode> kernels);

@@ -1,6 +1,5 @@
 #include "compiler/schedule/choose_calls.h"
 
-#include "base/limits.h"
 #include "compiler/analysis/call_graph.h"
 #include "compiler/analysis/routines.h"
 #include "compiler/common/source_names.h"
@@ -37,29 +36,23 @@ public:
       graph.reachedFrom(kernels);
       lightest = lightestUnoptimisedRoutine;
     }
-    for (auto [index, order] : enumerate(orders)) {
-      lowering.selectKernel(index);
-      if (!hasFibres())
+    if (!hasFibres())
+      for (auto [index, order] : enumerate(orders)) {
+        lowering.selectKernel(index);
         mark(order, isCpu && !lowering.options.optimise
                         ? 0
                         : growthFor(order, isCpu ? smallKernelWeight : roomElsewhere));
-    }
-    for (auto [kernel, order] : zip(lowering.kernels, orders))
-      if (graph.sizeOf(order, &Node::instructions, [](Function& function, uint64_t) {
-            return isRoutine(function);
-          }) > limits::instructions.value())
-        return createStringError("with its calls inlined, kernel '" + kernel.info.name + "' exceeds " +
-                                 limits::instructions.describe());
+      }
+    for (const CallSizes::Order& order : orders)
+      if (Error error = graph.checkInlinedSize(order)) return error;
     return Error::success();
   }
 
 private:
   /// A fibre's stack is small, and its loops must be in sight to be paced.
   bool hasFibres() const {
-    return !lowering.native.channels.empty() || any_of(lowering.kernels, [](const Kernel& kernel) {
-      return kernel.info.autorunCopies[0] ||
-             any_of(kernel.info.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
-    });
+    return !lowering.native.channels.empty() ||
+           any_of(lowering.kernels, [](const Kernel& kernel) { return kernel.info.isDeclaredFibre(); });
   }
 
   bool stays(Function& function, uint64_t weight, uint64_t growth) const {

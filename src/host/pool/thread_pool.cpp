@@ -140,23 +140,25 @@ bool ThreadPool::suitsGate(const Task& task) const {
          !hasUnstartedTasks() && gate_.isFree();
 }
 
+bool ThreadPool::openGate(Task& task, Lock& lock) {
+  if (!suitsGate(task)) return false;
+  // A guest must not run callbacks, which may block.
+  lock.unlock();
+  task.event_->markRunning();
+  task.isMarkedRunning_ = true;
+  lock.lock();
+  // Another task may have come meanwhile.
+  if (!suitsGate(task)) return false;
+  task.hasStarted_ = true;
+  task.participants_ = 1;
+  running_.push_back(task);
+  gate_.open(task);
+  return true;
+}
+
 void ThreadPool::submit(Task& task) {
   Lock lock(mutex_);
-  if (suitsGate(task)) {
-    // A guest must not run callbacks, which may block.
-    lock.unlock();
-    task.event_->markRunning();
-    task.isMarkedRunning_ = true;
-    lock.lock();
-  }
-  if (task.isMarkedRunning_ && suitsGate(task)) {
-    task.hasStarted_ = true;
-    task.participants_ = 1;
-    running_.push_back(task);
-    gate_.open(task);
-  } else {
-    (task.wanted_ != 0 ? offered_ : small_).push_back(task);
-  }
+  if (!openGate(task, lock)) (task.wanted_ != 0 ? offered_ : small_).push_back(task);
   bump(submissions_);
   if (!hasTimer_) hasTimer_ = startThread<&ThreadPool::runTimer>("weft-timer");
   if (!hasTimer_) return flushAndUnlock(lock);
@@ -301,49 +303,51 @@ bool ThreadPool::spinForEnd(Lock& lock, const Event& awaited) {
   return hasNews();
 }
 
-/// For a worker, which is a guest of the tasks that come through the gate. Returns whether it has been the
-/// last guest of one.
+/// Spins without the lock, and is a guest of each task that comes through the gate, until `calls_` leaves
+/// `seen` or none has come for a while. In a long spin, any thread that has real work comes first.
+ThreadPool::Visit ThreadPool::spinAtGate(uint32_t thread, uint64_t seen, bool isLong) {
+  auto isCalled = [&] { return calls_.load(std::memory_order_relaxed) != seen; };
+  Visit visit;
+  uint64_t deadline = monotonicTime() + (isLong ? longSpinNanoseconds : spinNanoseconds);
+  while (!visit.leftLast && !isCalled() && monotonicTime() < deadline) {
+    bool yields = isLong && !visit.hasWorked;
+    Task* task = nullptr;
+    for (int i = 0; i < (yields ? 256 : 32) && !isCalled() && !(task = gate_.enter()); ++i) relaxCpu();
+    if (task) {
+      task->takePart(thread);
+      visit = {true, gate_.leave() ? task : nullptr};
+      deadline = monotonicTime() + spinNanoseconds;
+    } else if (yields) {
+      yieldCpu();
+    }
+  }
+  return visit;
+}
+
+/// For a worker. Returns whether it has been the last guest of a task.
 bool ThreadPool::spinForWork(Lock& lock, uint32_t thread) {
   // Spinning workers leave a core for the application.
   if (isFull() || spinningWorkers_ + 1 >= size_) return false;
   uint64_t seen = calls_.load(std::memory_order_relaxed);
-  auto isCalled = [&] { return calls_.load(std::memory_order_relaxed) != seen; };
-  Task* left = nullptr;
-  // Returns whether it has been a guest.
-  auto spin = [&](uint64_t nanoseconds, bool yields) {
-    bool hasWorked = false;
-    lock.unlock();
-    for (uint64_t deadline = monotonicTime() + nanoseconds;
-         !left && !isCalled() && monotonicTime() < deadline;) {
-      Task* task = nullptr;
-      for (int i = 0; i < (yields ? 256 : 32) && !isCalled() && !(task = gate_.enter()); ++i) relaxCpu();
-      if (task) {
-        task->takePart(thread);
-        if (gate_.leave()) left = task;
-        hasWorked = true;
-        yields = false;
-        deadline = monotonicTime() + spinNanoseconds;
-      }
-      if (yields) yieldCpu();
-    }
-    lock.lock();
-    return hasWorked;
-  };
+  Visit visit;
   ++searching_;
   ++spinningWorkers_;
-  for (int spins = 0; !left && !isCalled(); ++spins) {
-    bool isBehindOthers = spins == 0 || (spins <= mostSpinsBehindOthers && !running_.empty());
-    // In the long spin, any thread that has real work comes first.
-    if (isBehindOthers ? spin(spinNanoseconds, false) : spinsLonger_ && spin(longSpinNanoseconds, true))
+  for (int spins = 0; !visit.leftLast && calls_.load(std::memory_order_relaxed) == seen; ++spins) {
+    bool isLong = spins != 0 && (spins > mostSpinsBehindOthers || running_.empty());
+    if (isLong && !spinsLonger_) break;
+    lock.unlock();
+    visit = spinAtGate(thread, seen, isLong);
+    lock.lock();
+    if (visit.hasWorked)
       spins = 0;
-    else if (!isBehindOthers)
+    else if (isLong)
       break;
   }
   --searching_;
   --spinningWorkers_;
-  if (!left) return false;
+  if (!visit.leftLast) return false;
   gate_.free();
-  leave(*left, lock);
+  leave(*visit.leftLast, lock);
   return true;
 }
 

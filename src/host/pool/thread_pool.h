@@ -92,6 +92,11 @@ private:
   using Tasks = boost::intrusive::list<Task, boost::intrusive::constant_time_size<false>>;
 
   struct Registry;
+  struct Visit {
+    bool hasWorked = false;
+    /// A task of which this thread was the last guest, and that it must end.
+    Task* leftLast = nullptr;
+  };
 
   ThreadPool(uint32_t size, std::vector<uint32_t> cpus) : size_(size), cpus_(std::move(cpus)) {}
   static Registry& registry();
@@ -105,11 +110,14 @@ private:
   bool isFull() const { return computing_ + gate_.guests() >= size_; }
   uint32_t roomIn(const Task& task) const;
   bool suitsGate(const Task& task) const;
+  /// Returns whether the spinning workers may now take the task without the lock.
+  bool openGate(Task& task, Lock& lock);
   void participate(Task& task, uint32_t thread, Lock& lock);
   /// For one participant. The last ends the task.
   void leave(Task& task, Lock& lock);
   void doChore(Lock& lock);
   bool spinForEnd(Lock& lock, const Event& awaited);
+  Visit spinAtGate(uint32_t thread, uint64_t seen, bool isLong);
   bool spinForWork(Lock& lock, uint32_t thread);
   void recruitAndUnlock(Lock& lock, uint32_t threadsKept);
   void wakeAndUnlock(Lock& lock, uint32_t count);

@@ -1,5 +1,6 @@
 #include "compiler/backends/fpga/analyse_design.h"
 
+#include "compiler/analysis/call_graph.h"
 #include "compiler/analysis/item_function.h"
 #include "compiler/backends/fpga/channel_ends.h"
 #include "compiler/backends/fpga/dependences.h"
@@ -96,6 +97,9 @@ Expected<std::vector<KernelDesign>> analyseDesign(Module& module, ArrayRef<image
   for (Function& function : module) prepareFunction(function);
   auto functions = to_vector(
       map_range(kernels, [&](const image::KernelInfo& info) { return module.getFunction(info.name); }));
+  CallSizes sizes;
+  for (Function* function : functions)
+    if (Error error = sizes.checkInlinedSize(sizes.reachedFrom(function))) return error;
   auto simplify = [&](Function& function) {
     optimiser.run(function, "lower-expect,sroa<modify-cfg>");
     attachUnitRequests(function);

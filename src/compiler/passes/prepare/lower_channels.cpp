@@ -154,13 +154,12 @@ Error lowerChannels(Lowering& lowering) {
 Error findFibre(Kernel& kernel, Lowering& lowering) {
   Function& function = *kernel.function;
   const image::KernelInfo& info = kernel.info;
-  bool hasBlockingPipes = any_of(info.arguments, std::mem_fn(&image::KernelArgument::isBlocking));
-  if (!hasBlockingPipes && !info.autorunCopies[0] && !usesChannels(function)) return Error::success();
+  if (!info.isDeclaredFibre() && !usesChannels(function)) return Error::success();
   if (info.requiredSubGroupSize > 1 && usesSubGroups(function))
     return createStringError("kernel '" + info.name + "' uses channels, so its sub-groups must have size 1");
   kernel.code.fpga.usesChannels = kernel.needsOrder = true;
   kernel.forcedWidth = 1;
-  if (hasBlockingPipes) markPipeSites(function, lowering.native);
+  if (info.hasBlockingPipes()) markPipeSites(function, lowering.native);
   // Other kernels may change the buffers while this one waits.
   for (Argument& argument : function.args()) argument.removeAttr(Attribute::NoAlias);
   return Error::success();
