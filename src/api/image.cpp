@@ -1,6 +1,6 @@
 // Creating and querying images.
 #include "api/memory.h"
-#include "runtime/memory/texel_format.h"
+#include "image/texel_format.h"
 #include "runtime/objects/device.h"
 
 namespace weft {
@@ -17,8 +17,8 @@ abi::TexelFormat checkedFormat(const cl_image_format& format, cl_mem_object_type
     return other.image_channel_order == format.image_channel_order &&
            other.image_channel_data_type == format.image_channel_data_type;
   };
-  require(std::ranges::any_of(supportedFormats(type, false), matches), CL_IMAGE_FORMAT_NOT_SUPPORTED);
-  return describeFormat(format);
+  require(std::ranges::any_of(image::supportedFormats(type, false), matches), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  return image::describeFormat(format);
 }
 
 /// The size that `description` asks for, and the largest that `limits` allow.
@@ -110,7 +110,7 @@ Ref<ImageObject> createImage(Context& context, const cl_mem_properties* list, cl
   auto properties = copyProperties(list, CL_INVALID_PROPERTY);
   checkFlags(flags, kernelAccess | hostAccess | placement | CL_MEM_KERNEL_READ_AND_WRITE);
   flags &= ~CL_MEM_KERNEL_READ_AND_WRITE;
-  require(name && isValidFormat(*name), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+  require(name && image::isValidFormat(*name), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   require(description && isImageType(description->image_type) && description->num_mip_levels == 0 &&
               description->num_samples == 0,
           CL_INVALID_IMAGE_DESCRIPTOR);
@@ -199,7 +199,7 @@ cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags f
     checkHandle(context);
     checkFlags(flags, kernelAccess | hostAccess | placement | CL_MEM_KERNEL_READ_AND_WRITE);
     require(isImageType(type) && (!formats || capacity != 0), CL_INVALID_VALUE);
-    std::vector<cl_image_format> found = supportedFormats(type, !(flags & CL_MEM_READ_ONLY));
+    std::vector<cl_image_format> found = image::supportedFormats(type, !(flags & CL_MEM_READ_ONLY));
     if (!checked<Context>(context).someDeviceHas(&abi::OptionalParts::images)) found.clear();
     if (formats) std::copy_n(found.begin(), std::min<size_t>(capacity, found.size()), formats);
     if (count) *count = found.size();

@@ -1,6 +1,6 @@
 // The commands that read, write, copy, fill and map images.
 #include "api/recordable.h"
-#include "runtime/memory/texel_format.h"
+#include "image/texel_format.h"
 
 namespace weft {
 namespace {
@@ -58,7 +58,7 @@ bool overlap(const Box& a, const Box& b) {
 }
 
 void enqueueFill(const Command& command, const Box& box, const void* colour) {
-  Texel texel = encodeTexel(box.object.format(), colour);
+  image::Texel texel = image::encodeTexel(box.object.format(), colour);
   std::span<const std::byte> pattern(texel.data(), box.object.format().bytes);
   CopyEnd target = box.place();
   size_t end = box.object.offsetOf(

@@ -66,7 +66,7 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   } else if (required[0] != 0) {
     std::ranges::copy(required, range.localSize.begin());
   } else {
-    range.localSize = target.chooseLocalSize(device, range);
+    range.localSize = target.chooseLocalSize(device, kernel, range);
   }
   checkLocalSize(range, target.code(), device);
   require(kernel.info().allowsNonUniformGroups || range.isUniform(), CL_INVALID_WORK_GROUP_SIZE);

@@ -3,6 +3,7 @@
 #include "abi/cpu.h"
 #include "compiler/analysis/call_graph.h"
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/variants.h"
 #include "compiler/common/fpga_dialect.h"
 
 using namespace llvm;
@@ -40,6 +41,8 @@ struct Group {
   bool isLarge = false;
   /// The size of a sub-group is a choice of the optimiser's.
   bool usesSubGroups = false;
+  /// Code for the formats of its launches' image objects will be a third of the size, and faster.
+  bool gainsFromFormats = false;
 };
 
 class Grouper {
@@ -77,6 +80,7 @@ public:
     group.isLarge |= inlined > smallKernelWeight;
     group.usesSubGroups |= sizes[order.back()].mustInline &&
                            any_of(order, [](Function* function) { return usesSubGroups(*function); });
+    group.gainsFromFormats = kernel.takesImages() && none_of(make_pointee_range(order), hasRelaxedMaths);
     return effort;
   }
 
@@ -112,7 +116,8 @@ Division divideKernels(Module& module, ArrayRef<image::KernelInfo> kernels, bool
     total += division.efforts[kernel.name] = grouper.add(kernel);
   // Building each on its own later would repeat what a group shares.
   auto isDeferred = [&](const Group& group) {
-    return allowance && total > allowance && group.kernels.size() == 1 && !group.usesSubGroups;
+    return allowance && (total > allowance || group.gainsFromFormats) && group.kernels.size() == 1 &&
+           !group.usesSubGroups;
   };
   if (sharesState(module, kernels)) {
     division.parts.front().isDeferred =

@@ -1,3 +1,4 @@
+find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 
 # The build id has a source file to itself, so a new one costs little more than a link.
@@ -22,8 +23,11 @@ add_library(weft_image STATIC
   serialise.cpp
   spirv.cpp
   spirv_translator.cpp
+  texel_format.cpp
   tuning.cpp
   variant.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp")
 target_include_directories(weft_image SYSTEM PRIVATE "${SPIRV_INCLUDE_DIR}")
+target_include_directories(weft_image SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
+target_compile_definitions(weft_image PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(weft_image PUBLIC weft_base)

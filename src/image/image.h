@@ -51,6 +51,9 @@ struct KernelInfo {
   uint32_t requiredSubGroupSize = 0;
 
   bool hasBlockingPipes() const { return std::ranges::any_of(arguments, &KernelArgument::isBlocking); }
+  bool takesImages() const {
+    return std::ranges::count(arguments, ArgumentKind::Image, &KernelArgument::kind) != 0;
+  }
   /// Any other kernel is a fibre only if its code uses a channel.
   bool isDeclaredFibre() const { return autorunCopies[0] || hasBlockingPipes(); }
   bool operator==(const KernelInfo&) const = default;

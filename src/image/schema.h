@@ -70,6 +70,7 @@ template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{9, &Variant::integers},
     Field{10, &Variant::sameBuffers},
     Field{11, &Variant::schedule},
+    Field{12, &Variant::imageFormats},
 };
 
 template <> inline constexpr auto schema<KernelCode> = std::tuple{

@@ -2,6 +2,7 @@
 
 #include "abi/cpu.h"
 #include "base/text.h"
+#include "image/texel_format.h"
 
 #include <algorithm>
 
@@ -36,8 +37,12 @@ bool parseSizes(std::string_view text, uint32_t most, Sizes& sizes) {
 bool parseArgument(std::string_view name, std::string_view text, Variant& variant) {
   bool isBuffer = text.starts_with("arg");
   std::optional<uint32_t> index = wholeNumber<uint32_t>(name.substr(3));
-  std::optional<uint64_t> value = wholeNumber<uint64_t>(text.substr(isBuffer ? 3 : 0));
-  std::vector<FixedArgument>& list = isBuffer ? variant.sameBuffers : variant.integers;
+  bool isFormat = text.find(':') != std::string_view::npos;
+  std::optional<uint64_t> value =
+      isFormat ? codeOfFormat(text) : wholeNumber<uint64_t>(text.substr(isBuffer ? 3 : 0));
+  std::vector<FixedArgument>& list = isFormat   ? variant.imageFormats
+                                     : isBuffer ? variant.sameBuffers
+                                                : variant.integers;
   if (!index || !value || std::ranges::count(list, *index, &FixedArgument::index)) return false;
   list.push_back({*index, *value});
   std::ranges::sort(list);
@@ -54,6 +59,8 @@ std::string describe(const Variant& variant) {
     facts += ",arg" + std::to_string(index) + "=arg" + std::to_string(other);
   for (auto [index, value] : variant.integers)
     facts += ",arg" + std::to_string(index) + '=' + std::to_string(value);
+  for (auto [index, code] : variant.imageFormats)
+    facts += ",arg" + std::to_string(index) + '=' + nameOfFormat(code);
   if (variant.schedule != ScheduleChoice()) facts += ',' + describe(variant.schedule);
   return facts.empty() ? "general" : facts.substr(1);
 }

@@ -10,6 +10,7 @@ namespace weft::image {
 struct FixedArgument {
   uint32_t index = 0;
   /// An integer's bits, extended with zeros. For a buffer, the index of an earlier one with the same address.
+  /// For an image object, the code of its format.
   uint64_t value = 0;
 
   auto operator<=>(const FixedArgument&) const = default;
@@ -33,9 +34,10 @@ struct Variant {
   /// Zero in a dimension for any.
   std::array<uint32_t, 3> globalSize{};
   bool hasNoOffset = false;
-  /// Both in the order of their indices.
+  /// All in the order of their indices.
   std::vector<FixedArgument> integers{};
   std::vector<FixedArgument> sameBuffers{};
+  std::vector<FixedArgument> imageFormats{};
   /// No fact, but it tells variants apart.
   ScheduleChoice schedule{};
 
@@ -43,7 +45,8 @@ struct Variant {
 };
 
 /// For error messages.
-constexpr const char* factSyntax = "local=XxYxZ, global=XxYxZ, no-offset, argN=VALUE, argN=argM, distinct, "
+constexpr const char* factSyntax = "local=XxYxZ, global=XxYxZ, no-offset, argN=VALUE, argN=argM, "
+                                   "argN=ORDER:TYPE, distinct, "
                                    "stream, wide, unaligned and checked";
 
 /// "general", or the facts that hold and then the schedule, as in "local=16x16x1,distinct,arg3=256,width=16".

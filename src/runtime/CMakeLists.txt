@@ -1,4 +1,3 @@
-find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 
 add_library(weft_runtime STATIC
   build/compiler.cpp
@@ -20,7 +19,6 @@ add_library(weft_runtime STATIC
   memory/pipe.cpp
   memory/residence.cpp
   memory/shared_memory.cpp
-  memory/texel_format.cpp
   objects/argument_block.cpp
   objects/callbacks.cpp
   objects/command_buffer.cpp
@@ -32,10 +30,8 @@ add_library(weft_runtime STATIC
   trace/trace.cpp
   trace/trace_events.cpp
   trace/trace_file.cpp)
-target_include_directories(weft_runtime SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_link_libraries(weft_runtime PUBLIC weft_image)
 target_compile_definitions(weft_runtime PUBLIC
-  CL_TARGET_OPENCL_VERSION=300
   CL_USE_DEPRECATED_OPENCL_1_0_APIS
   CL_USE_DEPRECATED_OPENCL_1_1_APIS
   CL_USE_DEPRECATED_OPENCL_1_2_APIS

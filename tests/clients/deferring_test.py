@@ -1,5 +1,6 @@
 """Kernels that are optimised only once they are launched. Each scenario is a new process."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -12,6 +13,7 @@ import numpy as np
 import pyopencl as cl
 
 COUNT = 1024
+SRGB = (cl.channel_order.sRGBA, cl.channel_order.sBGRA)
 SOURCE = """
 kernel void tiny(global int* x) { x[get_global_id(0)] += 1; }
 kernel void turn(global int* x) {
@@ -23,6 +25,16 @@ kernel void turn(global int* x) {
 }
 kernel void halve(global float* x) { x[get_global_id(0)] /= 2; }
 kernel void unused(global int* x) { for (int i = 0; i < *x; ++i) x[i + 1] *= 3; }
+"""
+IMAGES = """
+__attribute__((noinline)) COLOUR fetch(read_only image2d_t from, float2 at) {
+  return READ(from, (sampler_t)(CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR), at);
+}
+kernel void shift(write_only image2d_t to, read_only image2d_t from, read_only image2d_t other) {
+  int2 at = (int2)(get_global_id(0), get_global_id(1));
+  float2 near = convert_float2(at) - 0.25f;
+  WRITE(to, at, READ(from, at).wzyx + fetch(from, near) - fetch(other, near.yx));
+}
 """
 
 
@@ -75,6 +87,40 @@ def asking() -> None:
     print(session.kernels["halve"].get_work_group_info(multiple, session.queue.device))
 
 
+def shift(context: cl.Context, formats: list[cl.ImageFormat], tag: int) -> None:
+    """Prints a hash of the results for each format. `tag` makes the program a new one."""
+    queue = cl.CommandQueue(context)
+    name = cl.channel_type.to_string(formats[0].channel_data_type)
+    colour, suffix = {"SIGNED": ("int4", "i"), "UNSIGNED": ("uint4", "ui")}.get(name.split("_")[0], ("float4", "f"))
+    options = f"-DCOLOUR={colour} -DREAD=read_image{suffix} -DWRITE=write_image{suffix}"
+    kernel = cl.Program(context, f"{IMAGES}constant int tag = {tag};").build(options, cache_dir=False).shift
+    # No float or half in these bytes is a NaN.
+    texels = np.random.default_rng(1).integers(0, 256, 70 * 9 * 16, np.uint8) & 0xBF
+    for one in formats:
+        others = cl.ImageFormat(cl.channel_order.RG, cl.channel_type.FLOAT)
+        to, source, other = (
+            cl.Image(context, cl.mem_flags.COPY_HOST_PTR, own, (70, 9), hostbuf=texels)
+            for own in (others if one.channel_order in SRGB else one, one, others)
+        )
+        kernel(queue, (70, 9), None, to, source, other)
+        result = np.zeros_like(texels)
+        cl.enqueue_copy(queue, result, to, origin=(0, 0), region=(70, 9))
+        print(hashlib.sha256(result.tobytes()).hexdigest())
+
+
+def formats() -> None:
+    context = cl.Context(cl.get_platforms()[0].get_devices(cl.device_type.CPU))
+    known = cl.get_supported_image_formats(context, cl.mem_flags.READ_ONLY, cl.mem_object_type.IMAGE2D)
+    for index, one in enumerate(one for one in known if one.channel_order != cl.channel_order.DEPTH):
+        shift(context, [one], 0 if os.environ["WEFT_DEFER"] == "0" else index)
+
+
+def planes() -> None:
+    context = cl.Context(cl.get_platforms()[0].get_devices(cl.device_type.CPU))
+    orders = (getattr(cl.channel_order, name) for name in ("R", "RG", "R", "RGBA"))
+    shift(context, [cl.ImageFormat(order, cl.channel_type.UNORM_INT8) for order in orders], 0)
+
+
 class Deferring(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -113,6 +159,21 @@ class Deferring(unittest.TestCase):
         self.assertEqual(deferred, self.said)
         self.assertGreater(int(deferred), 1)
 
+    def test_code_for_a_format_gives_the_bits_of_general_code(self) -> None:
+        variants = {variant for _, variant in self.play("formats", WEFT_DEFER="")}
+        specialised = self.said
+        self.assertIn("arg0=BGRA:SNORM_INT8,arg1=BGRA:SNORM_INT8,arg2=RG:FLOAT", variants)
+        self.assertEqual(len(variants), len(specialised.split()))
+        self.assertEqual(self.play("formats", WEFT_DEFER="0"), [])
+        self.assertEqual(specialised, self.said)
+
+    def test_changing_formats_end_in_general_code(self) -> None:
+        variants = [variant.split(",")[0] for _, variant in self.play("planes", WEFT_DEFER="")]
+        self.assertEqual(variants, ["arg0=R:UNORM_INT8", "arg0=RG:UNORM_INT8", "general"])
+        specialised = self.said
+        self.play("planes", WEFT_DEFER="0")
+        self.assertEqual(specialised, self.said)
+
     def test_the_binary_runs_without_a_compiler(self) -> None:
         self.play("relaxed")
         self.play("changing", WEFT_COMPILER="/absent", WEFT_CACHE_DIR=str(self.folder / "empty"))
@@ -120,7 +181,7 @@ class Deferring(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] and sys.argv[1] in ("usual", "changing", "relaxed", "asking"):
+    if sys.argv[1:] and sys.argv[1] in ("usual", "changing", "relaxed", "asking", "formats", "planes"):
         globals()[sys.argv[1]]()
     else:
         unittest.main()

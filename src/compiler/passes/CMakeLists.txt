@@ -23,6 +23,7 @@ weft_add_compiler_library(weft_passes
   prepare/answer_fma.cpp
   prepare/collectives.cpp
   prepare/fix_arguments.cpp
+  prepare/fix_image_formats.cpp
   prepare/flatten_rows.cpp
   prepare/guard_division.cpp
   prepare/inline_calls.cpp

@@ -58,7 +58,7 @@ public:
   const image::KernelCode& code() const override { return plain_.code(); }
 
   /// The size of the groups decides the order of packets, so it must not depend on the machine.
-  Extent chooseLocalSize(const Device&, const NdRange& range) override {
+  Extent chooseLocalSize(const Device&, const Kernel&, const NdRange& range) override {
     Extent size{1, 1, 1};
     uint64_t room = code().maxWorkGroupSize;
     for (size_t i = 0; i < 3; room /= size[i++]) {

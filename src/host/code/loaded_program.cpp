@@ -25,8 +25,9 @@ public:
   const image::KernelCode& code() const override { return general_.ofImage(); }
   const image::KernelCode& optimisedCode() override { return general_.optimised().general().code; }
 
-  Extent chooseLocalSize(const Device& device, const NdRange& range) override {
-    return defaultLocalSize(range.globalSize, optimisedCode(), device.limits().computeUnits);
+  Extent chooseLocalSize(const Device& device, const Kernel& kernel, const NdRange& range) override {
+    const image::KernelCode& code = general_.forAnyLocalSize(kernel, range).general().code;
+    return defaultLocalSize(range.globalSize, code, device.limits().computeUnits);
   }
 
   std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,

@@ -17,7 +17,8 @@ constexpr uint64_t mostDeferredWork = 200'000;
 /// Code on a launch's facts is faster, and quicker to build. A kernel whose facts change more often than this
 /// gets code for any launch.
 constexpr size_t mostKindsOfLaunch = 2;
-/// A program's only kernel is about to be launched. One that takes this much is optimised meanwhile.
+/// A program's only kernel is about to be launched. One that takes this much is optimised meanwhile,
+/// unless it has the formats of image objects to wait for.
 constexpr uint64_t leastEffortAhead = 100'000;
 
 /// While such a build runs, its state is the id of the process, which a child of a fork does not wait for.
@@ -61,7 +62,9 @@ GeneralCode::Optimised::Optimised(const image::NativeCode& code, const VariantSo
 
 GeneralCode::GeneralCode(const image::Image& image, VariantSource source, const NativeLibrary& library)
     : source_(std::move(source)), library_(library),
-      first_(image, source_, library, library.kernel(source_.kernel)), isAlone_(image.kernels.size() == 1) {
+      first_(image, source_, library, library.kernel(source_.kernel)),
+      suitsBuildAhead_(image.kernels.size() == 1 && ofImage().cpu.effort >= leastEffortAhead &&
+                       (ofImage().hasRelaxedMaths || !image.kernels.front().takesImages())) {
   if (!ofImage().cpu.isDeferred) borrowEffort(ofImage().cpu.effort);
 }
 
@@ -72,8 +75,7 @@ void GeneralCode::recall() {
   if (std::exchange(hasRecalled_, true)) return;
   asked_ = image::decodeSearches(readSealed(cacheFolder(), source_.recordName("deferred")).value_or(""));
   for (const image::Search& search : asked_) load(search.facts, Urgency::OnlyIfCached);
-  if (!asked_.empty() || !isAlone_ || ofImage().cpu.effort < leastEffortAhead || !compilerIsAvailable())
-    return;
+  if (!asked_.empty() || !suitsBuildAhead_ || !compilerIsAvailable()) return;
   remember({});
   ahead_ = std::make_shared<std::atomic<int32_t>>(notBegun);
   queueBuild(std::make_unique<BuildAhead>(source_, ahead_));
@@ -93,13 +95,27 @@ Variants& GeneralCode::choose(const Kernel& kernel, const NdRange& range) {
     work_ += items * code.cpu.boundedLength;
     if (work_ <= mostDeferredWork) return first_;
   }
-  if (optimised_.size() >= mostKindsOfLaunch || range.needsWideIds() ||
-      std::ranges::count(asked_, image::Variant(), &image::Search::facts) != 0)
-    return settle();
-  image::Variant facts;
-  facts.distinctBuffers = code.cpu.allowsDistinctBuffers && LaunchFacts(kernel, range, code).areDistinct();
+  LaunchFacts launch(kernel, range, code);
+  image::Variant facts{.imageFormats = launch.imageFormats()};
+  facts.distinctBuffers = code.cpu.allowsDistinctBuffers && launch.areDistinct();
   if (!code.cpu.fusesGroups && range.isUniform()) std::ranges::copy(range.localSize, facts.localSize.begin());
-  Variants* built = load(facts, Urgency::Awaited);
+  return obtain(facts, range);
+}
+
+Variants& GeneralCode::forAnyLocalSize(const Kernel& kernel, const NdRange& range) {
+  if (Variants* settled = settled_.load(std::memory_order_acquire)) return *settled;
+  const image::KernelCode& code = ofImage();
+  image::Variant facts{.imageFormats = LaunchFacts(kernel, range, code).imageFormats()};
+  std::lock_guard lock(mutex_);
+  if (!code.cpu.isDeferred || code.hasRelaxedMaths || facts.imageFormats.empty()) return settle();
+  Variants* known = find(facts);
+  return known ? *known : obtain(facts, range);
+}
+
+Variants& GeneralCode::obtain(const image::Variant& facts, const NdRange& range) {
+  bool wantsGeneral = optimised_.size() >= mostKindsOfLaunch || range.needsWideIds() ||
+                      std::ranges::count(asked_, image::Variant(), &image::Search::facts) != 0;
+  Variants* built = wantsGeneral ? nullptr : load(facts, Urgency::Awaited);
   return built ? *built : settle();
 }
 
@@ -121,9 +137,14 @@ Variants& GeneralCode::settle() {
   return *settled_;
 }
 
-Variants* GeneralCode::load(const image::Variant& facts, Urgency urgency) try {
+Variants* GeneralCode::find(const image::Variant& facts) {
   for (Optimised& known : optimised_)
     if (known.variants.general().variant == facts) return &known.variants;
+  return nullptr;
+}
+
+Variants* GeneralCode::load(const image::Variant& facts, Urgency urgency) try {
+  if (Variants* known = find(facts)) return known;
   CodeWanted wanted{facts, source_.kernel, source_.target};
   Specialised built = specialise(*source_.binary, wanted, urgency);
   const image::NativeCode* code = findCode(built.image, wanted, image::runsOnHost);

@@ -26,6 +26,8 @@ public:
     Variants* settled = settled_.load(std::memory_order_acquire);
     return settled ? *settled : choose(kernel, range);
   }
+  /// Optimised code for a launch that has yet to be given its local size.
+  Variants& forAnyLocalSize(const Kernel& kernel, const NdRange& range);
 
 private:
   struct Optimised {
@@ -38,13 +40,16 @@ private:
   Variants& choose(const Kernel& kernel, const NdRange& range);
   /// These require the lock. Null stands for code that cannot be had.
   Variants& settle();
+  /// Code on `facts`, unless the kernel has had its share of those.
+  Variants& obtain(const image::Variant& facts, const NdRange& range);
+  Variants* find(const image::Variant& facts);
   Variants* load(const image::Variant& facts, Urgency urgency);
   void remember(const image::Variant& facts);
 
   VariantSource source_;
   const NativeLibrary& library_;
   Variants first_;
-  bool isAlone_;
+  bool suitsBuildAhead_;
   /// Set once the kernel has been used, and has code for any launch that it will keep.
   std::atomic<Variants*> settled_ = nullptr;
   Mutex mutex_;

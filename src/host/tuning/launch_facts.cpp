@@ -2,6 +2,8 @@
 
 #include "base/os/machine.h"
 #include "host/resources.h"
+#include "image/texel_format.h"
+#include "runtime/memory/image_object.h"
 
 #include <algorithm>
 #include <cstring>
@@ -35,6 +37,24 @@ std::optional<uint64_t> LaunchFacts::integerAt(uint32_t index) const {
 
 bool LaunchFacts::holds(const FixedArgument& integer) const {
   return integerAt(integer.index) == integer.value;
+}
+
+uint64_t LaunchFacts::formatAt(uint32_t index) const {
+  const std::vector<image::KernelArgument>& declared = kernel_.info().arguments;
+  if (index >= declared.size() || declared[index].kind != image::ArgumentKind::Image) return 0;
+  return image::codeOf(static_cast<const ImageObject*>(kernel_.arguments()[index].buffer)->format());
+}
+
+std::vector<FixedArgument> LaunchFacts::imageFormats() const {
+  std::vector<FixedArgument> formats;
+  for (uint32_t index = 0; index < kernel_.arguments().size(); ++index)
+    if (uint64_t code = formatAt(index)) formats.push_back({index, code});
+  return formats;
+}
+
+bool LaunchFacts::hasFormats(const Variant& variant) const {
+  return std::ranges::all_of(variant.imageFormats,
+                             [&](const FixedArgument& one) { return formatAt(one.index) == one.value; });
 }
 
 bool LaunchFacts::isSame(const FixedArgument& buffer) const {
@@ -82,6 +102,7 @@ Variant LaunchFacts::all() const {
   if (!facts.wideIds) std::ranges::copy(range_.globalSize, facts.globalSize.begin());
   facts.hasNoOffset = range_.offset == Extent{};
   facts.streamsOutput = outgrowsCache();
+  facts.imageFormats = imageFormats();
   for (uint32_t index : general_.cpu.steeringArguments)
     if (std::optional<uint64_t> value = integerAt(index)) facts.integers.push_back({index, *value});
   if (!general_.cpu.allowsDistinctBuffers && !general_.cpu.gainsFromDistinctBuffers) return facts;
@@ -104,13 +125,13 @@ bool LaunchFacts::satisfy(const Variant& variant) const {
           (std::ranges::equal(variant.localSize, range_.localSize) && range_.isUniform())) &&
          std::ranges::all_of(variant.integers, [&](const FixedArgument& one) { return holds(one); }) &&
          std::ranges::all_of(variant.sameBuffers, [&](const FixedArgument& one) { return isSame(one); }) &&
-         (!variant.distinctBuffers || areDistinct(variant.sameBuffers)) &&
+         hasFormats(variant) && (!variant.distinctBuffers || areDistinct(variant.sameBuffers)) &&
          (!variant.streamsOutput || outgrowsCache());
 }
 
 bool LaunchFacts::areOfKind(const Variant& facts) const {
   return facts.localSize == usefulLocalSize() && facts.wideIds == range_.needsWideIds() &&
-         facts.streamsOutput == outgrowsCache();
+         facts.streamsOutput == outgrowsCache() && hasFormats(facts);
 }
 
 void LaunchFacts::weaken(Variant& facts) const {

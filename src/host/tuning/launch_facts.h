@@ -16,12 +16,14 @@ public:
   /// Whether the code of `variant` may run the launch.
   bool satisfy(const image::Variant& variant) const;
   /// Whether they agree with `facts` on what sets kinds of launch apart, so that neither is dropped: the
-  /// local size, the width of ids, and streaming.
+  /// local size, the image objects' formats, the width of ids, and streaming.
   bool areOfKind(const image::Variant& facts) const;
   /// Takes out of `facts` those that do not hold here.
   void weaken(image::Variant& facts) const;
   /// As `image::Variant::distinctBuffers` with those `sameBuffers`.
   bool areDistinct(const std::vector<image::FixedArgument>& same = {}) const;
+  /// As `image::Variant::imageFormats`.
+  std::vector<image::FixedArgument> imageFormats() const;
   /// How many lanes of the general code there are, about, for each that the launch fills.
   uint64_t lanesPerItem() const;
 
@@ -29,6 +31,9 @@ private:
   std::array<uint32_t, 3> usefulLocalSize() const;
   bool outgrowsCache() const;
   bool holds(const image::FixedArgument& integer) const;
+  bool hasFormats(const image::Variant& variant) const;
+  /// Zero unless the argument is an image object.
+  uint64_t formatAt(uint32_t index) const;
   bool isSame(const image::FixedArgument& buffer) const;
   std::optional<uint64_t> integerAt(uint32_t index) const;
 

@@ -117,7 +117,7 @@ public:
   /// For what depends on optimisation, which this may have to wait for.
   virtual const image::KernelCode& optimisedCode() { return code(); }
   /// For a launch that leaves the choice open.
-  virtual Extent chooseLocalSize(const Device& device, const NdRange& range) = 0;
+  virtual Extent chooseLocalSize(const Device& device, const Kernel& kernel, const NdRange& range) = 0;
   /// Copies the present arguments of `kernel`. The range is not empty.
   virtual std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
                                              const NdRange& range) = 0;

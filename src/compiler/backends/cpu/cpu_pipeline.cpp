@@ -19,6 +19,7 @@
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/collectives.h"
 #include "compiler/passes/prepare/fix_arguments.h"
+#include "compiler/passes/prepare/fix_image_formats.h"
 #include "compiler/passes/prepare/flatten_rows.h"
 #include "compiler/passes/prepare/guard_division.h"
 #include "compiler/passes/prepare/inline_calls.h"
@@ -75,6 +76,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"set-target", OnItems{setTargetAttributes}},
       {"find-fibres", findFibre},
       {"insert-checks", insertChecks, Checking},
+      {"fix-image-formats", fixImageFormats},
       {"make-routines", makeRoutines},
       {"define-accumulator", defineGroupAccumulator},
       {"fix-arguments", fixArguments},

@@ -175,7 +175,7 @@ private:
     CudaKernel(CudaProgram& owner, LoadedKernel general) : owner_(owner), general_(std::move(general)) {}
 
     const image::KernelCode& code() const override { return general_.code; }
-    Extent chooseLocalSize(const Device&, const NdRange& range) override {
+    Extent chooseLocalSize(const Device&, const Kernel&, const NdRange& range) override {
       if (general_.code.gpu.ignoresGroups) return {1, 1, 1};
       return gpu::chooseBlock(range.globalSize, general_.code.vectorDimension, general_.plain.bestBlock, true,
                               owner_.limits_);

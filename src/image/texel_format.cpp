@@ -1,4 +1,4 @@
-#include "runtime/memory/texel_format.h"
+#include "image/texel_format.h"
 
 #include <CL/cl_half.h>
 
@@ -8,62 +8,65 @@
 #include <cstring>
 #include <initializer_list>
 
-namespace weft {
+namespace weft::image {
 namespace {
 
 constexpr int missing = -1;
 
 struct Order {
   cl_channel_order name;
+  std::string_view text;
   unsigned count;
   /// Where in the texel red, green, blue and alpha come from. Of two with one place, the first is written.
   std::array<int, 4> places;
 };
 
 constexpr std::array orders{
-    Order{CL_R, 1, {0, missing, missing, missing}},
-    Order{CL_A, 1, {missing, missing, missing, 0}},
-    Order{CL_RG, 2, {0, 1, missing, missing}},
-    Order{CL_RGB, 3, {2, 1, 0, missing}},
-    Order{CL_RGBA, 4, {0, 1, 2, 3}},
-    Order{CL_BGRA, 4, {2, 1, 0, 3}},
-    Order{CL_ARGB, 4, {1, 2, 3, 0}},
-    Order{CL_ABGR, 4, {3, 2, 1, 0}},
-    Order{CL_INTENSITY, 1, {0, 0, 0, 0}},
-    Order{CL_LUMINANCE, 1, {0, 0, 0, missing}},
-    Order{CL_DEPTH, 1, {0, missing, missing, missing}},
-    Order{CL_sRGBA, 4, {0, 1, 2, 3}},
-    Order{CL_sBGRA, 4, {2, 1, 0, 3}},
+    Order{CL_R, "R", 1, {0, missing, missing, missing}},
+    Order{CL_A, "A", 1, {missing, missing, missing, 0}},
+    Order{CL_RG, "RG", 2, {0, 1, missing, missing}},
+    Order{CL_RGB, "RGB", 3, {2, 1, 0, missing}},
+    Order{CL_RGBA, "RGBA", 4, {0, 1, 2, 3}},
+    Order{CL_BGRA, "BGRA", 4, {2, 1, 0, 3}},
+    Order{CL_ARGB, "ARGB", 4, {1, 2, 3, 0}},
+    Order{CL_ABGR, "ABGR", 4, {3, 2, 1, 0}},
+    Order{CL_INTENSITY, "INTENSITY", 1, {0, 0, 0, 0}},
+    Order{CL_LUMINANCE, "LUMINANCE", 1, {0, 0, 0, missing}},
+    Order{CL_DEPTH, "DEPTH", 1, {0, missing, missing, missing}},
+    Order{CL_sRGBA, "sRGBA", 4, {0, 1, 2, 3}},
+    Order{CL_sBGRA, "sBGRA", 4, {2, 1, 0, 3}},
 };
 
 struct DataType {
   cl_channel_type name;
+  std::string_view text;
   abi::ChannelEncoding encoding;
   bool isSigned;
   /// Of each place in the texel, from the lowest.
   std::array<unsigned, 4> bits;
 };
 
-constexpr DataType plain(cl_channel_type name, abi::ChannelEncoding encoding, bool isSigned, unsigned bits) {
-  return {name, encoding, isSigned, {bits, bits, bits, bits}};
+constexpr DataType plain(cl_channel_type name, std::string_view text, abi::ChannelEncoding encoding,
+                         bool isSigned, unsigned bits) {
+  return {name, text, encoding, isSigned, {bits, bits, bits, bits}};
 }
 
 constexpr std::array dataTypes{
-    plain(CL_UNORM_INT8, abi::NormalisedChannel, false, 8),
-    plain(CL_UNORM_INT16, abi::NormalisedChannel, false, 16),
-    plain(CL_SNORM_INT8, abi::NormalisedChannel, true, 8),
-    plain(CL_SNORM_INT16, abi::NormalisedChannel, true, 16),
-    plain(CL_UNSIGNED_INT8, abi::IntegerChannel, false, 8),
-    plain(CL_UNSIGNED_INT16, abi::IntegerChannel, false, 16),
-    plain(CL_UNSIGNED_INT32, abi::IntegerChannel, false, 32),
-    plain(CL_SIGNED_INT8, abi::IntegerChannel, true, 8),
-    plain(CL_SIGNED_INT16, abi::IntegerChannel, true, 16),
-    plain(CL_SIGNED_INT32, abi::IntegerChannel, true, 32),
-    plain(CL_HALF_FLOAT, abi::HalfChannel, false, 16),
-    plain(CL_FLOAT, abi::FloatChannel, false, 32),
-    DataType{CL_UNORM_SHORT_565, abi::NormalisedChannel, false, {5, 6, 5, 0}},
-    DataType{CL_UNORM_SHORT_555, abi::NormalisedChannel, false, {5, 5, 5, 0}},
-    DataType{CL_UNORM_INT_101010, abi::NormalisedChannel, false, {10, 10, 10, 0}},
+    plain(CL_UNORM_INT8, "UNORM_INT8", abi::NormalisedChannel, false, 8),
+    plain(CL_UNORM_INT16, "UNORM_INT16", abi::NormalisedChannel, false, 16),
+    plain(CL_SNORM_INT8, "SNORM_INT8", abi::NormalisedChannel, true, 8),
+    plain(CL_SNORM_INT16, "SNORM_INT16", abi::NormalisedChannel, true, 16),
+    plain(CL_UNSIGNED_INT8, "UNSIGNED_INT8", abi::IntegerChannel, false, 8),
+    plain(CL_UNSIGNED_INT16, "UNSIGNED_INT16", abi::IntegerChannel, false, 16),
+    plain(CL_UNSIGNED_INT32, "UNSIGNED_INT32", abi::IntegerChannel, false, 32),
+    plain(CL_SIGNED_INT8, "SIGNED_INT8", abi::IntegerChannel, true, 8),
+    plain(CL_SIGNED_INT16, "SIGNED_INT16", abi::IntegerChannel, true, 16),
+    plain(CL_SIGNED_INT32, "SIGNED_INT32", abi::IntegerChannel, true, 32),
+    plain(CL_HALF_FLOAT, "HALF_FLOAT", abi::HalfChannel, false, 16),
+    plain(CL_FLOAT, "FLOAT", abi::FloatChannel, false, 32),
+    DataType{CL_UNORM_SHORT_565, "UNORM_SHORT_565", abi::NormalisedChannel, false, {5, 6, 5, 0}},
+    DataType{CL_UNORM_SHORT_555, "UNORM_SHORT_555", abi::NormalisedChannel, false, {5, 5, 5, 0}},
+    DataType{CL_UNORM_INT_101010, "UNORM_INT_101010", abi::NormalisedChannel, false, {10, 10, 10, 0}},
 };
 
 bool isAmong(cl_uint name, std::initializer_list<cl_uint> names) {
@@ -172,6 +175,20 @@ abi::TexelFormat describeFormat(const cl_image_format& name) {
   return format;
 }
 
+std::string nameOfFormat(uint64_t code) {
+  cl_image_format format = formatWithCode(code);
+  const auto* order = std::ranges::find(orders, format.image_channel_order, &Order::name);
+  if (order == orders.end() || !isValidFormat(format)) return {};
+  const auto* type = std::ranges::find(dataTypes, format.image_channel_data_type, &DataType::name);
+  return type == dataTypes.end() ? "" : std::string(order->text).append(":").append(type->text);
+}
+
+std::optional<uint64_t> codeOfFormat(std::string_view name) {
+  for (const cl_image_format& format : supportedFormats(CL_MEM_OBJECT_IMAGE2D, false))
+    if (uint64_t code = codeOf(describeFormat(format)); nameOfFormat(code) == name) return code;
+  return std::nullopt;
+}
+
 Texel encodeTexel(const abi::TexelFormat& format, const void* colour) {
   std::array<unsigned, 4> channels{};
   std::memcpy(channels.data(), colour, format.order == CL_DEPTH ? sizeof(float) : sizeof channels);
@@ -183,4 +200,4 @@ Texel encodeTexel(const abi::TexelFormat& format, const void* colour) {
   return std::bit_cast<Texel>(words);
 }
 
-} // namespace weft
+} // namespace weft::image
