@@ -13,6 +13,7 @@ import numpy as np
 import pyopencl as cl
 
 COUNT = 1024
+DEPTH = 0x10BD
 SRGB = (cl.channel_order.sRGBA, cl.channel_order.sBGRA)
 SOURCE = """
 kernel void tiny(global int* x) { x[get_global_id(0)] += 1; }
@@ -28,7 +29,8 @@ kernel void unused(global int* x) { for (int i = 0; i < *x; ++i) x[i + 1] *= 3; 
 """
 IMAGES = """
 __attribute__((noinline)) COLOUR fetch(read_only image2d_t from, float2 at) {
-  return READ(from, (sampler_t)(CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR), at);
+  const sampler_t blending = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
+  return READ(from, blending, at);
 }
 kernel void shift(write_only image2d_t to, read_only image2d_t from, read_only image2d_t other) {
   int2 at = (int2)(get_global_id(0), get_global_id(1));
@@ -111,7 +113,7 @@ def shift(context: cl.Context, formats: list[cl.ImageFormat], tag: int) -> None:
 def formats() -> None:
     context = cl.Context(cl.get_platforms()[0].get_devices(cl.device_type.CPU))
     known = cl.get_supported_image_formats(context, cl.mem_flags.READ_ONLY, cl.mem_object_type.IMAGE2D)
-    for index, one in enumerate(one for one in known if one.channel_order != cl.channel_order.DEPTH):
+    for index, one in enumerate(one for one in known if one.channel_order != DEPTH):
         shift(context, [one], 0 if os.environ["WEFT_DEFER"] == "0" else index)
 
 
