@@ -11,6 +11,24 @@ using AtomicTest = OpenClTest;
 
 constexpr int items = 1 << 16;
 
+TEST_F(AtomicTest, LanesThatShareACounterAreAllCounted) {
+  Owned kernel = makeKernel(R"(
+    kernel void k(global int* out, global const int* bins) {
+      int bin = bins[get_global_id(0)];
+      atomic_inc(out + bin);
+      if (get_global_id(0) % 3) atomic_sub(out + 100 + bin, 5);
+    })");
+  std::vector<int> bins(items);
+  std::vector<int> expected(200);
+  for (int item = 0; item < items; ++item) {
+    // From one bin for a whole vector to one for each lane.
+    int bin = bins[item] = item * 7 % (1 + item / 660);
+    ++expected[bin];
+    if (item % 3 != 0) expected[100 + bin] -= 5;
+  }
+  EXPECT_EQ(run<int>(kernel, {{items}, {64}}, expected.size(), upload(bins)), expected);
+}
+
 TEST_F(AtomicTest, NoUpdateThatChangesACellIsLost) {
   Owned kernel = makeKernel(R"(
     kernel void k(global int* out, global const int* values) {

@@ -41,6 +41,13 @@ std::optional<Intrinsic::ID> reductionFor(AtomicRMWInst::BinOp operation) {
   }
 }
 
+/// As a histogram in global memory does. Local memory needs no lock, and so gains nothing.
+bool countsByAddress(const AtomicRMWInst& update, const ShapeAnalysis& shapes) {
+  return reductionFor(update.getOperation()) == Intrinsic::vector_reduce_add && update.use_empty() &&
+         update.getPointerAddressSpace() == GlobalSpace && shapes(update.getValOperand()).isUniform() &&
+         shapes(update.getPointerOperand()).kind == Shape::Varying;
+}
+
 } // namespace
 
 Value* LaneMemory::load(LoadInst& load, Value* mask) {
@@ -81,6 +88,7 @@ void LaneMemory::store(StoreInst& store, Value* mask) {
 Value* LaneMemory::update(AtomicRMWInst& update, Value* mask) {
   std::optional<Intrinsic::ID> reduction = reductionFor(update.getOperation());
   bool canFold = reduction && (update.use_empty() || reduction == Intrinsic::vector_reduce_add);
+  if (countsByAddress(update, shapes)) return countByAddress(update, mask), nullptr;
   if (!canFold || !shapes(update.getPointerOperand()).isUniform()) return values.serialise(update, mask);
 
   Value* identity = builder.splat(getReductionIdentity(*reduction, update.getType(), {}));
@@ -97,6 +105,37 @@ Value* LaneMemory::update(AtomicRMWInst& update, Value* mask) {
   return builder.CreateBinOp(update.getOperation() == AtomicRMWInst::Add ? Instruction::Add
                                                                          : Instruction::Sub,
                              builder.splat(before), builder.CreateSub(sums, operands));
+}
+
+void LaneMemory::countByAddress(AtomicRMWInst& update, Value* mask) {
+  Value* addresses = builder.CreateFreeze(values.wide(update.getPointerOperand()));
+  AllocaInst* list = builder.newVariable(addresses->getType());
+  builder.CreateStore(addresses, list);
+  Value* start = builder.CreateZExt(builder.bitsOf(builder.explicitMask(mask)), builder.getInt64Ty());
+  BasicBlock* before = builder.GetInsertBlock();
+  BasicBlock* loop = builder.newBlock("address");
+  BasicBlock* after = builder.newBlock("addresses.done");
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  PHINode* left = builder.CreatePHI(start->getType(), 2);
+  Type* pointer = update.getPointerOperand()->getType();
+  Value* lane = builder.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder.getTrue());
+  Value* address = builder.CreateLoad(pointer, builder.CreateGEP(pointer, list, lane));
+  Value* same = builder.bitsOf(builder.CreateICmpEQ(addresses, builder.splat(address)));
+  same = builder.CreateAnd(left, builder.CreateZExt(same, left->getType()));
+  Value* count = builder.CreateUnaryIntrinsic(Intrinsic::ctpop, same);
+  values.copy(update, {address, builder.CreateMul(builder.CreateTrunc(count, update.getType()),
+                                                  values.scalar(update.getValOperand()))});
+  Value* rest = builder.CreateXor(left, same);
+  left->addIncoming(start, before);
+  left->addIncoming(rest, loop);
+  // Once a lane is alone at its address, the others are likely to be too, and the search would only cost.
+  Value* wasShared = builder.CreateICmpUGT(count, builder.getInt64(1));
+  builder.CreateCondBr(builder.CreateAnd(wasShared, builder.CreateIsNotNull(rest)), loop, after);
+  builder.SetInsertPoint(after);
+  Value* others = builder.CreateBitCast(builder.CreateTrunc(rest, builder.getIntNTy(builder.width())),
+                                        builder.maskType());
+  builder.branch(builder.CreateIsNotNull(rest), [&] { values.serialise(update, others); }, [] {});
 }
 
 bool LaneMemory::canMaskSpan(const Instruction& access, AccessPattern pattern) const {

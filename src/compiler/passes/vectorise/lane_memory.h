@@ -25,6 +25,8 @@ private:
   llvm::Value* gather(llvm::LoadInst& load, llvm::Value* mask);
   void storeSpan(llvm::StoreInst& store, AccessPattern pattern, llvm::Value* mask);
   void scatter(llvm::StoreInst& store, llvm::Value* mask);
+  /// Lanes with the same address share one update.
+  void countByAddress(llvm::AtomicRMWInst& update, llvm::Value* mask);
   /// The compact form, for a path that few vectors take.
   llvm::Value* accessRarely(llvm::Instruction& access, llvm::Value* mask);
 
