@@ -87,4 +87,9 @@ constexpr const char* importTable = "weft.imports";
 /// has none of its own, and the loader copies the general code's table over its table.
 constexpr const char* variableTable = "weft.variables";
 
+/// Counted code has an array of this name and the kernel's, with these 64-bit words for each of
+/// `KernelCode::counters`: the vectors that have passed it, their lanes, those that were live, and the hits.
+constexpr const char* countersPrefix = "weft.counters.";
+enum Count : uint8_t { CountRuns, CountSlots, CountLanes, CountHits, CountWords };
+
 } // namespace weft::abi

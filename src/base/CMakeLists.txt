@@ -7,6 +7,7 @@ add_library(weft_base STATIC
   limits.cpp
   os/affinity.cpp
   os/cgroups.cpp
+  os/command.cpp
   os/file_claim.cpp
   os/files.cpp
   os/hidden_child.cpp
@@ -18,6 +19,7 @@ add_library(weft_base STATIC
   os/pages.cpp
   os/private_files.cpp
   os/process.cpp
+  os/sampler.cpp
   os/sockets.cpp
   os/supervisor.cpp
   os/sync.cpp

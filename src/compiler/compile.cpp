@@ -298,7 +298,8 @@ private:
 
   Error emit(Module& own, const Target& target, image::NativeCode& code) {
     PrettyStackTraceString stage("Generating machine code");
-
+    if (settings.output == Output::ExplainedObject)
+      return generateCode(own, *target.machine, CodeGenFileType::ObjectFile).moveInto(result.text);
     if (wantsReport())
       return explainCode(own, target, code,
                          MutableArrayRef(result.decisions.kernels()).take_back(code.kernels.size()));

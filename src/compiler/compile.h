@@ -20,6 +20,8 @@ enum class Output : uint8_t {
   TextReport,
   JsonReport,
   HtmlReport,
+  /// A CPU's object file with line tables. The decisions have all of a report that the back end does not add.
+  ExplainedObject,
 };
 
 struct WantedVariant {

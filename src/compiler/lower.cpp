@@ -31,6 +31,7 @@ Lowering makeLowering(Module& module, const Target& target, const LowerSettings&
 Error completeFor(Module& module, const Target& target, ArrayRef<image::KernelInfo> kernels,
                   const image::Variant& variant) {
   if (variant.isChecked && target.isGpu()) return createStringError("a GPU has no checked variant");
+  if (variant.isCounted && target.isGpu()) return createStringError("a GPU has no counted variant");
   if (variant.isChecked) prepareForChecks(module);
   if (Error error = makeWholeProgram(module, kernels, target.isGpu() ? gpuOverlay : "")) return error;
   retarget(module, *target.machine);

@@ -23,6 +23,8 @@ add_library(weft_host STATIC
   pool/thread_pool.cpp
   pool/topology.cpp
   pool/transfer.cpp
+  profile/code_probe.cpp
+  profile/kernel_probe.cpp
   tuning/build_queue.cpp
   tuning/contest.cpp
   tuning/effort.cpp

@@ -18,6 +18,7 @@ add_custom_command(OUTPUT build_id.cpp
 add_library(weft_image STATIC
   capture.cpp
   native_target.cpp
+  profile.cpp
   protocol.cpp
   schedule_choice.cpp
   serialise.cpp

@@ -1,6 +1,7 @@
 // An image: a compiled program, as it passes from the compiler to the runtime and as users store it.
 #pragma once
 
+#include "image/counters.h"
 #include "image/variant.h"
 
 #include <algorithm>
@@ -142,6 +143,8 @@ struct KernelCode {
   FpgaCode fpga{};
   GpuCode gpu{};
   CheckedCode checked{};
+  /// Only in the counted variant.
+  std::vector<Counter> counters{};
 
   bool operator==(const KernelCode&) const = default;
 };

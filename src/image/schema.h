@@ -15,6 +15,8 @@ template <> inline constexpr auto schema<DepthModel> = DepthModel::IgnoreDepth;
 template <> inline constexpr auto schema<Switch> = Switch::Off;
 template <> inline constexpr auto schema<Action> = Action::Specialise;
 template <> inline constexpr auto schema<Status> = Status::CompilerError;
+template <> inline constexpr auto schema<Counter::Kind> = Counter::Kind::Denormals;
+template <> inline constexpr auto schema<Counter::Fork> = Counter::Fork::Loop;
 
 template <> inline constexpr auto schema<KernelArgument> = std::tuple{
     Field{1, &KernelArgument::name},
@@ -71,6 +73,34 @@ template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{10, &Variant::sameBuffers},
     Field{11, &Variant::schedule},
     Field{12, &Variant::imageFormats},
+    Field{13, &Variant::isCounted},
+};
+
+template <> inline constexpr auto schema<SourcePlace> = std::tuple{
+    Field{1, &SourcePlace::file},
+    Field{2, &SourcePlace::line},
+    Field{3, &SourcePlace::column},
+};
+
+template <> inline constexpr auto schema<LineWork> = std::tuple{
+    Field{1, &LineWork::place},
+    Field{2, &LineWork::instructions},
+};
+
+template <> inline constexpr auto schema<Counter> = std::tuple{
+    Field{1, &Counter::kind},
+    Field{2, &Counter::place},
+    Field{3, &Counter::operations},
+    Field{4, &Counter::fork},
+    Field{5, &Counter::parent},
+    Field{6, &Counter::lines},
+    Field{7, &Counter::loadedBytes},
+    Field{8, &Counter::storedBytes},
+    Field{9, &Counter::sharedBytes},
+    Field{10, &Counter::loop},
+    Field{11, &Counter::iterations},
+    Field{12, &Counter::isRemainder},
+    Field{13, &Counter::leastLanes},
 };
 
 template <> inline constexpr auto schema<KernelCode> = std::tuple{
@@ -106,6 +136,7 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{38, &KernelCode::cpu, &CpuCode::alternatives},
     PartField{39, &KernelCode::cpu, &CpuCode::isDeferred},
     PartField{40, &KernelCode::cpu, &CpuCode::effort},
+    Field{41, &KernelCode::counters},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

@@ -11,12 +11,13 @@ namespace {
 
 using Sizes = std::array<uint32_t, 3>;
 
-constexpr std::array<std::pair<std::string_view, bool Variant::*>, 6> flags{
+constexpr std::array<std::pair<std::string_view, bool Variant::*>, 7> flags{
     {{"no-offset", &Variant::hasNoOffset},
      {"distinct", &Variant::distinctBuffers},
      {"stream", &Variant::streamsOutput},
      {"unaligned", &Variant::hasUnalignedPointers},
      {"checked", &Variant::isChecked},
+     {"counted", &Variant::isCounted},
      {"wide", &Variant::wideIds}}};
 
 std::string describe(const char* name, const Sizes& sizes) {

@@ -31,6 +31,8 @@ struct Variant {
   bool hasUnalignedPointers = false;
   /// On a CPU: the code looks for faults, as `abi/checks.h` describes.
   bool isChecked = false;
+  /// On a CPU: the code keeps the counts of `counters.h`, and only one thread at a time may run it.
+  bool isCounted = false;
   /// Zero in a dimension for any.
   std::array<uint32_t, 3> globalSize{};
   bool hasNoOffset = false;

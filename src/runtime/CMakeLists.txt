@@ -26,6 +26,7 @@ add_library(weft_runtime STATIC
   objects/event.cpp
   objects/kernel.cpp
   objects/queue.cpp
+  profile/profile.cpp
   trace/capture.cpp
   trace/trace.cpp
   trace/trace_events.cpp

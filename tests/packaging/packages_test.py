@@ -61,12 +61,15 @@ class Wheel(PackageTest):
 
         prefix = Path(self.output(python, "-m", "weft_opencl").strip())
         self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES)
-        for program in ("bin/weft", "bin/weftc", "lib/libweft.so", "lib/weft/libsleef.so.3"):
+        libraries = ("lib/libweft.so", "lib/weft/libsleef.so.3", "lib/weft/timing_layer.so")
+        for program in ("bin/weft", "bin/weftc", *libraries):
             needed = re.findall(r"NEEDED.*\[([\w+]+)", self.output("readelf", "--dynamic", prefix / program))
             self.assertLessEqual(set(needed), {"libc", "libm", "ld"}, program)
 
         self.assertIn("kick", self.output(self.root / "venv/bin/weftc", "--report", EXAMPLES / "nbody.cl"))
         self.assertIn("Weft", self.output(python, EXAMPLES / "matmul.py"))
+        self.output(self.root / "venv/bin/weft", "profile", "-o", "profile.txt", python, EXAMPLES / "matmul.py")
+        self.assertRegex((self.root / "profile.txt").read_text(), r"(?m)^ +\d+% <source>:\d+")
         self.assertIn("2048 triangles", self.output(python, EXAMPLES / "capacitance.py"))
 
 

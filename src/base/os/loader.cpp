@@ -21,10 +21,13 @@ std::string SharedLibrary::lastError() { return dlerror(); }
 
 void* SharedLibrary::find(const char* name) const { return handle_ ? dlsym(handle_.get(), name) : nullptr; }
 
-std::string fileOfThisCode() {
+LoadedFile fileAround(const void* address) {
   Dl_info library{};
-  return dladdr(reinterpret_cast<void*>(&fileOfThisCode), &library) ? library.dli_fname : "";
+  if (!dladdr(address, &library)) return {};
+  return {library.dli_fname, reinterpret_cast<uintptr_t>(library.dli_fbase)};
 }
+
+std::string fileOfThisCode() { return fileAround(reinterpret_cast<void*>(&fileOfThisCode)).path; }
 
 std::string folderOfLoadedLibrary(const std::string& prefix) {
   struct Search {

@@ -1,6 +1,7 @@
 // The dynamic loader.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -24,7 +25,13 @@ private:
   std::unique_ptr<void, void (*)(void*)> handle_{nullptr, nullptr};
 };
 
-/// The library or program that this function is linked into. The path may be relative.
+struct LoadedFile {
+  /// It may be relative, and is empty if no file is loaded there.
+  std::string path;
+  uintptr_t base = 0;
+};
+LoadedFile fileAround(const void* address);
+/// The path of the library or program that this function is linked into.
 std::string fileOfThisCode();
 /// The folder of a loaded library whose file's name starts with `prefix`; empty if there is none.
 std::string folderOfLoadedLibrary(const std::string& prefix);

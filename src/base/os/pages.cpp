@@ -29,6 +29,15 @@ bool Pages::guardStart(size_t bytes) const { return data_ && mprotect(data_, byt
   }
 }
 
+Pages Pages::ofFile(int file, size_t size) {
+  Pages pages;
+  void* address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (address == MAP_FAILED) return pages;
+  pages.data_ = static_cast<std::byte*>(address);
+  pages.size_ = size;
+  return pages;
+}
+
 Pages Pages::huge(size_t size) {
   Pages pages(size + hugePageBytes, Dense);
   if (!pages.data_) return pages;

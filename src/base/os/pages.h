@@ -7,7 +7,7 @@
 
 namespace weft {
 
-/// Owns anonymous pages, which cost nothing until they are touched.
+/// Owns pages, which cost nothing until they are touched.
 class Pages {
 public:
   Pages() = default;
@@ -33,6 +33,8 @@ public:
   static constexpr size_t hugePageBytes = size_t{2} << 20;
   /// Dense pages that start at a multiple of `hugePageBytes`, and are huge if the system has such.
   static Pages huge(size_t size);
+  /// The start of a file, which stores change. Empty if the system refuses.
+  static Pages ofFile(int file, size_t size);
   /// Faults pages in without changing them, though other threads may be writing them.
   static void populate(std::span<std::byte> pages);
 

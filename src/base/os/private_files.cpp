@@ -1,7 +1,5 @@
 #include "base/os/private_files.h"
 
-#include "base/os/files.h"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,6 +54,11 @@ std::optional<std::string> readPrivateFile(const std::string& path) {
   }
   futimens(file.get(), nullptr);
   return bytes;
+}
+
+Descriptor makeTemporaryFile(const std::string& prefix) {
+  std::string path = prefix + "XXXXXX";
+  return Descriptor(mkostemp(path.data(), O_CLOEXEC));
 }
 
 std::string makeTemporaryFolder(const std::string& prefix) {

@@ -1,6 +1,8 @@
 // Files and folders that only this user can write to.
 #pragma once
 
+#include "base/os/files.h"
+
 #include <optional>
 #include <string>
 
@@ -16,5 +18,7 @@ bool putInPlace(const std::string& path, std::string_view bytes);
 
 /// A new folder whose path starts with `prefix`. Empty if the system refuses.
 std::string makeTemporaryFolder(const std::string& prefix);
+/// The same for a file, which is open for reading and writing.
+Descriptor makeTemporaryFile(const std::string& prefix);
 
 } // namespace weft

@@ -24,6 +24,10 @@ std::string environmentVariable(const char* name) {
   return value ? value : "";
 }
 
+void setEnvironmentVariable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+std::string ownProgram() { return canonicalPath("/proc/self/exe"); }
+
 std::string workingDirectory() {
   std::array<char, PATH_MAX> path{};
   return getcwd(path.data(), path.size()) ? path.data() : "";

@@ -10,6 +10,10 @@ int processId();
 const char* processName();
 /// Empty if the variable is not set.
 std::string environmentVariable(const char* name);
+/// Requires that no other thread runs.
+void setEnvironmentVariable(const char* name, const std::string& value);
+/// The path of the running program.
+std::string ownProgram();
 /// Empty if it has been deleted.
 std::string workingDirectory();
 /// A field of /proc/self/status; empty if it cannot be read.

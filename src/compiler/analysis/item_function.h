@@ -89,4 +89,8 @@ constexpr llvm::StringLiteral contractedTag = "weft.contracted";
 /// A call in a region's jammed body, before any effect. If its operand holds in any lane, the body gives up.
 inline bool isGiveUp(const llvm::Instruction& call) { return calleeName(call) == primitive::giveUp; }
 
+inline bool isCount(const llvm::Instruction& call) { return calleeName(call) == primitive::count; }
+/// In counted code: how many iterations of the loop were made into one that loads a tile.
+constexpr llvm::StringLiteral tiledLoopTag = "weft.tiled";
+
 } // namespace weft::compiler

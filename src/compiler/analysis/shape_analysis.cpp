@@ -17,7 +17,7 @@ bool hasLastingEffect(const Instruction& instruction) {
   if (const auto* store = dyn_cast<StoreInst>(&instruction))
     return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
   return instruction.mayWriteToMemory() && crossLaneKind(instruction) == CrossLane::None &&
-         !isCheck(instruction) && !isGiveUp(instruction);
+         !isCheck(instruction) && !isGiveUp(instruction) && !isCount(instruction);
 }
 
 bool mayBeWritten(const LoadInst& load) {

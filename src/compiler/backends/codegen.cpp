@@ -42,7 +42,7 @@ void prepareForCodegen(Module& module, bool keepDebugInfo) {
   if (!module.getTargetTriple().isGPU())
     internalizeModule(module, [](const GlobalValue& value) {
       return value.getName().starts_with(abi::entryPrefix) || value.getName() == abi::importTable ||
-             value.getName() == abi::variableTable;
+             value.getName() == abi::variableTable || value.getName().starts_with(abi::countersPrefix);
     });
   for (GlobalValue& value : module.global_values())
     if (!value.isDeclaration()) value.setDSOLocal(true);

@@ -9,6 +9,7 @@
 
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -60,6 +61,17 @@ void add(MachineCodeReport& sum, const MachineCodeReport& routine) {
   sum.worstLoop = routine.worstLoop;
 }
 
+/// The assembly spells a file's path in a way of its own, so lines are matched by the last part of that.
+void spreadCycles(KernelReport& report) {
+  auto keyOf = [](const Place& place) { return std::pair(sys::path::filename(place.file), place.line); };
+  DenseMap<std::pair<StringRef, unsigned>, double> cycles;
+  DenseMap<std::pair<StringRef, unsigned>, unsigned> rows;
+  for (const auto& [place, own] : report.lineCycles) cycles[keyOf(place)] += own;
+  for (const AssemblyLine& line : report.assembly) ++rows[keyOf(line.place)];
+  for (AssemblyLine& line : report.assembly)
+    if (line.place.line) line.cycles = cycles.lookup(keyOf(line.place)) / rows[keyOf(line.place)];
+}
+
 } // namespace
 
 Error explainCode(const Module& module, const Target& target, const image::NativeCode& code,
@@ -88,6 +100,7 @@ Error explainCode(const Module& module, const Target& target, const image::Nativ
         add(report.code, statistics.lookup(routine->getName()));
         append_range(report.assembly, assembly.function(routine->getName()));
       }
+    spreadCycles(report);
     if (unsigned spills = report.code.worstLoopSpills; spills >= leastCostlySpills)
       report.problems.push_back({report.code.worstLoop.line ? report.code.worstLoop : report.place,
                                  Cause::Spills,

@@ -43,6 +43,10 @@ constexpr Name hasFma = "__weft_has_fma";
 /// `void (bool)`, which only a jammed body has until it is vectorised.
 constexpr Name giveUp = "__weft_give_up";
 
+/// `void (counter, ...)`, which counted code has until it is vectorised. The second operand is a condition
+/// that makes a hit if it holds in any lane, or an address whose guessed shape does so by failing.
+constexpr Name count = "__weft_count";
+
 // Types and memory.
 constexpr Name reinterpret = "__weft_reinterpret";
 constexpr Name isLocal = "__weft_is_local";

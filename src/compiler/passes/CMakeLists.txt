@@ -7,6 +7,8 @@ weft_add_compiler_library(weft_passes
   check/keep_faults.cpp
   check/provenance.cpp
   check/used_parts.cpp
+  count/insert_counters.cpp
+  count/lower_counters.cpp
   finish/emulate_half.cpp
   finish/flush_denormals.cpp
   finish/idle_atomics.cpp

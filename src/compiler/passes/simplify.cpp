@@ -170,7 +170,7 @@ Error dropUnused(Lowering& lowering) {
   Module& module = lowering.module;
   for (GlobalValue& value : module.global_values())
     if (!value.isDeclaration() && !value.getName().starts_with(abi::entryPrefix) &&
-        !value.getName().starts_with("llvm."))
+        !value.getName().starts_with(abi::countersPrefix) && !value.getName().starts_with("llvm."))
       value.setLinkage(GlobalValue::InternalLinkage);
   lowering.optimiser.run(module, "globaldce");
   for (Function& function : module) {

@@ -15,6 +15,7 @@ bool holds(When condition, const Lowering& lowering, const Kernel* kernel) {
   case When::Optimising: return lowering.options.optimise;
   case When::Vectorising: return kernel->fixedWidth() != 1;
   case When::Checking: return lowering.options.variant.isChecked;
+  case When::Counting: return lowering.options.variant.isCounted;
   case When::Fibre: return kernel->code.fpga.usesChannels;
   case When::Always: break;
   }

@@ -18,7 +18,7 @@ struct OnItems {
 /// An error is a fault in the user's program, in words for the build log.
 using CheckOnKernels = llvm::Error (*)(Kernel&, Lowering&);
 
-enum class When : uint8_t { Always, Optimising, Vectorising, Checking, Fibre };
+enum class When : uint8_t { Always, Optimising, Vectorising, Checking, Counting, Fibre };
 
 /// A pass that only chooses or measures preserves all analyses. Any other preserves none.
 enum class Preserves : uint8_t { Nothing, Everything };

@@ -10,6 +10,8 @@ weft_add_compiler_library(weft_report
   hardware_text.cpp
   html.cpp
   json.cpp
+  listing.cpp
+  page.cpp
   sources.cpp
   text.cpp)
 weft_embed_text(weft_report page.css)

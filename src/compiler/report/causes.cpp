@@ -16,6 +16,10 @@ Advice adviceFor(Cause cause) {
   case Cause::Volatile:
     return {"volatile",
             "Drop 'volatile' unless another work-item or the host changes this memory meanwhile."};
+  case Cause::SharedVolatile:
+    return {"volatile",
+            "Keep 'volatile' where work-items rely on each other's writes. Work in a private variable, and "
+            "touch this memory less often."};
   case Cause::Atomic:
     return {"atomic", "Accumulate in a private variable or in local memory, and update the shared one once."};
   case Cause::Aliasing:

@@ -34,6 +34,8 @@ enum class Cause : uint8_t {
   UnknownTripCount,
   HugeUnrolling,
   MemoryDependence,
+  /// Work-items may talk through it, so it must stay.
+  SharedVolatile,
 };
 
 /// A few words, which scripts may match.

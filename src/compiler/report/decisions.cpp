@@ -54,7 +54,11 @@ void Decisions::add(AccessReport access) {
   for (AccessReport& known : reverse(kernel().accesses)) {
     if (known.place != access.place) continue;
     access.copies = known.copies;
-    if (known == access) return void(++known.copies);
+    // Copies count as one however they walk.
+    if (auto walk = std::exchange(access.walk, known.walk); known != access)
+      access.walk = walk;
+    else
+      return void(++known.copies);
   }
   access.copies = 1;
   kernel().accesses.push_back(std::move(access));

@@ -1,35 +1,24 @@
 #include "compiler/report/formats.h"
 
 #include "compiler/report/hardware_text.h"
+#include "compiler/report/page.h"
 
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Path.h>
-
-#include <map>
 
 using namespace llvm;
 
 namespace weft::compiler {
 namespace {
 
-constexpr const char* style =
-#include "page.css.inc"
-    ;
-constexpr const char* script =
-#include "page.js.inc"
-    ;
-/// Lines with no code or note are shown only this near to one that has some.
-constexpr unsigned contextLines = 6;
-
 class KernelSection {
 public:
-  KernelSection(const KernelReport& kernel, size_t index) : kernel(kernel), index(index) {
-    annotate(kernel.place, {});
+  KernelSection(const KernelReport& kernel, size_t index) : kernel(kernel), panes(index, kernel.assembly) {
+    panes.annotate(kernel.place);
     for (const Problem& problem : kernel.problems)
-      annotate(problem.place, formatv("<div class='note bad'><b>{0}</b>: {1}</div>", nameOf(problem.cause),
-                                      escaped(problem.text)));
+      panes.annotate(problem.place, formatv("<div class='note bad'><b>{0}</b>: {1}</div>",
+                                            nameOf(problem.cause), escaped(problem.text)));
     auto note = [&](const Place& place, const std::string& text) {
-      annotate(place, "<div class=note>" + escaped(text) + "</div>");
+      panes.annotate(place, "<div class=note>" + escaped(text) + "</div>");
     };
     for (const AccessReport& access : foldCopies(kernel.accesses))
       if (access.cause == Cause::None || kernel.hardware) note(access.place, describe(access));
@@ -41,14 +30,9 @@ public:
       for (const ChannelEnd& end : kernel.hardware->ends) note(end.place, describe(end));
     }
     for (const Note& other : kernel.notes) note(other.place, other.subject + ": " + other.text);
-    for (const AssemblyLine& line : kernel.assembly) annotate(line.place, {});
   }
 
-  /// Names a line in the page. It is made of numbers, and so needs no escaping.
-  std::string keyOf(const Place& place) const {
-    return formatv("k{0}-{1}-{2}", index, std::distance(files.begin(), files.find(nameIn(place))),
-                   place.line);
-  }
+  std::string keyOf(const Place& place) const { return panes.keyOf(place); }
 
   void write(raw_ostream& out, Sources& sources) const {
     out << formatv("<h2>{0} <small>for {1}, {2}</small></h2>\n<dl>", escaped(kernel.name),
@@ -67,57 +51,13 @@ public:
     else
       fact("Memory", describeMemory(kernel));
     if (kernel.code.instructions) fact("Code", describe(kernel.code));
-    out << "</dl>\n<div class=panes><div class=source>\n";
-    for (const auto& [file, notes] : files) writeFile(out, file, notes, sources);
-    out << "</div>\n";
-    if (!kernel.assembly.empty()) writeAssembly(out);
-    out << "</div>\n";
+    out << "</dl>\n";
+    panes.write(out, sources);
   }
 
 private:
-  using Notes = std::map<unsigned, std::string>;
-
-  static std::string nameIn(const Place& place) {
-    return sys::path::remove_leading_dotslash(place.file).str();
-  }
-
-  void annotate(const Place& place, const std::string& html) {
-    if (place.line) files[nameIn(place)][place.line] += html;
-  }
-
-  void writeFile(raw_ostream& out, const std::string& file, const Notes& notes, Sources& sources) const {
-    const std::vector<std::string>& lines = sources.linesOf(file);
-    out << "<div class=file>" << escaped(file) << (lines.empty() ? " (its text is not at hand)" : "")
-        << "</div>\n";
-    uint64_t next = 1;
-    for (uint64_t noted : make_first_range(notes)) {
-      uint64_t first =
-          std::max(next, noted > lines.size() ? noted : noted - std::min<uint64_t>(noted, contextLines));
-      uint64_t last = std::max(noted, std::min<uint64_t>(noted + contextLines, lines.size()));
-      if (first > next) out << "<div class=line>&hellip;</div>\n";
-      for (next = first; next <= last; ++next) {
-        out << formatv("<div class=line id={0} data-key={0} data-number={1}>{2}</div>",
-                       keyOf({file, static_cast<unsigned>(next)}), next,
-                       next <= lines.size() ? escaped(lines[next - 1]) : "");
-        if (auto found = notes.find(next); found != notes.end()) out << found->second;
-        out << '\n';
-      }
-    }
-  }
-
-  void writeAssembly(raw_ostream& out) const {
-    out << "<div class=assembly>\n";
-    for (const AssemblyLine& line : kernel.assembly) {
-      out << "<div";
-      if (line.place.line) out << " data-key=" << keyOf(line.place) << " data-number=" << line.place.line;
-      out << '>' << escaped(StringRef(line.text).ltrim()) << "</div>\n";
-    }
-    out << "</div>";
-  }
-
   const KernelReport& kernel;
-  size_t index;
-  std::map<std::string, Notes> files;
+  Panes panes;
 };
 
 void writeProblems(raw_ostream& out, ArrayRef<KernelReport> kernels, ArrayRef<KernelSection> sections) {
@@ -137,13 +77,7 @@ void writeProblems(raw_ostream& out, ArrayRef<KernelReport> kernels, ArrayRef<Ke
 } // namespace
 
 void writeHtml(raw_ostream& out, ArrayRef<KernelReport> kernels, Sources& sources) {
-  std::string title = "Weft report" + (kernels.empty() ? "" : ": " + escaped(kernels.front().place.file));
-  out << "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
-         "<meta name=viewport content='width=device-width'>\n"
-         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; "
-         "script-src 'unsafe-inline'\">\n"
-      << "<title>" << title << "</title>\n<style>\n"
-      << style << "</style>\n<h1>" << title << "</h1>\n";
+  beginPage(out, "Weft report" + (kernels.empty() ? "" : ": " + kernels.front().place.file));
   std::vector<KernelSection> sections;
   for (auto [index, kernel] : enumerate(kernels)) sections.emplace_back(kernel, index);
   if (hasHardware(kernels)) {
@@ -153,7 +87,7 @@ void writeHtml(raw_ostream& out, ArrayRef<KernelReport> kernels, Sources& source
   }
   writeProblems(out, kernels, sections);
   for (const KernelSection& section : sections) section.write(out, sources);
-  out << "<script>\n" << script << "</script>\n</html>\n";
+  endPage(out);
 }
 
 } // namespace weft::compiler

@@ -6,6 +6,7 @@
 
 #include <llvm/IR/Instruction.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,6 +57,9 @@ struct AccessReport {
   Cause cause = Cause::None;
   /// Unrolling makes several of one.
   unsigned copies = 1;
+  /// How one work-item's address moves in its innermost loop: by little or nothing, or by a cache line or
+  /// more.
+  enum class Walk : uint8_t { Unknown, Row, Column } walk = Walk::Unknown;
   /// On an FPGA: the kind of load/store unit, and the other kinds that the access would allow.
   std::string unit;
   std::vector<std::string> eligible;
@@ -83,6 +87,10 @@ struct VariantReport {
 struct AssemblyLine {
   std::string text;
   Place place;
+  /// Of the kernel's time, in a profile.
+  double share = 0;
+  /// Without one: its part of the cycles that the cost model gives to its source line.
+  double cycles = 0;
 };
 
 struct MachineCodeReport {
@@ -112,6 +120,8 @@ struct KernelReport {
   std::vector<VariantReport> variants;
   /// The worst first.
   std::vector<Problem> problems;
+  /// The cost model's, for a work-item, by file and line.
+  std::map<Place, double> lineCycles;
   uint64_t privateBytes = 0;
   uint64_t localBytes = 0;
   MachineCodeReport code;

@@ -78,7 +78,8 @@ bool choose(Loop& loop, Lowering& lowering) {
 
 void chooseLoopWidths(Kernel& kernel, Lowering& lowering) {
   image::ScheduleChoice choice = lowering.options.schedule;
-  if (kernel.forcedWidth == 1 || choice.loops == image::Switch::Off) return;
+  if (kernel.forcedWidth == 1 || choice.loops == image::Switch::Off || lowering.options.variant.isCounted)
+    return;
   bool hasAny = false;
   for (const Region& region : kernel.regions) {
     if (!region.schedule.hasScalarBody() || isHuge(*region.function)) continue;

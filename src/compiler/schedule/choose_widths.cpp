@@ -119,8 +119,9 @@ Verdict judge(Function& region, const Kernel& kernel, Lowering& lowering) {
           &lowering.optimiser.shapes(region, {kernel.schedule.dimension, false})};
 }
 
-void explain(const Verdict& verdict, const Region& region, unsigned number, unsigned dimension,
-             Lowering& lowering) {
+void explain(const Verdict& verdict, const Kernel& kernel, unsigned number, Lowering& lowering) {
+  const Region& region = kernel.regions[number];
+  unsigned dimension = kernel.schedule.dimension;
   Decisions& decisions = lowering.decisions;
   Place start = placeOf(DebugLoc(region.start));
   const RegionSchedule& schedule = verdict.schedule;
@@ -134,7 +135,7 @@ void explain(const Verdict& verdict, const Region& region, unsigned number, unsi
                      : lowering.optimiser.shapes(*copy.emplace(*region.function, lowering.optimiser).function,
                                                  {dimension, true});
   CostModel costs(shapes, lowering);
-  explainRegion(shapes, number, std::max(schedule.width, schedule.maskedWidth), lowering);
+  explainRegion(kernel, shapes, number, std::max(schedule.width, schedule.maskedWidth), lowering);
   // Below the gathers and the divergence that tip the costs, since those are what users can change.
   double cycles = verdict.cause == Cause::ScalarByCost ? 0 : costs.total(1);
   if (verdict.cause != Cause::None)
@@ -180,8 +181,7 @@ void chooseWidths(Kernel& kernel, Lowering& lowering) {
   for (auto [number, region] : enumerate(kernel.regions)) {
     Verdict verdict = judge(*region.function, kernel, lowering);
     region.schedule = verdict.schedule;
-    if (lowering.decisions.isDetailed())
-      explain(verdict, region, number, kernel.schedule.dimension, lowering);
+    if (lowering.decisions.isDetailed()) explain(verdict, kernel, number, lowering);
   }
 }
 

@@ -1,11 +1,15 @@
 #include "compiler/schedule/explain_region.h"
 
 #include "compiler/analysis/accesses.h"
+#include "compiler/analysis/column_walks.h"
 #include "compiler/analysis/explain_access.h"
 #include "compiler/analysis/item_function.h"
 #include "compiler/analysis/routines.h"
 #include "compiler/common/primitives.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -20,11 +24,38 @@ namespace {
 /// A divergent branch is a problem only if this many cycles hang from it.
 constexpr double leastDivergentCycles = 2;
 
+/// It has analyses of its own, since what those of the pipeline have been asked can change their answers.
+class Walks {
+public:
+  explicit Walks(const ShapeAnalysis& shapes)
+      : loops(shapes.loops()), library(shapes.function().getParent()->getTargetTriple()), known(library),
+        assumptions(shapes.function()),
+        evolution(shapes.function(), known, assumptions, shapes.dominators(), shapes.loops()) {}
+
+  AccessReport::Walk of(Instruction& access) {
+    const Loop* loop = loops.getLoopFor(access.getParent());
+    if (!loop || getLoadStoreAddressSpace(&access) != GlobalSpace) return AccessReport::Walk::Unknown;
+    if (!walksColumn(access, *loop, evolution)) return AccessReport::Walk::Row;
+    bool isRegular =
+        SCEVExprContains(evolution.getSCEV(getLoadStorePointerOperand(&access)), [&](const SCEV* part) {
+          return isa<SCEVAddRecExpr>(part) && cast<SCEVAddRecExpr>(part)->getLoop() == loop;
+        });
+    return isRegular ? AccessReport::Walk::Column : AccessReport::Walk::Unknown;
+  }
+
+private:
+  const LoopInfo& loops;
+  TargetLibraryInfoImpl library;
+  TargetLibraryInfo known;
+  AssumptionCache assumptions;
+  ScalarEvolution evolution;
+};
+
 class Explainer {
 public:
-  Explainer(const ShapeAnalysis& shapes, const CostModel& costs, unsigned number, unsigned width,
-            double calls, Decisions& decisions)
-      : shapes(shapes), plan(shapes.control()), costs(costs), number(number), width(width),
+  Explainer(const Kernel& kernel, const ShapeAnalysis& shapes, const CostModel& costs, unsigned number,
+            unsigned width, double calls, Decisions& decisions)
+      : kernel(kernel), shapes(shapes), plan(shapes.control()), costs(costs), number(number), width(width),
         decisions(decisions), runs(costs.vectorFrequencies(width)), below(runs.size()) {
     for (double& count : runs) count *= calls;
     for (unsigned index = runs.size(); index-- > 1;) {
@@ -39,7 +70,9 @@ public:
     for (const ControlPlan::Step& step : plan.steps()) {
       if (step.endOf && width > 1 && plan.diverges(step.endOf)) explainLoop(*step.endOf);
       if (!step.block) continue;
-      for (const Instruction& instruction : *step.block) {
+      for (Instruction& instruction : *step.block) {
+        Place place = placeOf(instruction.getDebugLoc());
+        decisions.kernel().lineCycles[{place.file, place.line}] += cyclesOf(instruction);
         if (isReportedAccess(instruction))
           explainMemory(instruction);
         else
@@ -81,10 +114,18 @@ private:
     return nullptr;
   }
 
-  void explainMemory(const Instruction& instruction) {
+  /// Whether the kernel only reads that buffer, and waits for nothing.
+  bool isOfUnsharedArgument(const Instruction& access) const {
+    const auto* argument = dyn_cast<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
+    return argument && !kernel.needsOrder && !isRoutine(*argument->getParent()) &&
+           is_contained(kernel.code.cpu.readArguments, argument->getArgNo() - indexOf(Param::FirstArgument));
+  }
+
+  void explainMemory(Instruction& instruction) {
     Access access = classifyAccess(instruction, shapes);
     AccessReport report = explainAccess(instruction, shapes);
     report.region = number;
+    report.walk = walks.of(instruction);
     if (width == 1) {
       if (report.pattern != "uniform") report.reason += "; the region is scalar";
     } else {
@@ -96,6 +137,8 @@ private:
       report.reason = formatv("repeated in every iteration, by possible aliasing with '{0}' at line {1}",
                               bufferOf(getLoadStorePointerOperand(other)), placeOf(*other).line);
     }
+    if (report.cause == Cause::Volatile && !isOfUnsharedArgument(instruction))
+      report.cause = Cause::SharedVolatile;
     if (report.cause != Cause::None) {
       std::string name = report.buffer.empty() ? "" : " '" + report.buffer + "'";
       complain(instruction, report.cause, report.kind + name + ": " + report.reason);
@@ -170,7 +213,9 @@ private:
                             "a vector runs each side that any of its work-items takes", masked / 2});
   }
 
+  const Kernel& kernel;
   const ShapeAnalysis& shapes;
+  Walks walks{shapes};
   const ControlPlan& plan;
   const CostModel& costs;
   unsigned number;
@@ -183,12 +228,13 @@ private:
 
 } // namespace
 
-void explainRegion(const ShapeAnalysis& region, unsigned number, unsigned width, Lowering& lowering) {
+void explainRegion(const Kernel& kernel, const ShapeAnalysis& region, unsigned number, unsigned width,
+                   Lowering& lowering) {
   // How often a vector calls each routine, in each of its scopes.
   DenseMap<const Function*, std::map<Scope, double>> calls;
   auto explain = [&](const ShapeAnalysis& shapes, double count) {
     CostModel costs(shapes, lowering);
-    Explainer explainer(shapes, costs, number, width, count, lowering.decisions);
+    Explainer explainer(kernel, shapes, costs, number, width, count, lowering.decisions);
     // The library's functions have no lines.
     if (&shapes == &region || shapes.function().getSubprogram()) explainer.run();
     for (const Instruction& call : instructions(shapes.function()))

@@ -40,6 +40,10 @@ public:
   void describe(trace::Label& label) const override {
     trace::describeLaunch(label, loaded_.code.name, range_, {});
   }
+  void account(profile::Entry& entry) const override {
+    entry = {.sheet = &profile::sheetFor(profile::launchesOf(loaded_.code, {}, range_.forKernels())),
+             .size = itemCount(range_.globalSize)};
+  }
 
 private:
   Ref<DeviceProgram> owner_;

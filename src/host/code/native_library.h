@@ -29,10 +29,9 @@ public:
   bool hasKernel(const std::string& name) const;
   /// Makes this variant use the program-scope variables of `general`, which must outlive its launches.
   void shareVariablesOf(const NativeLibrary& general);
-
-private:
   void* symbol(const std::string& name) const;
 
+private:
   CodeFile file_;
   SharedLibrary handle_;
   std::vector<image::KernelCode> kernels_;

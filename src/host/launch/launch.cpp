@@ -27,13 +27,15 @@ constexpr uint64_t boxesPerThread = 64;
 
 class LaunchTask final : public Task, public Recycled<LaunchTask> {
 public:
-  LaunchTask(Counted& owner, const LoadedKernel& loaded, CostEstimate& cost, const Kernel& kernel,
-             const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads, bool isInstant)
+  LaunchTask(Counted& owner, const LoadedKernel& loaded, KernelProbe* probe, CostEstimate& cost,
+             const Kernel& kernel, const NdRange& range, uint64_t expectedNanoseconds, uint32_t threads,
+             bool isInstant)
       : isInstant_(isInstant), owner_(&owner), loaded_(loaded), cost_(cost), launch_(range.forKernels()),
         partition_(range.globalSize, range.localSize, loaded.code, wantedBoxes(expectedNanoseconds, threads),
                    threads),
         boxes_(partition_.size(), isSmall(expectedNanoseconds) ? 1 : threads),
-        arguments_(kernel, loaded.code.localBytes) {
+        arguments_(kernel, loaded.code.localBytes), expected_(expectedNanoseconds), threads_(threads),
+        probed_(probe) {
     if (loaded.variant.isChecked) checks_ = std::make_unique<LaunchChecks>(loaded, &kernel);
     setShape(partition_.size(), isSmall(expectedNanoseconds));
   }
@@ -48,21 +50,25 @@ private:
     label.add("vector_width", loaded_.code.vectorWidth);
   }
 
+  void account(profile::Entry& entry) const override {
+    probed_.account(entry, loaded_, launch_, arguments_, threads_, busyNanoseconds_);
+  }
+
   void work(uint32_t thread) override {
     auto [localMemory, workspace] =
         claimKernelMemory(loaded_, arguments_.localBytes(), __builtin_frame_address(0));
     if (!localMemory) return;
     DefaultFloatMode mode;
-    uint64_t start = isInstant_ ? 0 : monotonicTime();
+    ProbedLaunch::Shift shift(probed_, shareOfThread(expected_, threads_));
+    uint64_t start = isInstant_ ? 0 : shift.now();
     if (checks_) {
       if (!workChecked(thread, localMemory, workspace)) return;
     } else {
       boxes_.drain(thread, [&](uint64_t index) {
-        abi::GroupRange box = partition_.box(index);
-        loaded_.entry(arguments_.data(), &launch_, &box, localMemory, workspace);
+        shift.run(loaded_, arguments_.data(), launch_, partition_.box(index), {localMemory, workspace});
       });
     }
-    busyNanoseconds_.fetch_add(isInstant_ ? 1 : monotonicTime() - start + 1, std::memory_order_relaxed);
+    busyNanoseconds_.fetch_add(isInstant_ ? 1 : shift.now() - start + 1, std::memory_order_relaxed);
   }
 
   /// False if memory is short.
@@ -92,6 +98,9 @@ private:
   Partition partition_;
   WorkRanges boxes_;
   ArgumentBlock arguments_;
+  uint64_t expected_;
+  uint32_t threads_;
+  ProbedLaunch probed_;
   std::unique_ptr<LaunchChecks> checks_;
   std::atomic<uint64_t> busyNanoseconds_ = 0;
 };
@@ -150,13 +159,15 @@ std::unique_ptr<Job> makeLaunch(Counted& owner, Variants& variants, CostEstimate
     if (std::vector<const LoadedKernel*> codes = variants.allFor(kernel, range); codes.size() > 1)
       return makeMixedLaunch(owner, std::move(codes), kernel, range);
   if (isInstantLaunch(variants.general(), items, device))
-    return std::make_unique<LaunchTask>(owner, variants.withoutTuning(kernel, range), cost, kernel, range, 1,
-                                        1, true);
+    return std::make_unique<LaunchTask>(owner, variants.withoutTuning(kernel, range), variants.probe(), cost,
+                                        kernel, range, 1, 1, true);
   uint64_t expected = cost.nanosecondsFor(items);
   uint32_t threads = device.limits().computeUnits;
   Selection selection = variants.select(kernel, range, expected);
-  if (selection.contest) return makeTunedLaunch(owner, selection, cost, kernel, range, threads);
-  return std::make_unique<LaunchTask>(owner, *selection.code, cost, kernel, range, expected, threads, false);
+  if (selection.contest)
+    return makeTunedLaunch(owner, selection, variants.probe(), cost, kernel, range, threads);
+  return std::make_unique<LaunchTask>(owner, *selection.code, variants.probe(), cost, kernel, range, expected,
+                                      threads, false);
 }
 
 } // namespace weft::host

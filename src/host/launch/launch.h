@@ -36,6 +36,16 @@ inline bool isSmall(uint64_t expectedNanoseconds) {
   return expectedNanoseconds != 0 && expectedNanoseconds < smallNanoseconds;
 }
 
+inline uint64_t shareOfThread(uint64_t expectedNanoseconds, uint32_t threads) {
+  return isSmall(expectedNanoseconds) ? expectedNanoseconds : expectedNanoseconds / threads;
+}
+
+inline uint64_t itemsIn(const abi::GroupRange& box) {
+  uint64_t items = 1;
+  for (size_t i = 0; i < 3; ++i) items *= (box.end[i] - box.begin[i]) * box.localSize[i];
+  return items;
+}
+
 /// How many boxes to cut a launch into. 0 stands for a time that is not known.
 uint64_t wantedBoxes(uint64_t expectedNanoseconds, uint32_t threads);
 

@@ -27,11 +27,11 @@ constexpr uint64_t lapNanoseconds = 100'000;
 
 class TunedLaunch final : public Task, public Recycled<TunedLaunch> {
 public:
-  TunedLaunch(Counted& owner, const Selection& selection, CostEstimate& cost, const Kernel& kernel,
-              const NdRange& range, uint32_t threads)
+  TunedLaunch(Counted& owner, const Selection& selection, KernelProbe* probe, CostEstimate& cost,
+              const Kernel& kernel, const NdRange& range, uint32_t threads)
       : owner_(&owner), general_(*selection.code), tuner_(*selection.tuner), contest_(*selection.contest),
         cost_(cost), range_(range), launch_(range.forKernels()), items_(itemCount(range.globalSize)),
-        threads_(threads), arguments_(kernel, general_.code.localBytes) {}
+        threads_(threads), arguments_(kernel, general_.code.localBytes), probed_(probe) {}
 
 private:
   void describe(trace::Label& label) const override {
@@ -40,9 +40,13 @@ private:
     label.add("vector_width", leader.code.vectorWidth);
   }
 
+  void account(profile::Entry& entry) const override {
+    probed_.account(entry, *field_.leader, launch_, arguments_, threads_, busyNanoseconds_);
+  }
+
   void plan() override {
     field_ = tuner_.fieldOf(contest_, general_, items_);
-    uint64_t expected = cost_.nanosecondsFor(items_);
+    uint64_t expected = expected_ = cost_.nanosecondsFor(items_);
     isTimedByBox_ = field_.challenger || expected == 0 || expected >= longNanoseconds;
     uint64_t wanted = wantedBoxes(expected, threads_);
     if (isTimedByBox_ && expected != 0)
@@ -62,23 +66,22 @@ private:
     KernelMemory memory = claimKernelMemory(*field_.leader, arguments_.localBytes(), frame);
     if (!memory.localMemory) return;
     DefaultFloatMode mode;
-    uint64_t start = monotonicTime();
+    ProbedLaunch::Shift shift(probed_, shareOfThread(expected_, threads_));
+    uint64_t start = shift.now();
     uint64_t busy = 0;
     if (isTimedByBox_) {
-      busy = workBoxByBox(thread, frame);
+      busy = workBoxByBox(thread, frame, shift);
     } else {
-      boxes_->drain(thread, [&](uint64_t index) { run(*field_.leader, partition_->box(index), memory); });
-      busy = monotonicTime() - start;
+      boxes_->drain(thread, [&](uint64_t index) {
+        shift.run(*field_.leader, arguments_.data(), launch_, partition_->box(index), memory);
+      });
+      busy = shift.now() - start;
     }
     busyNanoseconds_.fetch_add(busy + 1, std::memory_order_relaxed);
   }
 
-  void run(const LoadedKernel& code, const abi::GroupRange& box, KernelMemory memory) {
-    code.entry(arguments_.data(), &launch_, &box, memory.localMemory, memory.workspace);
-  }
-
   /// Returns the time in the kernel.
-  uint64_t workBoxByBox(uint32_t thread, const void* frame) {
+  uint64_t workBoxByBox(uint32_t thread, const void* frame, ProbedLaunch::Shift& shift) {
     uint64_t busy = 0;
     uint64_t boxesRun = 0;
     uint64_t boxesTold = 0;
@@ -96,12 +99,10 @@ private:
         return;
       }
       abi::GroupRange box = partition_->box(index);
-      uint64_t start = monotonicTime();
-      run(*code, box, memory);
-      uint64_t taken = monotonicTime() - start;
-      uint64_t items = 1;
-      for (size_t i = 0; i < 3; ++i) items *= (box.end[i] - box.begin[i]) * box.localSize[i];
-      lap.items += items;
+      uint64_t start = shift.now();
+      shift.run(*code, arguments_.data(), launch_, box, memory);
+      uint64_t taken = shift.now() - start;
+      lap.items += itemsIn(box);
       lap.nanoseconds += taken;
       busy += taken;
       ++boxesRun;
@@ -145,6 +146,8 @@ private:
   uint64_t items_;
   uint32_t threads_;
   ArgumentBlock arguments_;
+  ProbedLaunch probed_;
+  uint64_t expected_ = 0;
   Tuner::Field field_;
   bool isTimedByBox_ = false;
   bool mayRace_ = false;
@@ -159,9 +162,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<Job> makeTunedLaunch(Counted& owner, const Selection& selection, CostEstimate& cost,
-                                     const Kernel& kernel, const NdRange& range, uint32_t threads) {
-  return std::make_unique<TunedLaunch>(owner, selection, cost, kernel, range, threads);
+std::unique_ptr<Job> makeTunedLaunch(Counted& owner, const Selection& selection, KernelProbe* probe,
+                                     CostEstimate& cost, const Kernel& kernel, const NdRange& range,
+                                     uint32_t threads) {
+  return std::make_unique<TunedLaunch>(owner, selection, probe, cost, kernel, range, threads);
 }
 
 } // namespace weft::host

@@ -57,9 +57,9 @@ cl_int Task::runAtOnce(Event& event) {
 
 void Task::takePart(uint32_t thread) {
   trace::Command* traced = event_->traced();
-  uint64_t start = traced ? monotonicTime() : 0;
+  uint64_t start = traced && traced->isOnTimeline() ? monotonicTime() : 0;
   work(thread);
-  if (traced) traced->addWork(start);
+  if (start != 0) traced->addWork(start);
 }
 
 void Task::setShape(uint64_t width, bool isSmall) {

@@ -41,6 +41,7 @@ protected:
     setShape(divideUp(size, pieceBytes), size <= pieceBytes);
   }
   virtual void transfer(size_t begin, size_t end) = 0;
+  void account(profile::Entry& entry) const override { entry = {.isCopy = true, .size = size_}; }
   bool outgrowsCache() const { return size_ > pieceBytes && size_ > largestCacheBytes(); }
 
 private:
@@ -64,6 +65,11 @@ public:
   }
 
 private:
+  void account(profile::Entry& entry) const override {
+    Transfer::account(entry);
+    entry.wasIdle = seemsIdle_;
+  }
+
   std::byte* address(const CopyEnd& side, size_t row, size_t column) const {
     return startOf(side) + row / region_[1] * side.slicePitch + row % region_[1] * side.rowPitch + column;
   }
@@ -75,19 +81,25 @@ private:
       size_t count = std::min(region_[0] - column, end - begin);
       std::byte* target = address(target_, row, column);
       const std::byte* source = address(source_, row, column);
+      begin += count;
+      if (seemsIdle_.load(std::memory_order_relaxed)) {
+        // Comparing stops at the first difference, and otherwise takes the place of the copy and its time.
+        if (std::memcmp(target, source, count) == 0) continue;
+        seemsIdle_ = false;
+      }
       // A buffer may be read into the very memory that it uses.
       bool overlaps = std::less<>()(target, source + count) && std::less<>()(source, target + count);
       if (outgrowsCache() && count >= instantBytes && !overlaps)
         stream(target, source, count);
       else
         std::memmove(target, source, count);
-      begin += count;
     }
   }
 
   CopyEnd target_;
   CopyEnd source_;
   Extent region_;
+  std::atomic<bool> seemsIdle_ = profile::depth() >= profile::Depth::Lines;
 };
 
 class Fill final : public Transfer {

@@ -21,6 +21,7 @@ constexpr uint32_t launchesPerReview = 61;
 Variants::Variants(const image::Image& image, VariantSource source, const NativeLibrary& library,
                    LoadedKernel general)
     : source_(std::move(source)), library_(library), general_(std::move(general)) {
+  if (profile::depth() != profile::Depth::Off) probe_ = std::make_unique<KernelProbe>(source_, library);
   // Each variant of checked code would tell its findings again.
   if (general_.variant.isChecked) return;
   if (image::isTunable(general_.code) && tuningMode() != TuningMode::Mix)

@@ -1,6 +1,7 @@
 // The code of one kernel that is specialised on facts about its launches.
 #pragma once
 
+#include "host/profile/kernel_probe.h"
 #include "host/tuning/tuner.h"
 
 #include <atomic>
@@ -25,6 +26,8 @@ public:
            LoadedKernel general);
 
   const LoadedKernel& general() const { return general_; }
+  /// Null unless there is a profile.
+  KernelProbe* probe() const { return probe_.get(); }
 
   /// Loads what the image and the cache have for the kernel, the first time that it is called.
   void recall();
@@ -51,6 +54,7 @@ private:
   VariantSource source_;
   const NativeLibrary& library_;
   LoadedKernel general_;
+  std::unique_ptr<KernelProbe> probe_;
   /// The image's, last first.
   std::vector<image::Variant> stored_;
   /// Null if the kernel is not tuned.

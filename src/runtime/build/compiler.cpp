@@ -66,8 +66,13 @@ image::Response compile(image::Request request, Urgency urgency) {
   std::optional<WorkerPool::Turn> turn;
   // Another thread may have built the same meanwhile.
   if (!cached && turn.emplace(urgency).hasWaited()) cached = entry.load();
+  auto record = [&](const image::Response& response, trace::Origin origin) {
+    if (trace::isOn()) trace::addBuild(request, response, origin, urgency, start);
+    if (profile::depth() != profile::Depth::Off)
+      profile::addBuild(request, response, origin == trace::Origin::Cache, urgency, start);
+  };
   if (cached) {
-    if (trace::isOn()) trace::addBuild(request, *cached, trace::Origin::Cache, urgency, start);
+    record(*cached, trace::Origin::Cache);
     return std::move(*cached);
   }
 
@@ -80,7 +85,7 @@ image::Response compile(image::Request request, Urgency urgency) {
     response.log = std::string("error: ") + error.what() + '\n';
   }
   if (response.cacheable) entry.store(response);
-  if (trace::isOn()) trace::addBuild(request, response, trace::Origin::Compiler, urgency, start);
+  record(response, trace::Origin::Compiler);
   return response;
 }
 

@@ -23,11 +23,12 @@ image::Request linkRequest(std::vector<std::string> images, const std::string& o
   return request;
 }
 
-BuildResult adopt(Build& build, std::shared_ptr<const Binary> binary) {
+BuildResult adopt(Build& build, std::shared_ptr<const Binary> binary, const image::Request& origin = {}) {
   if (binary->image.kind == image::ImageKind::Executable) {
     uint64_t start = monotonicTime();
     build.executable = build.device->load(binary->image, binary->bytes);
     if (trace::isOn()) trace::addLoad(binary->image, start);
+    if (profile::depth() >= profile::Depth::Lines) profile::addProgram(binary->bytes, origin);
   }
   build.binary = std::move(binary);
   return BuildResult::Success;
@@ -47,7 +48,7 @@ BuildResult runCompiler(Build& build, image::Request request) {
   }
   build.log = std::move(response.log);
   switch (response.status) {
-  case image::Status::Success: return adopt(build, Binary::parse(std::move(response.image)));
+  case image::Status::Success: return adopt(build, Binary::parse(std::move(response.image)), request);
   case image::Status::InvalidOptions: return BuildResult::InvalidOptions;
   default: return BuildResult::Failure;
   }

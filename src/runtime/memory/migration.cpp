@@ -21,6 +21,9 @@ public:
   void describe(trace::Label& label) const override {
     if (job_) job_->describe(label);
   }
+  void account(profile::Entry& entry) const override {
+    if (job_) job_->account(entry);
+  }
 
 private:
   cl_int migrate(const Context& context) noexcept try {

@@ -1,6 +1,7 @@
 #include "runtime/memory/residence.h"
 
 #include "runtime/objects/error.h"
+#include "runtime/profile/profile.h"
 
 #include <bit>
 #include <mutex>
@@ -9,6 +10,12 @@ namespace weft {
 namespace {
 
 constexpr uint64_t hostBit = 1;
+
+void migrate(bool isToHost, size_t bytes, auto copy) {
+  uint64_t start = monotonicTime();
+  copy();
+  if (profile::depth() != profile::Depth::Off) profile::addMigration(isToHost, bytes, start);
+}
 
 } // namespace
 
@@ -60,10 +67,13 @@ void Residence::acquire(DeviceMemory* memory, size_t offset, size_t size, Access
       // From one device to another, bytes go by way of the host.
       if (!(holders & hostBit)) {
         Copy source = copies_[std::countr_zero(holders) - 1];
-        source.memory->download(host_ + begin, source.address + begin, length);
+        migrate(true, length,
+                [&] { source.memory->download(host_ + begin, source.address + begin, length); });
         holders |= hostBit;
       }
-      if (memory) memory->upload(copies_[index].address + begin, host_ + begin, length);
+      if (memory)
+        migrate(false, length,
+                [&] { memory->upload(copies_[index].address + begin, host_ + begin, length); });
     }
     holders = access == Access::Read ? holders | own : own;
   }

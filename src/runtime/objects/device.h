@@ -23,6 +23,9 @@ class Kernel;
 namespace trace {
 class Label;
 }
+namespace profile {
+struct Entry;
+}
 using abi::Extent;
 
 inline uint64_t itemCount(const Extent& size) { return size[0] * size[1] * size[2]; }
@@ -59,6 +62,8 @@ public:
   /// Adds to what the timeline says about the command, with the functions of runtime/trace/trace.h. Called at
   /// the enqueue, and only if there is a trace.
   virtual void describe(trace::Label&) const {}
+  /// The same for a profile, once the job has succeeded.
+  virtual void account(profile::Entry&) const {}
 
   /// Adds `self`, which is this job, to `replay`. A device may merge it into the last job there.
   virtual void joinReplay(Replay& replay, std::unique_ptr<Job> self) { replay.push_back(std::move(self)); }

@@ -233,6 +233,7 @@ void Event::setTimes(uint64_t start, uint64_t end) {
   times_[CL_RUNNING] = start;
   times_[CL_COMPLETE] = end;
   hasDeviceTimes_ = true;
+  if (traced_) traced_->setTimes(start, end);
 }
 
 void Job::abandon(Event& event, cl_int status) { event.end(status); }

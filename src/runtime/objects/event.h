@@ -64,9 +64,9 @@ public:
 
   /// For the device, when the job begins to run.
   void markRunning();
-  /// For the device, while the job runs. Null unless there is a trace.
+  /// For the device, while the job runs. Null unless there is a trace or a profile.
   trace::Command* traced() const { return traced_.get(); }
-  /// For a device that times a profiled job itself, before it marks that as running.
+  /// For a device that times a profiled or traced job itself, before it marks that as running.
   void setTimes(uint64_t start, uint64_t end);
   /// For the device, when the job is over. Destroys the job, and starts what was waiting for it. An error is
   /// a fault of the queue.

@@ -12,7 +12,8 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
     : context_(&context), device_(device), deviceState_(device.makeQueueState()), flags_(flags),
       properties_(std::move(properties)) {
   static std::atomic<uint32_t> tracedQueues = 0;
-  if (trace::isOn()) tracks_ = std::make_unique<trace::QueueTracks>(++tracedQueues);
+  if (trace::isOn() || profile::depth() != profile::Depth::Off)
+    tracks_ = std::make_unique<trace::QueueTracks>(++tracedQueues, device.type() == CL_DEVICE_TYPE_GPU);
 }
 
 Queue::~Queue() = default;

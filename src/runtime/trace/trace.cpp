@@ -119,37 +119,56 @@ void describeTransfer(Label& label, uint64_t bytes) {
   label.add("bytes", bytes);
 }
 
-Command::Command(cl_command_type type, const Job* job) : enqueued_(monotonicTime()) {
-  label_.name = nameOf(type);
-  if (job) job->describe(label_);
+Command::Command(cl_command_type type, const Job* job) : type_(type), job_(job) {
+  if (!isOn()) return;
+  slice_ = std::make_unique<Slice>();
+  slice_->enqueued = monotonicTime();
+  slice_->label.name = nameOf(type);
+  if (job) job->describe(slice_->label);
 }
 
-void Command::markRunning() { start_ = monotonicTime(); }
+void Command::markRunning() {
+  if (end_ == 0) start_ = monotonicTime();
+}
+
+void Command::setTimes(uint64_t start, uint64_t end) {
+  start_ = start;
+  end_ = end;
+}
 
 void Command::addWork(uint64_t start) noexcept {
   uint64_t end = monotonicTime();
   unlessMemoryIsShort([&] {
     Label work;
-    work.name = label_.name;
+    work.name = slice_->label.name;
     work.category = "work";
     std::lock_guard lock(commandMutex());
-    list_.addSliceOfThisThread(work, start, end);
+    slice_->list.addSliceOfThisThread(work, start, end);
   });
 }
 
 void Command::end(QueueTracks& tracks, cl_int status) noexcept {
-  uint64_t end = monotonicTime();
-  uint64_t start = start_ != 0 ? start_ : end;
+  if (end_ == 0) end_ = monotonicTime();
+  if (start_ == 0) start_ = end_;
   unlessMemoryIsShort([&] {
-    label_.add("queued_ns", start - enqueued_);
-    if (status < 0) label_.add("error", std::to_string(status));
-    std::unique_lock lock(commandMutex());
-    QueueTracks::Lane& lane = findLane(tracks, start, list_);
-    lane.busyUntil = end;
-    list_.addSlice(lane.track, label_, start, end);
-    lock.unlock();
-    write(list_);
+    if (slice_) write(tracks, status);
+    if (!job_ || status != CL_COMPLETE || profile::depth() == profile::Depth::Off) return;
+    profile::Entry entry;
+    job_->account(entry);
+    tracks.ledger.add(entry, nameOf(type_), start_, end_);
   });
+}
+
+void Command::write(QueueTracks& tracks, cl_int status) {
+  auto& [label, list, enqueued] = *slice_;
+  label.add("queued_ns", std::max(start_, enqueued) - enqueued);
+  if (status < 0) label.add("error", std::to_string(status));
+  std::unique_lock lock(commandMutex());
+  QueueTracks::Lane& lane = findLane(tracks, start_, list);
+  lane.busyUntil = end_;
+  list.addSlice(lane.track, label, start_, end_);
+  lock.unlock();
+  trace::write(list);
 }
 
 void addBuild(const image::Request& request, const image::Response& response, Origin origin, Urgency urgency,

@@ -1,9 +1,11 @@
-// Puts builds and commands on the timeline. All of it requires `trace::isOn`. What is `noexcept` loses its
-// slice if memory runs out.
+// Puts builds and commands on the timeline, which requires `trace::isOn`, and commands in a profile. What is
+// `noexcept` loses its slice if memory runs out.
 #pragma once
 
 #include "runtime/build/compiler.h"
 #include "runtime/objects/device.h"
+#include "runtime/objects/recycled.h"
+#include "runtime/profile/profile.h"
 #include "runtime/trace/trace_file.h"
 
 namespace weft::trace {
@@ -22,28 +24,45 @@ struct QueueTracks {
     int namedIn = 0;
   };
 
+  QueueTracks(uint32_t number, bool isOnGpu) : number(number), ledger(isOnGpu) {}
+
   /// Counts the process's queues from 1.
-  uint32_t number = 0;
+  uint32_t number;
   std::vector<Lane> lanes;
+  profile::QueueLedger ledger;
 };
 
 /// One command, from its enqueue to its end.
-class Command {
+class Command final : public Recycled<Command> {
 public:
+  /// `job` may be null, and must last until `end`.
   Command(cl_command_type type, const Job* job);
 
   void markRunning();
-  /// For the device: the calling thread has worked on the command from `start` until now. Any number of
-  /// threads may call this at once.
+  /// For a device that times its jobs itself.
+  void setTimes(uint64_t start, uint64_t end);
+  bool isOnTimeline() const { return slice_ != nullptr; }
+  /// For the device, if so: the calling thread has worked on the command from `start` until now. Any number
+  /// of threads may call this at once.
   void addWork(uint64_t start) noexcept;
-  /// Writes the command to the file.
+  /// Writes the command to the timeline and the profile.
   void end(QueueTracks& tracks, cl_int status) noexcept;
 
 private:
-  Label label_;
-  EventList list_;
-  uint64_t enqueued_;
+  struct Slice {
+    Label label;
+    EventList list;
+    uint64_t enqueued;
+  };
+
+  void write(QueueTracks& tracks, cl_int status);
+
+  cl_command_type type_;
+  const Job* job_;
+  /// Null unless there is a timeline.
+  std::unique_ptr<Slice> slice_;
   uint64_t start_ = 0;
+  uint64_t end_ = 0;
 };
 
 enum class Origin : uint8_t { Cache, Compiler };

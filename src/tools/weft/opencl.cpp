@@ -1,10 +1,24 @@
 #include "tools/weft/opencl.h"
 
+#include "base/join.h"
+
+#include <algorithm>
+
 namespace weft::tool {
 
-void* OpenCl::find(const char* name) const {
-  if (!loader_) throw std::runtime_error("the ICD loader, libOpenCL.so.1, is not installed");
-  void* function = loader_.find(name);
+cl_platform_id OpenCl::platformOf(const SharedLibrary& driver) {
+  auto list = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(driver.find("clIcdGetPlatformIDsKHR"));
+  if (!list) throw std::runtime_error(SharedLibrary::lastError());
+  cl_platform_id platform = nullptr;
+  check(list(1, &platform, nullptr), "finding the platform");
+  return platform;
+}
+
+void* OpenCl::find(const char* name, size_t offset) const {
+  // A handle starts with the address of its platform's table of functions.
+  if (platform) return (*reinterpret_cast<void* const* const*>(platform))[offset / sizeof(void*)];
+  if (!library_) throw std::runtime_error("the ICD loader, libOpenCL.so.1, is not installed");
+  void* function = library_.find(name);
   if (!function) throw std::runtime_error(std::string("the ICD loader lacks ") + name);
   return function;
 }
@@ -19,7 +33,7 @@ void check(cl_int code, const std::string& action) {
     throw std::runtime_error(action + " failed with OpenCL error " + std::to_string(code));
 }
 
-std::vector<Target> findTargets(cl_device_type type) {
+std::vector<Target> findTargets(cl_device_type type, const std::vector<std::string>& names) {
   const OpenCl& cl = openCl();
   cl_uint count = 0;
   cl.clGetPlatformIDs(0, nullptr, &count);
@@ -30,7 +44,22 @@ std::vector<Target> findTargets(cl_device_type type) {
     if (cl_device_id device = nullptr; cl.clGetDeviceIDs(platform, type, 1, &device, nullptr) == CL_SUCCESS)
       targets.push_back({queryText(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME),
                          queryText(cl.clGetDeviceInfo, device, CL_DEVICE_NAME), device});
-  return targets;
+  if (targets.empty()) throw std::runtime_error("no OpenCL platform has such a device");
+  if (names.empty()) return targets;
+  auto sameLetter = [](unsigned char left, unsigned char right) {
+    return std::tolower(left) == std::tolower(right);
+  };
+  std::vector<Target> chosen;
+  for (const std::string& name : names) {
+    size_t before = chosen.size();
+    std::ranges::copy_if(targets, std::back_inserter(chosen), [&](const Target& target) {
+      return !std::ranges::search(target.platform, name, sameLetter).empty();
+    });
+    if (chosen.size() == before)
+      throw std::runtime_error("no platform with such a device has '" + name +
+                               "' in its name; there are: " + join(targets, ", ", &Target::platform));
+  }
+  return chosen;
 }
 
 } // namespace weft::tool

@@ -4,7 +4,7 @@
 
 #include "base/os/loader.h"
 
-#include <CL/cl.h>
+#include <CL/cl_icd.h>
 
 #include <memory>
 #include <stdexcept>
@@ -14,13 +14,23 @@
 namespace weft::tool {
 
 class OpenCl {
-  SharedLibrary loader_ = SharedLibrary::ofSystem("libOpenCL.so.1");
+  SharedLibrary library_;
 
-  void* find(const char* name) const;
+  static cl_platform_id platformOf(const SharedLibrary& driver);
+  void* find(const char* name, size_t offset) const;
 
 public:
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
-#define WEFT_FUNCTION(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))
+  OpenCl() : library_(SharedLibrary::ofSystem("libOpenCL.so.1")) {}
+  /// Calls one platform's library directly, with no loader.
+  explicit OpenCl(const std::string& driver)
+      : library_(SharedLibrary::ofSystem(driver.c_str())), platform(platformOf(library_)) {}
+
+  /// That one; null with a loader.
+  cl_platform_id platform = nullptr;
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name.
+#define WEFT_FUNCTION(name)                                                                                  \
+  decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name, offsetof(cl_icd_dispatch, name)))
+  // NOLINTEND(bugprone-macro-parentheses)
   WEFT_FUNCTION(clGetPlatformIDs);
   WEFT_FUNCTION(clGetPlatformInfo);
   WEFT_FUNCTION(clGetDeviceIDs);
@@ -86,7 +96,8 @@ struct Target {
   cl_device_id device;
 };
 
-/// The first device of that type on each platform that has one.
-std::vector<Target> findTargets(cl_device_type type);
+/// The first device of that type on each platform that has one. With `names`, only on those whose names
+/// contain one of them, in that order.
+std::vector<Target> findTargets(cl_device_type type, const std::vector<std::string>& names);
 
 } // namespace weft::tool

@@ -1,16 +1,14 @@
-#include "tools/weft/replay.h"
-
 #include "base/join.h"
 #include "base/os/files.h"
 #include "base/os/sync.h"
 #include "image/spirv.h"
-#include "tools/weft/compare.h"
+#include "tools/weft/commands.h"
+#include "tools/weft/compare_results.h"
+#include "tools/weft/options.h"
 #include "tools/weft/replayed_launch.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
-#include <map>
 #include <ranges>
 
 namespace weft::tool {
@@ -34,7 +32,7 @@ platform's, and their results with the captured ones.
 The exit status is 1 if a platform fails or its results differ, and 2 if the command or a capture is wrong.
 )";
 
-enum ExitStatus : uint8_t { Agreed, Disagreed, BadUsage };
+enum ExitStatus : uint8_t { Agreed, Disagreed };
 
 struct Settings {
   enum class Action : uint8_t { Run, Describe, PrintSource, Help };
@@ -56,79 +54,26 @@ std::string contentsOf(const std::string& path) {
   return std::move(*bytes);
 }
 
-template <class T>
-void parseNumber(const std::string& name, const std::string& text, T& number) {
-  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || *end != '\0' || !(number >= 0))
-    throw std::runtime_error("'" + name + "' needs a number that is not negative, but has '" + text + "'");
-}
-
-void parseValue(const std::string& name, const std::string& value, Settings& settings) {
-  static const std::map<std::string, cl_device_type> types{
-      {"cpu", CL_DEVICE_TYPE_CPU}, {"gpu", CL_DEVICE_TYPE_GPU}, {"accelerator", CL_DEVICE_TYPE_ACCELERATOR}};
-  if (name == "--platform")
-    settings.platforms.push_back(value);
-  else if (name == "--source")
-    settings.source = contentsOf(value);
-  else if (name == "--options")
-    settings.options += ' ' + value;
-  else if (name == "--runs")
-    parseNumber(name, value, settings.runs);
-  else if (name == "--settle")
-    parseNumber(name, value, settings.settleSeconds);
-  else if (name == "--tolerance")
-    parseNumber(name, value, settings.tolerance);
-  else if (types.contains(value))
-    settings.deviceType = types.at(value);
-  else
-    throw std::runtime_error("'--device' needs cpu, gpu or accelerator");
-}
-
 Settings parse(std::span<const std::string> words) {
   using enum Settings::Action;
-  static const std::map<std::string, Settings::Action> actions{
-      {"--describe", Describe}, {"--print-source", PrintSource}, {"--help", Help}, {"-h", Help}};
-  constexpr std::array withValues{"--platform", "--source",    "--options", "--runs",
-                                  "--settle",   "--tolerance", "--device"};
   Settings settings;
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    std::string name = word->substr(0, word->find('='));
-    if (!word->starts_with('-'))
-      settings.captures.push_back(*word);
-    else if (actions.contains(*word))
-      settings.action = actions.at(*word);
-    else if (std::ranges::count(withValues, name) == 0)
-      throw std::runtime_error("unknown option '" + *word + "'; see 'weft replay --help'");
-    else if (name != *word)
-      parseValue(name, word->substr(name.size() + 1), settings);
-    else if (++word != words.end())
-      parseValue(name, *word, settings);
-    else
-      throw std::runtime_error("'" + name + "' needs a value");
-  }
+  auto choose = [&](Settings::Action action) { return [&settings, action] { settings.action = action; }; };
+  Options options{
+      {{"--describe", choose(Describe)},
+       {"--print-source", choose(PrintSource)},
+       {"--help", choose(Help)},
+       {"-h", choose(Help)}},
+      {{"--platform", [&](const std::string& name) { settings.platforms.push_back(name); }},
+       {"--device", [&](const std::string& name) { settings.deviceType = deviceTypeNamed(name); }},
+       {"--source", [&](const std::string& path) { settings.source = contentsOf(path); }},
+       {"--options", [&](const std::string& text) { settings.options += ' ' + text; }},
+       {"--runs", numberInto("--runs", settings.runs)},
+       {"--settle", numberInto("--settle", settings.settleSeconds)},
+       {"--tolerance", numberInto("--tolerance", settings.tolerance)}}};
+  settings.captures = options.parse(words, "replay");
   if (settings.captures.empty() && settings.action != Help)
     throw std::runtime_error("no capture is named; see 'weft replay --help'");
   return settings;
-}
-
-std::vector<Target> chooseTargets(const Settings& settings) {
-  std::vector<Target> all = findTargets(settings.deviceType);
-  if (all.empty()) throw std::runtime_error("no OpenCL platform has such a device");
-  if (settings.platforms.empty()) return all;
-  auto sameLetter = [](unsigned char left, unsigned char right) {
-    return std::tolower(left) == std::tolower(right);
-  };
-  std::vector<Target> chosen;
-  for (const std::string& name : settings.platforms) {
-    size_t before = chosen.size();
-    std::ranges::copy_if(all, std::back_inserter(chosen), [&](const Target& target) {
-      return !std::ranges::search(target.platform, name, sameLetter).empty();
-    });
-    if (chosen.size() == before)
-      throw std::runtime_error("no platform with such a device has '" + name +
-                               "' in its name; there are: " + join(all, ", ", &Target::platform));
-  }
-  return chosen;
 }
 
 std::string describe(const abi::Extent& sizes, uint32_t dimensions) {
@@ -168,7 +113,7 @@ double medianSeconds(ReplayedLaunch& launch, const Settings& settings) {
 }
 
 bool runEverywhere(const image::Capture& capture, std::string_view file, const Settings& settings) {
-  std::vector<Target> targets = chooseTargets(settings);
+  std::vector<Target> targets = findTargets(settings.deviceType, settings.platforms);
   // Without captured results, the first platform's take their place.
   std::vector<std::string> firstResults;
   std::optional<std::vector<std::string_view>> expected;
@@ -235,7 +180,7 @@ bool handle(const std::string& path, const Settings& settings) {
 
 } // namespace
 
-int replay(std::span<const std::string> arguments) try {
+int replay(std::span<const std::string> arguments) {
   Settings settings = parse(arguments);
   if (settings.action == Settings::Action::Help) {
     std::fputs(help, stdout);
@@ -244,10 +189,6 @@ int replay(std::span<const std::string> arguments) try {
   bool allAgree = true;
   for (const std::string& path : settings.captures) allAgree &= handle(path, settings);
   return allAgree ? Agreed : Disagreed;
-} catch (const std::exception& error) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "weft: error: %s\n", error.what());
-  return BadUsage;
 }
 
 } // namespace weft::tool

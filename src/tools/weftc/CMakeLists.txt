@@ -5,13 +5,14 @@ add_executable(weftc
   main.cpp
   make_rule.cpp
   no_polly.cpp
+  profile_report.cpp
   tool.cpp
   worker.cpp
   compat/aoc.cpp
   compat/aocl.cpp
   compat/fpga_build.cpp
   compat/ioc.cpp)
-target_link_libraries(weftc PRIVATE weft_compiler)
+target_link_libraries(weftc PRIVATE weft_profile)
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
 # directory.
 set_target_properties(weftc PROPERTIES INSTALL_RPATH "${WEFT_LLVM_RPATH}" BUILD_WITH_INSTALL_RPATH ON)

@@ -4,6 +4,7 @@
 #include "tools/weftc/compat/aoc.h"
 #include "tools/weftc/compat/aocl.h"
 #include "tools/weftc/compat/ioc.h"
+#include "tools/weftc/profile_report.h"
 #include "tools/weftc/worker.h"
 
 #include <llvm/Support/Path.h>
@@ -20,6 +21,8 @@ int runTool(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> arguments) {
   if (name == "aoc") return weft::runAoc(arguments);
   if (name == "aocl") return weft::runAocl(arguments);
   if (name == "ioc64") return weft::runIoc(arguments);
+  if (!arguments.empty() && arguments.front() == "--profile-report")
+    return weft::reportProfile(arguments.drop_front());
   return weft::runCommandLine(arguments);
 }
 

@@ -16,7 +16,7 @@ LEVELS = {
     "x86-64-v3": "abm avx avx2 bmi1 bmi2 f16c fma movbe xsave",
     "x86-64-v4": "avx512bw avx512cd avx512dq avx512f avx512vl",
 }
-VARIANTS = ("local", "distinct", "local+distinct", "stream")
+VARIANTS = ("local", "distinct", "local+distinct", "stream", "counted")
 NAMES = ("scalar", "vector", "checked", "spirv", "mixed", "unoptimised", *LEVELS, *VARIANTS)
 
 

@@ -3,6 +3,8 @@
 #include "compiler/backends/cpu/target_attributes.h"
 #include "compiler/passes/check/finish_checks.h"
 #include "compiler/passes/check/insert_checks.h"
+#include "compiler/passes/count/insert_counters.h"
+#include "compiler/passes/count/lower_counters.h"
 #include "compiler/passes/finish/emulate_half.h"
 #include "compiler/passes/finish/flush_denormals.h"
 #include "compiler/passes/finish/idle_atomics.h"
@@ -116,8 +118,10 @@ ArrayRef<NamedPass> cpuPipeline() {
       analysis({"choose-jam", chooseJam, Vectorising}),
       analysis({"propose-schedules", proposeSchedules}),
       {"jam-rows", jamRows},
+      {"insert-counters", insertCounters, Counting},
       {"unmerge-accesses", unmergeAccesses, Vectorising},
       reaching(Stage::Vectorised, {"vectorise", vectoriseRegions}),
+      {"lower-counters", lowerCounters, Counting},
       {"simplify-scalar-loops", simplifyScalarLoops, Optimising},
       analysis({"choose-loop-widths", chooseLoopWidths, Optimising}),
       {"vectorise-loops", vectoriseLoops, Optimising},

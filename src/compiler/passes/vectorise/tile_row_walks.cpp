@@ -58,7 +58,6 @@ void separateAddresses(Loop& loop, ArrayRef<Walk> walks, SCEVExpander& expander)
 } // namespace
 
 void tileRowWalks(Kernel& kernel, Lowering& lowering) {
-
   if (!kernel.schedule.tilesRows) return;
   Function& function = *kernel.function;
   Optimiser& optimiser = lowering.optimiser;
@@ -75,6 +74,7 @@ void tileRowWalks(Kernel& kernel, Lowering& lowering) {
     separateAddresses(*loop, walks, expander);
     unsigned count = tileBytes / sizeOf(*walks.front().load);
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+    if (lowering.options.variant.isCounted) addStringMetadataToLoop(loop, tiledLoopTag.str().c_str(), count);
     lowering.decisions.record("loop", loop->getStartLoc(),
                               "walks along rows, so " + Twine(count) + " iterations load one tile");
   }

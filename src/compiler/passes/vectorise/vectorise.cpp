@@ -3,6 +3,7 @@
 #include "compiler/analysis/checks.h"
 #include "compiler/analysis/item_function.h"
 #include "compiler/analysis/routines.h"
+#include "compiler/passes/count/lower_counters.h"
 #include "compiler/passes/vectorise/lane_checks.h"
 #include "compiler/passes/vectorise/lane_memory.h"
 #include "compiler/passes/vectorise/widen_operation.h"
@@ -244,6 +245,8 @@ private:
     } else if (calledRoutine(instruction) &&
                (instruction.getType()->isVoidTy() || !shapes(&instruction).isUniform())) {
       emitCall(cast<CallInst>(instruction), mask);
+    } else if (isCount(instruction)) {
+      count(instruction, mask);
     } else if (isCheck(instruction)) {
       emitCheck(cast<CallInst>(instruction), mask, shapes, values, builder);
     } else if (instruction.getType()->isVoidTy() && !isa<FenceInst>(instruction)) {
@@ -251,6 +254,18 @@ private:
     } else {
       values.emit(instruction, mask);
     }
+  }
+
+  void count(Instruction& call, Value* mask) {
+    Value* subject = call.getOperand(1);
+    Value* isHit = builder.getFalse();
+    if (!subject->getType()->isPointerTy())
+      isHit = builder.any(builder.narrow(mask, values.wide(subject)));
+    else if (Value* holds = values.get(subject).holds)
+      isHit = builder.CreateNot(builder.CreateFreeze(holds));
+    emitCount(builder, call, body.width,
+              builder.CreateUnaryIntrinsic(Intrinsic::ctpop, builder.bitsOf(builder.explicitMask(mask))),
+              isHit);
   }
 
   void emitCall(CallInst& call, Value* mask) {

@@ -30,12 +30,18 @@ enum class DeviceAttribute : int {
   Kilohertz = 13,
   Multiprocessors = 16,
   CacheBytes = 38,
+  ThreadsPerMultiprocessor = 39,
   MajorVersion = 75,
   MinorVersion = 76,
   ConcurrentManagedAccess = 89,
   SharedBytesOnRequest = 97,
 };
-enum class FunctionAttribute : int { MaxThreads = 0, PrivateBytes = 3, MaxDynamicSharedBytes = 8 };
+enum class FunctionAttribute : int {
+  MaxThreads = 0,
+  PrivateBytes = 3,
+  Registers = 4,
+  MaxDynamicSharedBytes = 8
+};
 enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 enum class MemoryType : int { Host = 1, Device = 2 };
 // NOLINTEND(performance-enum-size)
@@ -98,6 +104,7 @@ struct BoxCopy {
   F(functionAttribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                          \
   F(setFunctionAttribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                        \
   F(bestBlockSize, cuOccupancyMaxPotentialBlockSize, int*, int*, FunctionHandle, void*, size_t, int)         \
+  F(residentBlocks, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, size_t)          \
   F(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
     unsigned, StreamHandle, void**, void**)                                                                  \
   F(createStream, cuStreamCreate, StreamHandle*, unsigned)                                                   \

@@ -18,7 +18,7 @@ class Launch final : public StreamJob, public Recycled<Launch> {
 public:
   Launch(Gpu& gpu, const gpu::GridLimits& limits, DeviceProgram& owner, const LoadedKernel& loaded,
          const Kernel& kernel, const NdRange& range)
-      : owner_(&owner), loaded_(loaded), range_(range),
+      : gpu_(gpu), owner_(&owner), loaded_(loaded), range_(range),
         launchOffset_(abi::gpuLaunchOffset(kernel.info().argumentBytes)),
         arguments_(kernel, loaded.code.localBytes, launchOffset_ + sizeof(abi::GpuLaunch)) {
     for (const ArgumentBlock::Use& use : arguments_.buffers()) {
@@ -53,6 +53,31 @@ public:
     label.add("items_per_thread", function_ == loaded_.plain.function ? 1 : loaded_.code.gpu.itemsPerThread);
   }
 
+  void account(profile::Entry& entry) const override {
+    profile::Commands launches = profile::launchesOf(loaded_.code, loaded_.variant, range_.forKernels());
+    launches.isOnGpu = true;
+    launches.localSize = grids_.front().launch.localSize;
+    launches.localBytes = arguments_.localBytes();
+    launches.multiprocessors = gpu_.attribute(DeviceAttribute::Multiprocessors);
+    launches.mostResidentThreads = gpu_.attribute(DeviceAttribute::ThreadsPerMultiprocessor);
+    gpu_.attempt([&] {
+      auto attribute = [&](FunctionAttribute name) {
+        int value = 0;
+        driver().functionAttribute(&value, name, function_);
+        return value;
+      };
+      launches.registers = attribute(FunctionAttribute::Registers);
+      launches.privateBytes = attribute(FunctionAttribute::PrivateBytes);
+      auto threads = static_cast<int>(itemCount(launches.localSize));
+      int blocks = 0;
+      driver().residentBlocks(&blocks, function_, threads, launches.localBytes);
+      launches.residentThreads = blocks * threads;
+    });
+    entry = {.sheet = &profile::sheetFor(std::move(launches)), .size = itemCount(range_.globalSize)};
+    for (const gpu::Grid& grid : grids_)
+      entry.groups += uint64_t{grid.blocks[0]} * grid.blocks[1] * grid.blocks[2];
+  }
+
 private:
   void plan(const gpu::GridLimits& limits) {
     const image::KernelCode& code = loaded_.code;
@@ -75,6 +100,7 @@ private:
     }
   }
 
+  Gpu& gpu_;
   Ref<DeviceProgram> owner_;
   const LoadedKernel& loaded_;
   NdRange range_;

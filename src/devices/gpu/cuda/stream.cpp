@@ -145,9 +145,10 @@ void Stream::join(StreamJob& job, Event& event, cl_int status) {
     std::lock_guard issuing(issuing_);
     attempt(pending.status, pending.cause, [&] {
       Gpu::Current current(gpu_);
-      if (event.isProfiled()) pending.start = record(true);
+      bool isTimed = event.isProfiled() || event.traced();
+      if (isTimed) pending.start = record(true);
       job.issue(handle_);
-      pending.end = record(event.isProfiled());
+      pending.end = record(isTimed);
     });
     // Whatever part of it was issued must be over before its buffers may go.
     if (pending.status != CL_COMPLETE) gpu_.attempt([&] { driver().awaitStream(handle_); });

@@ -41,6 +41,7 @@ public:
 
   std::string subject() const override { return "a copy"; }
   void describe(trace::Label& label) const override { trace::describeTransfer(label, itemCount(region_)); }
+  void account(profile::Entry& entry) const override { entry = {.isCopy = true, .size = itemCount(region_)}; }
 
 private:
   static BoxCopy::End endOf(const CopyEnd& side, Address address) {
@@ -80,6 +81,7 @@ public:
   Streaming streaming() const override { return period_ <= 4 ? Streaming::Follows : Streaming::Joins; }
   std::string subject() const override { return "a fill"; }
   void describe(trace::Label& label) const override { trace::describeTransfer(label, size_); }
+  void account(profile::Entry& entry) const override { entry = {.isCopy = true, .size = size_}; }
 
 private:
   CopyEnd target_;
@@ -98,6 +100,7 @@ public:
   void issue(StreamHandle stream) override { driver().prefetch(address_, size_, destination_, stream); }
   std::string subject() const override { return "a migration"; }
   void describe(trace::Label& label) const override { trace::describeTransfer(label, size_); }
+  void account(profile::Entry& entry) const override { entry = {.isCopy = true, .size = size_}; }
 
 private:
   Address address_;
