@@ -221,8 +221,8 @@ private:
           place.column != 0 && place.line <= lines.size() &&
           function.match(StringRef(lines[place.line - 1]).substr(place.column - 1), &name))
         blame(place, take(place, seconds), mathsFunction,
-              "Call it less often, or in single precision. The native_ forms are faster, if their lower "
-              "precision will do.",
+              "Call it less often, or in single precision: move it out of loops, take both results from one "
+              "sincos, or use a table or a recurrence. On a CPU, the native_ forms are no faster.",
               "the time is in '" + name[1] + "'");
     }
     for (const auto& [place, seconds] : timeOf(std::mem_fn(&Instruction::isDivision)))
