@@ -162,16 +162,28 @@ std::vector<Problem> findBuildProblems(ArrayRef<records::Filled<Build>> builds, 
   findRepeats(builds, problems);
   double least =
       std::clamp(noticedShare * 1e-9 * static_cast<double>(run.nanoseconds), noticedSeconds, slowSeconds);
-  for (const Build& build : builds) {
-    if (secondsOf(build) < least || build.wasInBackground || build.variant.isCounted) continue;
-    Problem& problem =
-        problems.emplace_back("slow build", secondsOf(build),
-                              (build.kernel.empty() ? "a build takes " : "a launch waits for a build of ") +
-                                  duration(secondsOf(build)),
-                              "The next run finds it in the cache.");
+  auto addSlow = [&](const Build& build, const char* cause, double seconds, const std::string& text) {
+    Problem& problem = problems.emplace_back(cause, seconds, text + duration(secondsOf(build)),
+                                             "The next run finds it in the cache.");
     if (std::optional<image::Image> program = imageOf(build, evidence))
       explainSlowBuild(build, *program, problem);
+  };
+  std::vector<const Build*> others;
+  double rest = 0;
+  for (const Problem& repeats : problems) rest -= repeats.seconds;
+  for (const Build& build : builds) {
+    if (build.wasInBackground || build.variant.isCounted) continue;
+    if (secondsOf(build) >= least) {
+      addSlow(build, "slow build", secondsOf(build),
+              build.kernel.empty() ? "a build takes " : "a launch waits for a build of ");
+    } else if (!build.wasCached) {
+      others.push_back(&build);
+      rest += secondsOf(build);
+    }
   }
+  if (rest >= slowSeconds)
+    addSlow(*std::ranges::max(others, {}, &Build::nanoseconds), "many builds", rest,
+            formatv("{0} builds miss the cache, and the longest takes ", others.size()));
   return problems;
 }
 

@@ -18,7 +18,9 @@ kernel void other(global int* x) { x[get_global_id(0)] = MARK; }
 
 def launch() -> None:
     (platform,) = cl.get_platforms()
-    context = cl.Context(platform.get_devices(cl.device_type.GPU if "gpu" in sys.argv else cl.device_type.CPU))
+    context = cl.Context(
+        platform.get_devices(cl.device_type.GPU if "gpu" in sys.argv else cl.device_type.CPU)
+    )
     queue = cl.CommandQueue(context)
     program = cl.Program(context, SOURCE).build()
     x = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(64, np.int32))

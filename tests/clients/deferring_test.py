@@ -93,7 +93,9 @@ def shift(context: cl.Context, formats: list[cl.ImageFormat], tag: int) -> None:
     """Prints a hash of the results for each format. `tag` makes the program a new one."""
     queue = cl.CommandQueue(context)
     name = cl.channel_type.to_string(formats[0].channel_data_type)
-    colour, suffix = {"SIGNED": ("int4", "i"), "UNSIGNED": ("uint4", "ui")}.get(name.split("_")[0], ("float4", "f"))
+    colour, suffix = {"SIGNED": ("int4", "i"), "UNSIGNED": ("uint4", "ui")}.get(
+        name.split("_")[0], ("float4", "f")
+    )
     options = f"-DCOLOUR={colour} -DREAD=read_image{suffix} -DWRITE=write_image{suffix}"
     kernel = cl.Program(context, f"{IMAGES}constant int tag = {tag};").build(options, cache_dir=False).shift
     # No float or half in these bytes is a NaN.

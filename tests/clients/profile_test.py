@@ -88,7 +88,13 @@ def relaxed() -> None:
 
 def wrapped() -> None:
     session = Session()
-    session.repeat("wrapped", 400, session.buffer(ones()), session.buffer(ones()), session.buffer(np.int32([5])))
+    session.repeat(
+        "wrapped",
+        400,
+        session.buffer(ones()),
+        session.buffer(ones()),
+        session.buffer(np.array([5], np.int32)),
+    )
 
 
 def denormal() -> None:
@@ -103,7 +109,9 @@ def contended() -> None:
 
 def rows() -> None:
     session = Session()
-    session.repeat("rows", 200, session.buffer(ones()), session.buffer(ones()), np.int32(128), size=COUNT // 128)
+    session.repeat(
+        "rows", 200, session.buffer(ones()), session.buffer(ones()), np.int32(128), size=COUNT // 128
+    )
 
 
 def small() -> None:
@@ -152,7 +160,13 @@ class Profile(unittest.TestCase):
         own = {"TMPDIR": str(self.folder / "tmp"), "WEFT_THREADS": "2", "WEFT_DEFER": "0"}
         command = [os.environ["WEFT"], "profile", *words]
         result = subprocess.run(
-            command, env=os.environ | own, cwd=self.folder, capture_output=True, text=True, timeout=200, check=False
+            command,
+            env=os.environ | own,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=200,
+            check=False,
         )
         self.assertEqual(result.returncode, status, result.stderr)
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])

@@ -75,7 +75,7 @@ class ReportTest(unittest.TestCase):
         self.assertIn(markup.replace("<", "&lt;").replace(">", "&gt;") + " caf\ufffd", dom)
         # The script has marked the line that the address names, and its instructions.
         self.assertIn('class="line chosen"', dom)
-        self.assertRegex(dom, r'<div (class="[a-z ]*chosen" data-key|data-key="k0-0-2" data-number="2" class="chosen")')
+        self.assertRegex(dom, r'(?s)class="assembly".*<div [^>]*chosen')
 
     def test_a_dump_is_written_even_when_the_build_is_cached(self) -> None:
         script = (

@@ -68,7 +68,9 @@ class Wheel(PackageTest):
 
         self.assertIn("kick", self.output(self.root / "venv/bin/weftc", "--report", EXAMPLES / "nbody.cl"))
         self.assertIn("Weft", self.output(python, EXAMPLES / "matmul.py"))
-        self.output(self.root / "venv/bin/weft", "profile", "-o", "profile.txt", python, EXAMPLES / "matmul.py")
+        self.output(
+            self.root / "venv/bin/weft", "profile", "-o", "profile.txt", python, EXAMPLES / "matmul.py"
+        )
         self.assertRegex((self.root / "profile.txt").read_text(), r"(?m)^ +\d+% <source>:\d+")
         self.assertIn("2048 triangles", self.output(python, EXAMPLES / "capacitance.py"))
 

@@ -71,7 +71,8 @@ uint64_t KernelProbe::period() const {
 }
 
 bool KernelProbe::shouldWatch(uint64_t nanoseconds) {
-  if (nanoseconds != 0 && (unwatched_ += nanoseconds) < period()) return false;
+  uint64_t unwatched = unwatched_ += nanoseconds;
+  if (nanoseconds != 0 && unwatched < period()) return false;
   unwatched_ = 0;
   return true;
 }

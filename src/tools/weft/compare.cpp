@@ -94,8 +94,8 @@ public:
   }
 
   int run() {
-    std::vector<bool> hasRun;
-    for (size_t platform = 0; platform < platforms_.size(); ++platform) hasRun.push_back(time(platform));
+    bool hasRunOnWeft = time(0);
+    for (size_t platform = 1; platform < platforms_.size(); ++platform) time(platform);
     if (kernels_.empty())
       throw std::runtime_error(
           "no launch was seen; the command must launch a kernel through an ICD loader that "
@@ -108,7 +108,7 @@ public:
       std::printf("A capture holds your kernels' source and that launch's data. Share it only if they may be "
                   "seen.\n");
     }
-    return !hasRun.front() ||
+    return !hasRunOnWeft ||
            std::ranges::any_of(kernels_, [](const auto& row) { return row.second.disagrees; });
   }
 

@@ -17,8 +17,8 @@ std::vector<std::string> Options::parse(std::span<const std::string> words,
       throw std::runtime_error("unknown option '" + *word + "'; see 'weft " + command + " --help'");
     else if (name != *word)
       values.at(name)(word->substr(name.size() + 1));
-    else if (++word != words.end() && !(endAtOperand && *word == "--"))
-      values.at(name)(*word);
+    else if (word + 1 != words.end() && !(endAtOperand && word[1] == "--"))
+      values.at(name)(*++word);
     else
       throw std::runtime_error("'" + name + "' needs a value");
   }
