@@ -3,6 +3,7 @@
 #include "compiler/analysis/accesses.h"
 #include "compiler/analysis/routines.h"
 #include "compiler/common/components.h"
+#include "compiler/pipeline/normalise.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -208,6 +209,8 @@ void insertCounters(Kernel& kernel, Lowering& lowering) {
   Planner planner(kernel.code.counters, lowering.optimiser);
   for (const Region& region : kernel.regions) {
     size_t first = kernel.code.counters.size();
+    // A region that must stay scalar has not been analysed yet.
+    if (!region.schedule.maskedWidth) normalise(*region.function, lowering.optimiser);
     planner.plan(*region.function, {kernel.schedule.dimension}, 0);
     if (region.jammed) planner.plan(*region.jammed, {kernel.schedule.dimension, true}, 0);
     for (Counter& counter : drop_begin(kernel.code.counters, first))
