@@ -11,7 +11,6 @@ using namespace llvm;
 namespace weft::compiler {
 
 void relaxAlignment(Function& function, Lowering&) {
-
   constexpr Align widestElement = Align::Constant<8>();
   auto relaxed = [&](Value* address, Align stated) {
     if (stated <= widestElement) return stated;
@@ -25,10 +24,13 @@ void relaxAlignment(Function& function, Lowering&) {
     if (isa<LoadInst, StoreInst>(access) && !access.hasMetadata(LLVMContext::MD_nontemporal))
       setLoadStoreAlignment(&access,
                             relaxed(getLoadStorePointerOperand(&access), getLoadStoreAlignment(&access)));
-    if (auto* bulk = dyn_cast<MemIntrinsic>(&access))
-      bulk->setDestAlignment(relaxed(bulk->getRawDest(), bulk->getDestAlign().valueOrOne()));
-    if (auto* copy = dyn_cast<MemTransferInst>(&access))
-      copy->setSourceAlignment(relaxed(copy->getRawSource(), copy->getSourceAlign().valueOrOne()));
+    // Copies, fills and masked accesses state theirs on a parameter.
+    if (auto* call = dyn_cast<IntrinsicInst>(&access))
+      for (const Use& address : call->args())
+        if (MaybeAlign stated = call->getParamAlign(address.getOperandNo());
+            stated && address->getType()->isPointerTy())
+          call->addParamAttr(address.getOperandNo(),
+                             Attribute::getWithAlignment(call->getContext(), relaxed(address, *stated)));
   }
 }
 
