@@ -27,15 +27,11 @@ std::optional<Problem> findSmallLaunches(const Total& launches) {
   double each = 1e-9 * launches.each(Commands::Nanoseconds);
   if (each >= smallLaunchSeconds || launches.of(Commands::Count) < fewestSmallLaunches) return std::nullopt;
   double unshared = launches.seconds() - launches.seconds(Commands::Busy) / std::max(launches.threads, 1U);
-  return Problem{"small launches",
-                 launches.seconds(Commands::Gaps) + unshared,
+  return Problem{smallLaunches, launches.seconds(Commands::Gaps) + unshared,
                  formatv("{0} launches take {1} each, and the host {2} before its next command",
                          launches[Commands::Count], duration(each),
                          duration(1e-9 * launches.each(Commands::Gaps))),
-                 joinLaunches,
-                 nullptr,
-                 {},
-                 launches.seconds(Commands::Gaps)};
+                 joinLaunches};
 }
 
 Problem tooFewGroups(const Total& launches, double seconds, double units, StringRef unitName) {
@@ -57,7 +53,7 @@ std::optional<Problem> findIdleThreads(const Total& launches) {
     return tooFewGroups(launches, idle, launches.threads, "threads");
   std::string text = formatv("the {0} threads are idle for {1} of a launch of {2}", launches.threads,
                              percent(1 - busy), duration(each));
-  if (each < unevenLaunchSeconds) return Problem{"small launches", idle, text, joinLaunches};
+  if (each < unevenLaunchSeconds) return Problem{smallLaunches, idle, text, joinLaunches};
   return Problem{
       "uneven work", idle, text,
       "Spread the long work-items over more groups, unless other programs were keeping the cores busy."};

@@ -50,10 +50,11 @@ void addCommands(const std::string& folder, Profile& profile) {
 }
 
 void addProblems(const Kernel& kernel, const std::optional<Examination>& found, Profile& profile) {
-  // What is lost to idle threads and to page faults is not the code's time too.
+  // What is lost to idle threads and to page faults is not the code's time too. But threads that are idle
+  // in a small launch wait for the code, so faster code saves that as well.
   double left = kernel.launches.seconds();
   for (Problem& problem : findLaunchProblems(kernel, profile.run)) {
-    left -= problem.seconds - problem.hostSeconds;
+    if (problem.cause != smallLaunches) left -= problem.seconds;
     profile.problems.push_back(std::move(problem));
   }
   if (!found) return;

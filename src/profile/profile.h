@@ -78,8 +78,6 @@ struct Problem {
   std::string remedy;
   const Kernel* kernel = nullptr;
   Place place{};
-  /// The part of its time that lies between launches.
-  double hostSeconds = 0;
 };
 
 struct BuildTotal {

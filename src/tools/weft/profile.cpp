@@ -91,7 +91,7 @@ int profile(std::span<const std::string> arguments) {
     std::fprintf(
         stderr,
         "weft: error: there is no profile, since the command%s built no program and made no queue on Weft\n"
-        "  If it has chosen another platform, OCL_ICD_VENDORS=weft.icd leaves it only this one.\n",
+        "  If it has chosen another platform, set OCL_ICD_VENDORS to a folder with only weft.icd.\n",
         end.failure.empty() ? "" : (' ' + end.failure + ", having").c_str());
     return failed;
   }
