@@ -32,6 +32,10 @@ struct Suspect {
   std::set<Place> lines;
 };
 
+bool isIndexCause(Cause cause) {
+  return is_contained({Cause::LoadedIndex, Cause::DivergentIndex, Cause::NonLinearIndex}, cause);
+}
+
 std::string nameOf(const AccessReport& access) {
   return access.kind + (access.buffer.empty() ? "" : " '" + access.buffer + "'");
 }
@@ -124,11 +128,22 @@ private:
 
   /// Scalar code does not care where the next work-item's data lie, if its own loop finds them in order.
   bool isAtFault(const AccessReport& access) const {
-    bool isAboutNeighbours = is_contained({Cause::Stride, Cause::UnknownStride, Cause::NonLinearIndex,
-                                           Cause::DivergentIndex, Cause::LoadedIndex, Cause::FarApart},
-                                          access.cause);
+    bool isAboutNeighbours =
+        isIndexCause(access.cause) ||
+        is_contained({Cause::Stride, Cause::UnknownStride, Cause::FarApart}, access.cause);
     return access.cause != Cause::None && (report.regions[access.region].maskedWidth != 0 ||
                                            !isAboutNeighbours || access.walk == AccessReport::Walk::Unknown);
+  }
+
+  /// Gathers from one buffer are one problem, however each comes by its index.
+  Cause causeFor(const AccessReport& access) const {
+    if (access.pattern != "gather" || access.buffer.empty() || !isIndexCause(access.cause))
+      return access.cause;
+    return find_if(report.accesses,
+                   [&](const AccessReport& other) {
+                     return other.buffer == access.buffer && isIndexCause(other.cause);
+                   })
+        ->cause;
   }
 
   void blameColumns() {
@@ -162,7 +177,7 @@ private:
             "first store; 'restrict' would be wrong here.",
             "the host passes buffers that overlap, so " + text);
       else
-        blame(access.place, seconds, access.cause, text);
+        blame(access.place, seconds, causeFor(access), text);
     }
   }
 
@@ -221,8 +236,8 @@ private:
           place.column != 0 && place.line <= lines.size() &&
           function.match(StringRef(lines[place.line - 1]).substr(place.column - 1), &name))
         blame(place, take(place, seconds), mathsFunction,
-              "Call it less often, or in single precision: move it out of loops, take both results from one "
-              "sincos, or use a table or a recurrence. On a CPU, the native_ forms are no faster.",
+              "Call it less often, or in single precision: move it out of loops, or use a recurrence or a "
+              "short polynomial. On a CPU, the native_ forms are no faster.",
               "the time is in '" + name[1] + "'");
     }
     for (const auto& [place, seconds] : timeOf(std::mem_fn(&Instruction::isDivision)))

@@ -1,15 +1,19 @@
 #include "base/os/sampler.h"
 
+#include "base/os/sync.h"
 #include "base/os/threads.h"
 
 #include <sys/resource.h>
 #include <ucontext.h>
 #include <unwind.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <ctime>
 #include <new>
+#include <utility>
 
 namespace weft {
 
@@ -107,6 +111,25 @@ Sampler::~Sampler() {
   timer_->listener = nullptr;
   set(*timer_, 0, 0);
   if (sigismember(&blocked_, ownSignal())) pthread_sigmask(SIG_SETMASK, &blocked_, nullptr);
+}
+
+uint64_t Sampler::cost() {
+  static std::atomic<uint64_t> known = UINT64_MAX;
+  if (known != UINT64_MAX) return known;
+  constexpr uint64_t interval = 60'000;
+  std::array<uint64_t, 7> pauses{};
+  std::atomic<size_t> taken = 0;
+  auto count = [](void* own, uintptr_t, uint32_t) { ++*static_cast<std::atomic<size_t>*>(own); };
+  Sampler sampler(interval, interval, count, &taken);
+  // The clock jumps where a sample has come between two readings.
+  uint64_t last = monotonicTime();
+  for (uint64_t end = last + 2 * interval * pauses.size(); taken < pauses.size() && last < end;) {
+    uint64_t now = monotonicTime();
+    uint64_t& pause = pauses[taken % pauses.size()];
+    pause = std::max(pause, now - std::exchange(last, now));
+  }
+  std::ranges::sort(pauses);
+  return known = pauses[pauses.size() / 2];
 }
 
 uintptr_t Sampler::callerWithin(uintptr_t start, uintptr_t end) {

@@ -17,6 +17,10 @@ public:
   Sampler(const Sampler&) = delete;
   ~Sampler();
 
+  /// About the nanoseconds that a sample takes from a thread. The first call measures that, on a thread that
+  /// is not being sampled.
+  static uint64_t cost();
+
   /// For a listener: the innermost return address on the stack that lies in the range, or zero.
   static uintptr_t callerWithin(uintptr_t start, uintptr_t end);
 

@@ -6,10 +6,10 @@ namespace weft::host {
 namespace {
 
 /// A sample costs up to 20 µs in a virtual machine. So the kernel's time between two starts at this, and
-/// doubles a few times as they gather.
-constexpr uint64_t firstPeriod = 250'000;
+/// doubles as they gather.
+constexpr uint64_t firstPeriod = 80'000;
 constexpr uint64_t samplesPerDoubling = 100;
-constexpr uint64_t mostDoublings = 4;
+constexpr uint64_t mostDoublings = 6;
 /// Starting the timer takes a good part of this.
 constexpr uint64_t shortestInterval = 25'000;
 
@@ -109,6 +109,7 @@ void ProbedLaunch::Shift::end() {
 
 void ProbedLaunch::Shift::startSampling() {
   sampler_.reset();
+  sampleCost_ = Sampler::cost();
   period_ = launch_.probe_->period();
   // A brief shift stands for all since the last that was watched, and so should get a sample.
   interval_ = expected_ == 0 ? period_ : std::clamp(expected_, shortestInterval, period_);
@@ -117,7 +118,8 @@ void ProbedLaunch::Shift::startSampling() {
   sampler_.emplace(
       1 + monotonicTime() * 7919 % interval_, interval_,
       [](void* context, uintptr_t instruction, uint32_t intervals) {
-        const auto& shift = *static_cast<const Shift*>(context);
+        auto& shift = *static_cast<Shift*>(context);
+        shift.interrupted_ += shift.sampleCost_;
         const CodeProbe* probe = shift.sampled_;
         if (probe && probe->addSample(instruction, intervals * shift.weight_ / 1000))
           shift.launch_.probe_->addSample();
@@ -139,10 +141,13 @@ void ProbedLaunch::Shift::runWatched(const LoadedKernel& code, const void* argum
   if (period_ != kernel.period()) startSampling();
   abi::KernelEntry twin = probe_ ? probe_->claimTwin() : nullptr;
   uint64_t entered = monotonicTime();
+  interrupted_ = 0;
   sampled_ = twin ? nullptr : probe_;
   (twin ? twin : code.entry)(arguments, &launch, &box, memory.localMemory, memory.workspace);
   sampled_ = nullptr;
+  uint64_t lost = interrupted_;
   uint64_t taken = monotonicTime() - entered;
+  taken -= std::min(lost, taken);
   if (twin) {
     probe_->addCountedBox(itemsIn(box), taken);
     taken = std::min(taken, probe_->nanosecondsFor(itemsIn(box)));

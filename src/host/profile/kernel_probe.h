@@ -89,6 +89,9 @@ public:
     uint64_t period_ = 0;
     uint64_t interval_ = 0;
     uint64_t weight_ = 0;
+    uint64_t sampleCost_ = 0;
+    /// What samples have taken from the present box.
+    std::atomic<uint64_t> interrupted_ = 0;
     const LoadedKernel* code_ = nullptr;
     CodeProbe* probe_ = nullptr;
     /// Set while the variant's own code runs.
