@@ -87,7 +87,7 @@ std::string describe(const Roofline& roofline) {
 std::string describe(const Line& line) {
   std::vector<std::string> facts;
   if (line.trips) facts.push_back(threeDigits(*line.trips) + " trips");
-  if (line.liveLanes) facts.push_back(percent(*line.liveLanes) + " of lanes live");
+  if (line.liveLanes && *line.liveLanes < 0.995) facts.push_back(percent(*line.liveLanes) + " of lanes live");
   if (line.guessesHeld) facts.push_back("guesses held in " + percent(*line.guessesHeld));
   if (line.denormals) facts.push_back("denormals in " + percent(*line.denormals));
   for (auto [seconds, name] : {std::pair{line.gatherSeconds, " in gathers"},

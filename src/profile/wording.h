@@ -19,7 +19,7 @@ std::string describeGpuCode(const Total& launches);
 /// The code that ran longest.
 std::string describeSchedule(const Kernel& kernel);
 std::string describe(const Roofline& roofline);
-/// All but its time.
+/// All but its time, and its lanes if all are live.
 std::string describe(const Line& line);
 /// Such as "kernel 'add', <source>:3"; empty for a problem of the host's alone.
 std::string whereIs(const Problem& problem);
