@@ -13,6 +13,9 @@ constexpr uint64_t mostDoublings = 6;
 /// Starting the timer takes a good part of this.
 constexpr uint64_t shortestInterval = 25'000;
 
+/// In a launch of so few, a thread may get only one.
+constexpr uint64_t fewBoxes = 16;
+
 /// A variant gets a twin if it takes this long, and these shares of its kernel's time and of all kernels'.
 constexpr uint64_t leastTwinNanoseconds = 300'000;
 constexpr uint64_t shareOfKernel = 4;
@@ -104,7 +107,9 @@ void ProbedLaunch::Shift::end() {
   uint64_t start = monotonicTime();
   sampler_.reset();
   launch_.faults_ += pageFaults() - faults_;
-  launch_.paused_ += paused_ + monotonicTime() - start;
+  uint64_t own = paused_ + monotonicTime() - start;
+  for (uint64_t known = launch_.paused_; known < own && !launch_.paused_.compare_exchange_weak(known, own);) {
+  }
 }
 
 void ProbedLaunch::Shift::startSampling() {
@@ -139,7 +144,10 @@ void ProbedLaunch::Shift::runWatched(const LoadedKernel& code, const void* argum
     faults_ += pageFaults() - faults;
   }
   if (period_ != kernel.period()) startSampling();
-  abi::KernelEntry twin = probe_ ? probe_->claimTwin() : nullptr;
+  // A counted box is taken to cost what the one before it did. Where there are too few, the mean must do.
+  uint64_t items = itemsIn(box);
+  bool hasMeasure = lastItems_ != 0 || items * fewBoxes >= itemCount(launch.globalSize);
+  abi::KernelEntry twin = probe_ && hasMeasure ? probe_->claimTwin() : nullptr;
   uint64_t entered = monotonicTime();
   interrupted_ = 0;
   sampled_ = twin ? nullptr : probe_;
@@ -149,10 +157,13 @@ void ProbedLaunch::Shift::runWatched(const LoadedKernel& code, const void* argum
   uint64_t taken = monotonicTime() - entered;
   taken -= std::min(lost, taken);
   if (twin) {
-    probe_->addCountedBox(itemsIn(box), taken);
-    taken = std::min(taken, probe_->nanosecondsFor(itemsIn(box)));
+    probe_->addCountedBox(items, taken);
+    taken = std::min(taken,
+                     lastItems_ != 0 ? lastNanoseconds_ * items / lastItems_ : probe_->nanosecondsFor(items));
   } else if (probe_) {
-    probe_->addBox(itemsIn(box), taken, taken * weight_ / interval_);
+    lastItems_ = items;
+    lastNanoseconds_ = taken;
+    probe_->addBox(items, taken, taken * weight_ / interval_);
     kernel.addTime(taken * weight_ / interval_);
   }
   paused_ += monotonicTime() - start - taken;
@@ -165,7 +176,8 @@ void ProbedLaunch::account(profile::Entry& entry, const LoadedKernel& code, cons
            .groups = itemCount(launch.groupCount),
            .busy = busy,
            .faults = faults_,
-           .paused = paused_};
+           .paused = paused_,
+           .shortest = busy / threads};
   if (profile::depth() >= profile::Depth::Lines) examineBuffers(arguments, code.code, entry);
 }
 

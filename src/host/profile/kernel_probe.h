@@ -89,6 +89,9 @@ public:
     uint64_t period_ = 0;
     uint64_t interval_ = 0;
     uint64_t weight_ = 0;
+    /// Of the last box that was not counted.
+    uint64_t lastItems_ = 0;
+    uint64_t lastNanoseconds_ = 0;
     uint64_t sampleCost_ = 0;
     /// What samples have taken from the present box.
     std::atomic<uint64_t> interrupted_ = 0;
@@ -105,6 +108,7 @@ public:
 
 private:
   KernelProbe* probe_;
+  /// The longest of any thread's.
   std::atomic<uint64_t> paused_ = 0;
   std::atomic<uint64_t> faults_ = 0;
 };

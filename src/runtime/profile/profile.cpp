@@ -81,7 +81,7 @@ Commands launchesOf(const image::KernelCode& code, const image::Variant& variant
 void QueueLedger::add(const Entry& entry, const char* name, uint64_t start, uint64_t end) {
   const Sheet& sheet = entry.sheet ? *entry.sheet : sheetNamed(name, entry.isCopy, isOnGpu_);
   uint64_t taken = end - start;
-  if (entry.paused != 0) taken = static_cast<__uint128_t>(taken) * entry.busy / (entry.busy + entry.paused);
+  taken -= std::min(entry.paused, taken - std::min(entry.shortest, taken));
   sheet.add(Commands::Count, 1);
   sheet.add(Commands::Nanoseconds, taken);
   sheet.add(Commands::Size, entry.size);

@@ -42,8 +42,9 @@ struct Entry {
   uint64_t footprint = 0;
   uint64_t faults = 0;
   bool overlaps = false;
-  /// What profiling has added to the threads' time, which `busy` leaves out.
+  /// What profiling has added to the command's time, and the least that it can have taken without that.
   uint64_t paused = 0;
+  uint64_t shortest = 0;
 };
 
 /// Follows one queue.
