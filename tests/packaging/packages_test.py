@@ -40,7 +40,9 @@ class Deb(PackageTest):
             "weftc", self.output(f"{self.root}{os.readlink(self.root / 'usr/bin/weftc')}", "--version")
         )
 
-        self.assertIn("profile", self.output(f"{self.root}{os.readlink(self.root / 'usr/bin/weft')}", "--help"))
+        self.assertIn(
+            "profile", self.output(f"{self.root}{os.readlink(self.root / 'usr/bin/weft')}", "--help")
+        )
         self.assertTrue((self.root / "usr/lib/weft/lib/weft/timing_layer.so").exists())
 
         library = (self.root / "etc/OpenCL/vendors/weft.icd").read_text().strip()

@@ -78,8 +78,8 @@ define i32 @updates(ptr %p, i32 %v) {
 
 ; RUN: weftc %s --passes=relax-alignment | FileCheck %s --check-prefix=ALIGN
 ; ALIGN: load <8 x float>, ptr addrspace(1) %p, align 8
-; ALIGN: store <8 x float> %v, ptr %own, align 32
 ; ALIGN: @llvm.masked.load.v8f32.p1(ptr addrspace(1) align 8 %p
+; ALIGN: store <8 x float> %v, ptr %own, align 32
 ; RUN: weftc %s --variant=stream --passes=fence-streams | FileCheck %s --check-prefix=FENCE
 ; FENCE: store <8 x float> %v
 ; FENCE-NEXT: fence seq_cst
@@ -89,8 +89,8 @@ define i32 @updates(ptr %p, i32 %v) {
 define void @aligned(ptr addrspace(1) %p) {
   %own = alloca <8 x float>, align 32
   %v = load <8 x float>, ptr addrspace(1) %p, align 32
-  store <8 x float> %v, ptr %own, align 32
   call <8 x float> @llvm.masked.load.v8f32.p1(ptr addrspace(1) align 32 %p, <8 x i1> splat (i1 true), <8 x float> %v)
+  store <8 x float> %v, ptr %own, align 32
   ret void
 }
 
