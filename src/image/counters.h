@@ -1,6 +1,8 @@
 // What counted code counts, for `weft profile`.
 #pragma once
 
+#include "base/place.h"
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -8,17 +10,8 @@
 
 namespace weft::image {
 
-struct SourcePlace {
-  std::string file;
-  /// Zero if it is not known.
-  uint32_t line = 0;
-  uint32_t column = 0;
-
-  auto operator<=>(const SourcePlace&) const = default;
-};
-
 struct LineWork {
-  SourcePlace place;
+  Place place;
   uint32_t instructions = 0;
 
   bool operator==(const LineWork&) const = default;
@@ -42,7 +35,7 @@ struct Counter {
 
   Kind kind = Kind::Block;
   /// For a block, that of its fork.
-  SourcePlace place{};
+  Place place{};
   /// For one work-item. A multiply-add counts twice, and a line of denormals counts as `FloatArithmetic` the
   /// operations that they slow.
   std::array<uint32_t, ArithmeticKinds> operations{};
@@ -60,7 +53,7 @@ struct Counter {
   uint32_t sharedBytes = 0;
   /// For a loop's first block: the loop's place, and how many of its iterations a pass of the block stands
   /// for. The parent is where the loop is entered.
-  SourcePlace loop{};
+  Place loop{};
   uint32_t iterations = 0;
   /// The loop only finishes what an unrolled one has left.
   bool isRemainder = false;

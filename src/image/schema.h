@@ -76,10 +76,10 @@ template <> inline constexpr auto schema<Variant> = std::tuple{
     Field{13, &Variant::isCounted},
 };
 
-template <> inline constexpr auto schema<SourcePlace> = std::tuple{
-    Field{1, &SourcePlace::file},
-    Field{2, &SourcePlace::line},
-    Field{3, &SourcePlace::column},
+template <> inline constexpr auto schema<Place> = std::tuple{
+    Field{1, &Place::file},
+    Field{2, &Place::line},
+    Field{3, &Place::column},
 };
 
 template <> inline constexpr auto schema<LineWork> = std::tuple{

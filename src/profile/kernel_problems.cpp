@@ -110,8 +110,8 @@ private:
     std::map<Place, std::pair<double, double>> guesses;
     for (const Count& count : found.tally.counts) {
       if (count.kind != Counter::Kind::Guess) continue;
-      guesses[placeOf(count.place)].first += count.hits;
-      guesses[placeOf(count.place)].second += count.runs;
+      guesses[count.place].first += count.hits;
+      guesses[count.place].second += count.runs;
     }
     for (const auto& [place, counts] : guesses) {
       auto [failures, runs] = counts;

@@ -54,7 +54,7 @@ void addCounts(const Tally& tally, const records::Run& run, Kernel& kernel) {
                  std::max(kernel.launches.seconds(Commands::Busy), kernel.launches.seconds());
   for (const Count& count : tally.counts) {
     if (count.runs == 0) continue;
-    Place line = lineOf(placeOf(count.place));
+    Place line = lineOf(count.place);
     if (count.kind == Counter::Kind::Guess) guesses[line].add(count.runs - count.hits, count.runs);
     if (count.kind == Counter::Kind::Denormals && count.hits != 0) {
       denormals[line].add(count.hits, count.runs);
@@ -64,9 +64,9 @@ void addCounts(const Tally& tally, const records::Run& run, Kernel& kernel) {
     }
     for (const image::LineWork& work : count.lines)
       if (count.leastLanes != 0)
-        live[placeOf(work.place)].add(work.instructions * count.lanes, work.instructions * count.room());
+        live[work.place].add(work.instructions * count.lanes, work.instructions * count.room());
     if (count.iterations == 0 || count.parent == 0) continue;
-    Trips& trips = loops[lineOf(placeOf(count.loop))];
+    Trips& trips = loops[lineOf(count.loop)];
     trips.iterations += count.lanes * count.iterations;
     trips.entries[count.isRemainder] += tally.counts[count.parent - 1].lanes;
   }
@@ -85,12 +85,12 @@ std::vector<IdleLanes> findIdleLanes(const Tally& tally, const std::map<Place, d
   std::map<Place, double> work;
   for (const Count& block : tally.counts)
     for (const image::LineWork& line : block.lines)
-      work[placeOf(line.place)] += line.instructions * instructionsRun(block);
+      work[line.place] += line.instructions * instructionsRun(block);
   std::map<std::pair<Counter::Fork, Place>, IdleLanes> causes;
   for (const Count& block : tally.counts) {
     double own = 0;
     for (const image::LineWork& line : block.lines)
-      if (auto found = seconds.find(placeOf(line.place)); found != seconds.end() && block.runs != 0)
+      if (auto found = seconds.find(line.place); found != seconds.end() && block.runs != 0)
         own += found->second * line.instructions * instructionsRun(block) / work[found->first];
     if (own == 0) continue;
     // Each fork on the way from the region's start is blamed for the lanes that it takes away.
@@ -98,7 +98,7 @@ std::vector<IdleLanes> findIdleLanes(const Tally& tally, const std::map<Place, d
     for (const Count* step = &block; step;) {
       const Count* parent = step->parent ? &tally.counts[step->parent - 1] : nullptr;
       if (!parent || step->fork != Counter::Fork::None) {
-        Place place = parent ? lineOf(placeOf(step->place)) : Place();
+        Place place = parent ? lineOf(step->place) : Place();
         IdleLanes& cause =
             causes.try_emplace({step->fork, place}, IdleLanes{step->fork, place}).first->second;
         double before = std::max(parent ? parent->liveShare() : 1, blamed);

@@ -5,9 +5,6 @@
 
 namespace weft::profile {
 
-inline Place lineOf(const Place& place) { return {place.file, place.line}; }
-inline Place placeOf(const image::SourcePlace& place) { return {place.file, place.line, place.column}; }
-
 /// A counter with its words, as in `abi::Count`.
 struct Count : image::Counter {
   double runs = 0;

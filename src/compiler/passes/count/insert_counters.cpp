@@ -18,12 +18,7 @@ using image::Counter;
 /// Each test is several instructions, so past this many a build would take too long.
 constexpr size_t mostDenormalTests = 1500;
 
-image::SourcePlace stored(Place place) { return {std::move(place.file), place.line, place.column}; }
-
-image::SourcePlace lineOf(const Instruction& instruction) {
-  Place place = placeOf(instruction.getDebugLoc());
-  return {std::move(place.file), place.line};
-}
+Place lineOf(const Instruction& instruction) { return weft::lineOf(placeOf(instruction.getDebugLoc())); }
 
 bool isMultiplyAdd(const Instruction& instruction) {
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -65,7 +60,7 @@ void addTraffic(const BasicBlock& code, const ShapeAnalysis& shapes, Counter& bl
 }
 
 void describeLoop(const Loop& loop, Counter& header) {
-  header.loop = stored(placeOf(loop.getStartLoc()));
+  header.loop = placeOf(loop.getStartLoc());
   // Both copies of a loop that loads tiles have the tag, but only in the unrolled one have loads merged.
   unsigned tile = getIntLoopAttribute(&loop, tiledLoopTag);
   header.isRemainder = tile != 0 && none_of(*loop.getHeader(), [](const Instruction& instruction) {
@@ -158,10 +153,10 @@ private:
       // A loop's own exit test leaves lanes idle in the rest of its body.
       bool isExit = loop && loop->contains(parent) && loop->isLoopExiting(parent);
       block.fork = isExit ? Counter::Fork::Loop : Counter::Fork::Branch;
-      block.place = stored(isExit ? placeOf(loop->getStartLoc()) : placeOf(*parent->getTerminator()));
+      block.place = isExit ? placeOf(loop->getStartLoc()) : placeOf(*parent->getTerminator());
     }
     block.parent = numbers.lookup(parent);
-    std::map<image::SourcePlace, uint32_t> lines;
+    std::map<Place, uint32_t> lines;
     for (const Instruction& instruction : *step.block) {
       if (!isa<PHINode>(instruction)) ++lines[lineOf(instruction)];
       addArithmetic(instruction, shapes, block);
@@ -177,11 +172,11 @@ private:
       SmallSetVector<Value*, 8> values;
       uint32_t operations = 0;
     };
-    std::map<image::SourcePlace, Numbers> lines;
+    std::map<Place, Numbers> lines;
     for (Instruction& instruction : block) {
       if (isa<LoadInst, StoreInst>(instruction))
         if (Access access = classifyAccess(instruction, shapes); access.guessed)
-          add({Counter::Kind::Guess, stored(placeOf(instruction))}, instruction,
+          add({Counter::Kind::Guess, placeOf(instruction)}, instruction,
               getLoadStorePointerOperand(&instruction));
       if (!suffersFromDenormals(instruction) || denormalTests >= mostDenormalTests) continue;
       Numbers& numbers = lines[lineOf(instruction)];
