@@ -13,20 +13,23 @@ namespace {
 
 constexpr unsigned long mostEmulatedDevices = 64;
 
-/// The variables of Intel's emulators ask for a number of FPGAs, and for nothing else.
+/// The variables of Intel's emulators and simulator ask for a number of FPGAs, and for nothing else.
 std::string defaultNames() {
-  for (const char* variable : {"CL_CONTEXT_EMULATOR_DEVICE_INTELFPGA", "CL_CONTEXT_EMULATOR_DEVICE_ALTERA",
-                               "CL_CONFIG_CPU_EMULATE_DEVICES"}) {
+  constexpr const char* simulators = "CL_CONTEXT_MPSIM_DEVICE_INTELFPGA";
+  for (const char* variable : {simulators, "CL_CONTEXT_EMULATOR_DEVICE_INTELFPGA",
+                               "CL_CONTEXT_EMULATOR_DEVICE_ALTERA", "CL_CONFIG_CPU_EMULATE_DEVICES"}) {
     std::string value = environmentVariable(variable);
     if (value.empty() || value == "0") continue;
     // A board's name stands for one.
     unsigned long count = std::clamp(std::strtoul(value.c_str(), nullptr, 10), 1UL, mostEmulatedDevices);
     std::string names;
-    while (count-- != 0) names += "fpga,";
+    while (count-- != 0) names += variable == simulators ? "simulator," : "fpga,";
     return names;
   }
   return "cpu,cuda";
 }
+
+bool namesFpga(const std::string& name) { return name == "fpga" || name == "simulator"; }
 
 const std::vector<std::string>& wantedNames() {
   static const auto* names = [] {
@@ -36,10 +39,11 @@ const std::vector<std::string>& wantedNames() {
     auto* list = new std::vector<std::string>;
     for (auto word : std::views::split(text, ',')) {
       std::string name(word.begin(), word.end());
-      if (name == "fpga" || ((name == "cpu" || name == "cuda") && std::ranges::count(*list, name) == 0))
+      if (namesFpga(name) || ((name == "cpu" || name == "cuda") && std::ranges::count(*list, name) == 0))
         list->push_back(name);
       else if (!name.empty() && name != "cpu" && name != "cuda")
-        std::fprintf(stderr, "weft: WEFT_DEVICES names '%s', but the devices are cpu, cuda and fpga\n",
+        std::fprintf(stderr,
+                     "weft: WEFT_DEVICES names '%s', but the devices are cpu, cuda, fpga and simulator\n",
                      name.c_str());
     }
     return list;
@@ -49,8 +53,9 @@ const std::vector<std::string>& wantedNames() {
 
 const std::vector<Device*>& emulatedDevices() {
   static const auto* devices = [] {
-    auto* list = new std::vector<Device*>(std::ranges::count(wantedNames(), "fpga"));
-    std::ranges::generate(*list, [] { return &fpga::makeDevice(); });
+    auto* list = new std::vector<Device*>;
+    for (const std::string& name : wantedNames())
+      if (namesFpga(name)) list->push_back(&fpga::makeDevice(name == "simulator"));
     return list;
   }();
   return *devices;
@@ -81,7 +86,7 @@ std::vector<Device*> devicesOfType(cl_device_type type) {
     // Looking for GPUs loads their driver.
     if (name == "cuda" && (wantsDefault || type & CL_DEVICE_TYPE_GPU))
       for (Device* gpu : cuda::devices()) offer(*gpu);
-    if (name == "fpga") offer(*emulatedDevices()[emulated++]);
+    if (namesFpga(name)) offer(*emulatedDevices()[emulated++]);
   }
   require(!devices.empty(), CL_DEVICE_NOT_FOUND);
   return devices;

@@ -5,6 +5,9 @@ add_library(weft_base STATIC
   cpu_features.cpp
   hash.cpp
   limits.cpp
+  cache/cache_folder.cpp
+  cache/cache_size.cpp
+  cache/sealed_files.cpp
   os/affinity.cpp
   os/cgroups.cpp
   os/command.cpp

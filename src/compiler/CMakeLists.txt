@@ -11,5 +11,6 @@ weft_add_compiler_library(weft_compiler
   compile.cpp
   cpu_library.cpp
   divide_kernels.cpp
+  hardware.cpp
   lower.cpp)
-target_link_libraries(weft_compiler PUBLIC weft_backends weft_frontend)
+target_link_libraries(weft_compiler PUBLIC weft_rtl weft_frontend)

@@ -3,7 +3,7 @@
 #include "base/os/supervisor.h"
 #include "compiler/backends/codegen.h"
 #include "compiler/backends/explain_code.h"
-#include "compiler/backends/fpga/analyse_design.h"
+#include "compiler/backends/rtl/tools/verilate.h"
 #include "compiler/backends/shared_variables.h"
 #include "compiler/backends/spirv/write_spirv.h"
 #include "compiler/backends/target.h"
@@ -18,9 +18,9 @@
 #include "compiler/frontend/read_kernels.h"
 #include "compiler/frontend/spirv/read_spirv.h"
 #include "compiler/frontend/whole_program.h"
+#include "compiler/hardware.h"
 #include "compiler/pipeline/kernel_metadata.h"
 #include "compiler/report/channel_run.h"
-#include "compiler/report/explain_design.h"
 #include "compiler/report/formats.h"
 #include "image/serialise.h"
 
@@ -69,7 +69,8 @@ public:
       OptionSet set = fromSource ? OptionSet::Compile : OptionSet::Link;
       if (failed(parseOptions(request.options, set).moveInto(options))) return Status::InvalidOptions;
       options.isForGpus = all_of(targetNames(), namesGpu);
-      options.isForFpga |= request.isForFpga || is_contained(settings.targets, "fpga");
+      options.isForFpga |= request.isForFpga || options.hardware.simulation ||
+                           is_contained(settings.targets, "fpga") || is_contained(settings.targets, "rtl");
       if (options.debugInfo && options.debugDirectory.empty())
         options.debugDirectory = result.response.sourceFolder = request.sourceFolder;
       for (const std::string& option : options.ignored)
@@ -85,6 +86,16 @@ public:
     else if (failed(linkImages()))
       return Status::ProgramError;
     return module && !failed(makeOutput()) ? Status::Success : Status::ProgramError;
+  }
+
+  /// Verilator's time is not the build's.
+  Status addModel() {
+    if (!result.verilog || settings.output != Output::Image) return Status::Success;
+    if (failed(rtl::verilate(*result.verilog, options.hardware.simulation)
+                   .moveInto(program.models.emplace_back())))
+      return Status::ProgramError;
+    result.response.image = image::serialise(program);
+    return Status::Success;
   }
 
 private:
@@ -208,10 +219,9 @@ private:
     for (const std::string& name : targets) {
       Expected<Target> target = findTarget(name, options.optimise);
       if (!target) return target.takeError();
-      if (target->kind == TargetKind::Fpga && wantsReport()) {
-        if (Error error =
-                explainHardware(*CloneModule(*module), *target, cantFail(chooseKernels({}, constructor))))
-          return error;
+      if (isHardwareFor(*target)) {
+        if (Error error = makeHardware(*target, constructor.has_value()))
+          return joinErrors(std::move(error), contextErrors.take());
         continue;
       }
       for (const WantedVariant& variant : variants) {
@@ -230,6 +240,25 @@ private:
     return Error::success();
   }
 
+  bool isHardwareFor(const Target& target) const {
+    return target.kind == TargetKind::Rtl || (target.isFpga() && wantsReport()) ||
+           (options.hardware.simulation && settings.output == Output::Image && !target.isGpu());
+  }
+
+  Error makeHardware(const Target& target, bool hasConstructor) {
+    std::unique_ptr<Module> own = CloneModule(*module);
+    if (wantsReport())
+      return explainHardware(*own, target, program.kernels, options.hardware, result.decisions);
+    if (hasConstructor)
+      return createStringError("Weft cannot build hardware for constructors at program scope");
+    if (options.hardware.simulation && options.hardware.usesAvalon)
+      return createStringError("the simulator's memory has no Avalon port; leave out '--avalon'");
+    if (Error error = writeVerilog(*own, target, program.kernels, options.hardware).moveInto(result.verilog))
+      return error;
+    if (settings.output != Output::Image) result.text = result.verilog->text;
+    return Error::success();
+  }
+
   Error makeCode(Module& own, const Target& target, const WantedLibrary& wanted) {
     if (Error error = completeFor(own, target, wanted.kernels, wanted.variant)) return error;
     if (settings.output == Output::Image && !target.isGpu()) {
@@ -243,20 +272,6 @@ private:
       return error;
     if (Error error = contextErrors.take()) return error;
     return emit(own, target, code);
-  }
-
-  Error explainHardware(Module& own, const Target& target, ArrayRef<image::KernelInfo> kernels) {
-    PrettyStackTraceString stage("Analysing the design");
-    if (Error error = makeWholeProgram(own, kernels, {}, /*keepsUnitRequests=*/true))
-      return joinErrors(std::move(error), contextErrors.take());
-    retarget(own, *target.machine);
-    auto designs = fpga::analyseDesign(own, kernels, *target.machine, options.hasStrictVolatile);
-    if (!designs) return designs.takeError();
-    for (auto [info, design] : zip(kernels, *designs)) {
-      result.decisions.enterKernel(info.name, own.getFunction(info.name)->getSubprogram());
-      explainDesign(design, result.decisions);
-    }
-    return Error::success();
   }
 
   LowerSettings lowerSettings() const {
@@ -337,11 +352,13 @@ private:
 } // namespace
 
 Compilation compile(const image::Request& request, const Settings& settings) {
-  Watch watch(Watch::Timed);
-
+  std::optional<Watch> watch(Watch::Timed);
   Compilation result;
   result.response.cacheable = true;
-  result.response.status = Build(request, settings, result).run();
+  Build build(request, settings, result);
+  result.response.status = build.run();
+  watch.reset();
+  if (result.response.status == Status::Success) result.response.status = build.addModel();
   if (result.response.status != Status::Success) result.response.cacheable = false;
   return result;
 }

@@ -1,6 +1,7 @@
 // The whole compiler as one function, behind both the command line and the worker.
 #pragma once
 
+#include "compiler/backends/rtl/verilog/print_system.h"
 #include "compiler/pipeline/pipeline.h"
 #include "compiler/report/decisions.h"
 #include "image/protocol.h"
@@ -17,6 +18,7 @@ enum class Output : uint8_t {
   Schedules,
   Assembly,
   /// Only an executable has one.
+  Verilog,
   TextReport,
   JsonReport,
   HtmlReport,
@@ -57,6 +59,8 @@ struct Compilation {
   /// Any other output.
   std::string text;
   Decisions decisions;
+  /// For `Output::Verilog`, and for an image that simulates.
+  std::optional<rtl::Verilog> verilog;
 };
 
 /// Not for two threads at once. A fault in the compiler itself goes to LLVM's fatal error handler.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/counters.h"
+#include "image/model.h"
 #include "image/variant.h"
 
 #include <algorithm>
@@ -205,6 +206,8 @@ struct Image {
   /// The size of all program-scope variables in the global address space.
   uint64_t variableBytes = 0;
   DepthModel channelDepths = DepthModel::Unstated;
+  /// At most one. With it, an FPGA device simulates the program's hardware.
+  std::vector<Model> models{};
 
   bool operator==(const Image&) const = default;
 };

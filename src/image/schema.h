@@ -17,6 +17,7 @@ template <> inline constexpr auto schema<Action> = Action::Specialise;
 template <> inline constexpr auto schema<Status> = Status::CompilerError;
 template <> inline constexpr auto schema<Counter::Kind> = Counter::Kind::Denormals;
 template <> inline constexpr auto schema<Counter::Fork> = Counter::Fork::Loop;
+template <> inline constexpr auto schema<ModelSite::Kind> = ModelSite::Kind::Atomic;
 
 template <> inline constexpr auto schema<KernelArgument> = std::tuple{
     Field{1, &KernelArgument::name},
@@ -159,6 +160,57 @@ template <> inline constexpr auto schema<NativeCode> = std::tuple{
     Field{10, &NativeCode::sites},
 };
 
+template <> inline constexpr auto schema<Hash> = std::tuple{
+    Field{1, &Hash::low},
+    Field{2, &Hash::high},
+};
+
+template <> inline constexpr auto schema<ModelKernel> = std::tuple{
+    Field{1, &ModelKernel::name},
+    Field{2, &ModelKernel::block},
+    Field{3, &ModelKernel::runsOneItem},
+    Field{4, &ModelKernel::dimensions},
+    Field{5, &ModelKernel::groupSize},
+    Field{6, &ModelKernel::localBytes},
+};
+
+template <> inline constexpr auto schema<ModelSite> = std::tuple{
+    Field{1, &ModelSite::kernel},
+    Field{2, &ModelSite::kind},
+    Field{3, &ModelSite::polls},
+    Field{4, &ModelSite::name},
+    Field{5, &ModelSite::file},
+    Field{6, &ModelSite::line},
+};
+
+template <> inline constexpr auto schema<ModelUnit> = std::tuple{
+    Field{1, &ModelUnit::kernel},
+    Field{2, &ModelUnit::buffer},
+    Field{3, &ModelUnit::file},
+    Field{4, &ModelUnit::line},
+    Field{5, &ModelUnit::overreach},
+};
+
+template <> inline constexpr auto schema<ModelStream> = std::tuple{
+    Field{1, &ModelStream::channel},
+    Field{2, &ModelStream::path},
+    Field{3, &ModelStream::signal},
+    Field{4, &ModelStream::packetBytes},
+    Field{5, &ModelStream::isOutput},
+};
+
+template <> inline constexpr auto schema<Model> = std::tuple{
+    Field{1, &Model::library},
+    Field{2, &Model::hash},
+    Field{3, &Model::busBytes},
+    Field{4, &Model::megahertz},
+    Field{5, &Model::kernels},
+    Field{6, &Model::sites},
+    Field{7, &Model::readers},
+    Field{8, &Model::writers},
+    Field{9, &Model::streams},
+};
+
 template <> inline constexpr auto schema<Image> = std::tuple{
     Field{1, &Image::kind},
     Field{2, &Image::options},
@@ -167,11 +219,7 @@ template <> inline constexpr auto schema<Image> = std::tuple{
     Field{5, &Image::natives},
     Field{6, &Image::variableBytes},
     Field{7, &Image::channelDepths},
-};
-
-template <> inline constexpr auto schema<Hash> = std::tuple{
-    Field{1, &Hash::low},
-    Field{2, &Hash::high},
+    Field{8, &Image::models},
 };
 
 template <> inline constexpr auto schema<Header> = std::tuple{

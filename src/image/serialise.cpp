@@ -53,7 +53,8 @@ bool isConsistent(const Image& image) {
   for (const NativeCode& native : image.natives)
     for (const KernelCode& code : native.kernels)
       if (!names.contains(code.name) || !isConsistent(code)) return false;
-  return true;
+  return std::ranges::all_of(image.models,
+                             [](const Model& model) { return model.megahertz != 0 && model.busBytes >= 8; });
 }
 
 /// Fills in what earlier releases stored in another form.

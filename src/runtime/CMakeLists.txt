@@ -7,9 +7,6 @@ add_library(weft_runtime STATIC
   build/specialise.cpp
   build/worker_pool.cpp
   cache/build_cache.cpp
-  cache/cache_folder.cpp
-  cache/cache_size.cpp
-  cache/sealed_files.cpp
   memory/address_users.cpp
   memory/buffer.cpp
   memory/host_memory.cpp

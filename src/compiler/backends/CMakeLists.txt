@@ -14,6 +14,8 @@ weft_add_compiler_library(weft_backends
   fpga/analyse_design.cpp
   fpga/channel_ends.cpp
   fpga/dependences.cpp
+  fpga/footprints.cpp
+  fpga/held_values.cpp
   fpga/memory_accesses.cpp
   fpga/units.cpp
   fpga/unroll.cpp
@@ -46,3 +48,5 @@ weft_add_compiler_library(weft_backends
   spirv/write_spirv.cpp)
 target_include_directories(weft_backends SYSTEM PRIVATE "${SPIRV_INCLUDE_DIR}")
 target_link_libraries(weft_backends PUBLIC weft_passes weft_schedule PRIVATE ${WEFT_LLD_LIBRARIES})
+
+add_subdirectory(rtl)

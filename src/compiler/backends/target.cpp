@@ -60,7 +60,7 @@ Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, Strin
 } // namespace
 
 std::string Target::name() const {
-  if (kind == TargetKind::Fpga) return "fpga";
+  if (isFpga()) return "fpga";
   StringRef family = kind == TargetKind::Nvptx                ? "nvptx:"
                      : kind == TargetKind::Amdgcn             ? "amdgcn:"
                      : machine->getTargetTriple().isAArch64() ? "aarch64:"
@@ -75,9 +75,10 @@ VectorUnit Target::vectorUnit() const { return isGpu() ? VectorUnit() : vectorUn
 Expected<Target> findTarget(StringRef name, bool optimise) {
   auto [family, model] = name.split(':');
   if (family != "nvptx" && family != "amdgcn") {
-    Expected<CpuTarget&> cpu = findCpuTarget(name == "fpga" ? "host" : name, optimise);
+    TargetKind kind = name == "fpga" ? TargetKind::Fpga : name == "rtl" ? TargetKind::Rtl : TargetKind::Cpu;
+    Expected<CpuTarget&> cpu = findCpuTarget(kind != TargetKind::Cpu ? "host" : name, optimise);
     if (!cpu) return cpu.takeError();
-    return Target{name == "fpga" ? TargetKind::Fpga : TargetKind::Cpu, cpu->machine.get(), cpu->features};
+    return Target{kind, cpu->machine.get(), cpu->features};
   }
   TargetKind kind = family == "nvptx" ? TargetKind::Nvptx : TargetKind::Amdgcn;
   if (family == name) model = kind == TargetKind::Nvptx ? "sm_70" : "gfx90a";

@@ -9,8 +9,9 @@
 
 namespace weft::compiler {
 
-/// The FPGA target's code is the host CPU's, for the emulator; its report is of the hardware.
-enum class TargetKind : uint8_t { Cpu, Fpga, Nvptx, Amdgcn };
+/// The FPGA target's code is the host CPU's, for the emulator; its report is of the hardware, which `Rtl`
+/// writes as Verilog.
+enum class TargetKind : uint8_t { Cpu, Fpga, Rtl, Nvptx, Amdgcn };
 
 struct Target {
   TargetKind kind;
@@ -24,12 +25,13 @@ struct Target {
   llvm::ArrayRef<NamedPass> pipeline() const;
   /// A GPU has the defaults.
   VectorUnit vectorUnit() const;
+  bool isFpga() const { return kind == TargetKind::Fpga || kind == TargetKind::Rtl; }
   bool isGpu() const { return kind == TargetKind::Nvptx || kind == TargetKind::Amdgcn; }
 };
 
 inline bool namesGpu(llvm::StringRef name) { return name.starts_with("nvptx") || name.starts_with("amdgcn"); }
 
-/// `name` is `fpga`, `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
+/// `name` is `fpga`, `rtl`, `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
 llvm::Expected<Target> findTarget(llvm::StringRef name, bool optimise);
 
 /// Moves a `spir64` module to `machine`. Types keep their layout, pointers their address spaces, and kernels

@@ -44,6 +44,79 @@ struct ChannelEnd {
   std::set<uint64_t> elements;
 };
 
+/// Why a loop's iterations cannot start closer together.
+struct IntervalLimit {
+  /// `data`, `memory`, `port`, `fence` or `exit`.
+  std::string kind;
+  /// The variable, buffer or channel.
+  std::string name;
+  std::string text;
+
+  auto operator<=>(const IntervalLimit&) const = default;
+};
+
+/// How a loop runs in the hardware that Weft builds.
+struct LoopTiming {
+  /// A flattened loop shares its pipeline with its nest. A sequential one runs its inner loops one invocation
+  /// at a time; its figures, if it has any, are those that flattening would have given.
+  enum Form : uint8_t { Pipelined, Flattened, Sequential };
+
+  Place place;
+  /// For a loop that is not in the source: `work-items` or `work-groups`.
+  std::string over;
+  Form form = Pipelined;
+  bool isInnermost = true;
+  unsigned interval = 0;
+  unsigned depth = 0;
+  std::optional<IntervalLimit> limit;
+  /// What an iteration needs of the memory bus, in its busier direction.
+  double busWords = 0;
+  /// If the loop is expected to miss the clock: what it would allow, and where its longest path ends.
+  unsigned megahertz = 0;
+  unsigned slowestLine = 0;
+
+  auto operator<=>(const LoopTiming&) const = default;
+};
+
+/// The RAMs that Weft builds for a variable.
+struct MemoryBanking {
+  std::string name;
+  /// Among those of the kernel.
+  unsigned firstBank = 0;
+  unsigned banks = 0;
+  // Of the largest bank.
+  unsigned wordBits = 0;
+  uint64_t rows = 0;
+  /// One for each read.
+  unsigned copies = 0;
+};
+
+/// A unit on the memory bus.
+struct BuiltPort {
+  Place place;
+  /// `load`, `store` or `atomic`.
+  std::string kind;
+  std::string buffer;
+  unsigned bits = 0;
+  /// It makes bursts, and hides the memory's latency.
+  bool isStreaming = false;
+};
+
+/// A kernel in the Verilog that Weft writes.
+struct BuiltKernel {
+  std::string part;
+  /// The design's clock: as asked for, and as its longest path is expected to allow.
+  unsigned targetMegahertz = 0;
+  unsigned megahertz = 0;
+  /// The most work-items in a group, and those that run side by side.
+  unsigned groupSize = 0;
+  unsigned lanes = 1;
+  /// Copies of one loop that run alike are listed once.
+  std::vector<LoopTiming> loops{};
+  std::vector<MemoryBanking> memories{};
+  std::vector<BuiltPort> ports{};
+};
+
 /// What a kernel is as a whole, and what it is connected to.
 struct KernelOutline {
   bool isSingleWorkItem = true;

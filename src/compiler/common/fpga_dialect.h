@@ -23,6 +23,16 @@ struct ChannelDeclaration {
   uint32_t depth = 0;
   /// The file of an io channel.
   std::string io;
+
+  /// Those of its channels, in row-major order.
+  std::vector<std::string> elementNames() const {
+    std::vector<std::string> names{name};
+    for (uint32_t extent : extents)
+      for (const std::string& outer : std::exchange(names, {}))
+        for (uint32_t index = 0; index < extent; ++index)
+          names.push_back(outer + '[' + std::to_string(index) + ']');
+    return names;
+  }
 };
 
 inline void markChannel(llvm::GlobalVariable& variable, const ChannelDeclaration& channel) {
@@ -52,17 +62,35 @@ inline std::optional<ChannelDeclaration> channelOf(const llvm::GlobalVariable& v
   return channel;
 }
 
-/// String attributes of a kernel, of which the last three have decimal numbers, separated by commas, as
+/// String attributes of a kernel, of which all but the first have decimal numbers, separated by commas, as
 /// values.
 constexpr llvm::StringLiteral autorunAttribute = "weft.autorun";
 constexpr llvm::StringLiteral computeUnitsAttribute = "weft.compute-units";
 constexpr llvm::StringLiteral simdAttribute = "weft.simd-work-items";
 constexpr llvm::StringLiteral maxDimensionsAttribute = "weft.max-global-work-dim";
-/// A string attribute of a kernel's pipe parameter.
+constexpr llvm::StringLiteral maxGroupSizeAttribute = "weft.max-work-group-size";
+constexpr llvm::StringLiteral clockAttribute = "weft.megahertz";
+/// String attributes of a kernel's parameters: of a pipe, and of a `local` pointer, with a number of bytes.
 constexpr llvm::StringLiteral blockingAttribute = "weft.blocking";
+constexpr llvm::StringLiteral localBytesAttribute = "weft.local-bytes";
+
+/// The memory attributes of a `local` or private variable, as metadata of this kind on its global or its
+/// `alloca`. Each operand is `!{!"name", numbers...}`.
+constexpr llvm::StringLiteral memoryTag = "weft.memory";
+
+/// The attribute's first number, or zero if it has none. `attributes` may be null.
+inline std::optional<uint64_t> memoryAttribute(const llvm::MDNode* attributes, llvm::StringRef name) {
+  if (!attributes) return std::nullopt;
+  for (const llvm::MDOperand& operand : attributes->operands())
+    if (const auto* fields = llvm::cast<llvm::MDNode>(operand); fields->getOperand(0).equalsStr(name))
+      return fields->getNumOperands() > 1
+                 ? llvm::mdconst::extract<llvm::ConstantInt>(fields->getOperand(1))->getZExtValue()
+                 : 0;
+  return std::nullopt;
+}
 
 /// A loop pragma, as a property `!{name, !"its arguments"}` of the loop's `llvm.loop`. The name is this
-/// prefix and the pragma's, as in `weft.pragma.ivdep`. No code depends on them.
+/// prefix and the pragma's, as in `weft.pragma.ivdep`.
 constexpr llvm::StringLiteral pragmaPrefix = "weft.pragma.";
 
 } // namespace weft::compiler::fpga

@@ -84,8 +84,22 @@ constexpr Name channelTryWrite = "__weft_channel_try_write";
 constexpr Name computeId = "__weft_compute_id";
 
 /// `void (pointer, constant char* kind)`, just before the access of a load or store built-in such as
-/// `__prefetching_load`. `kind` is that name without its underscores. Only the FPGA report looks at it; every
-/// pipeline drops it first.
+/// `__prefetching_load`. `kind` is that name without its underscores.
 constexpr Name unitRequest = "__weft_unit_request";
+/// `void (private void* variable)`: `__fpga_reg`, for the value in the variable.
+constexpr Name fpgaRegister = "__weft_register";
+/// These two only shape hardware, so every pipeline drops them first.
+constexpr Name hardwareHints[] = {unitRequest, fpgaRegister};
+
+// On the way to hardware. Each name goes on with a type.
+/// `T (T)`: a register.
+constexpr Name heldPrefix = "__weft_held.";
+/// `iN (channel)`, `void (channel, iN)`, and the same with one more bit in the result for success.
+constexpr Name takePrefix = "__weft_take.";
+constexpr Name givePrefix = "__weft_give.";
+constexpr Name tryTakePrefix = "__weft_try_take.";
+constexpr Name tryGivePrefix = "__weft_try_give.";
+/// `iN (i32 offset)`: bytes of the kernel's control registers, which `abi/hardware.h` lays out.
+constexpr Name controlPrefix = "__weft_control.";
 
 } // namespace weft::compiler::primitive

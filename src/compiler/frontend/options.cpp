@@ -183,6 +183,31 @@ Error parseFlag(StringRef option, OptionSet set, BuildOptions& options) {
   return Error::success();
 }
 
+/// False for any other option.
+Expected<bool> parseHardwareOption(StringRef option, HardwareOptions& hardware) {
+  auto [name, value] = option.split('=');
+  if (name == "--part") {
+    hardware.part = value;
+  } else if (name == "--clock") {
+    if (value.getAsInteger(10, hardware.megahertz) || hardware.megahertz == 0)
+      return invalid(option, "needs a whole number of MHz");
+  } else if (name == "--bus-bits") {
+    if (value.getAsInteger(10, hardware.busBits) || !is_contained({64U, 128U, 256U, 512U}, hardware.busBits))
+      return invalid(option, "needs 64, 128, 256 or 512");
+  } else if (option == "--simulate" || option == "--simulate=gates") {
+    hardware.simulation = value.empty() ? HardwareOptions::Fast : HardwareOptions::Gates;
+  } else if (option == "--avalon") {
+    hardware.usesAvalon = true;
+  } else if (option == "--reorder-sums") {
+    hardware.mayReorderSums = true;
+  } else if (option == "--strict-volatile") {
+    hardware.hasStrictVolatile = true;
+  } else {
+    return false;
+  }
+  return true;
+}
+
 /// Parses the option at the front of `words`, and removes it.
 Error parseNext(ArrayRef<Word>& words, OptionSet set, Parsed& options) {
   const Word& word = words.consume_front();
@@ -195,6 +220,8 @@ Error parseNext(ArrayRef<Word>& words, OptionSet set, Parsed& options) {
     if (is_contained({"strict", "default", "ignore-depth"}, options.channelDepths)) return Error::success();
     return invalid(option, "needs strict, default or ignore-depth");
   }
+  if (Expected<bool> isTaken = parseHardwareOption(option, options.hardware); !isTaken || *isTaken)
+    return isTaken.takeError();
   if (skipForeignOption(option, words, options)) return Error::success();
   if (set == OptionSet::Compile) {
     // Clang's warning groups. With a comma, the option is meant for another tool.
@@ -215,8 +242,6 @@ Error parseNext(ArrayRef<Word>& words, OptionSet set, Parsed& options) {
     options.target = option;
   else if (option == "--fpga")
     options.isForFpga = true;
-  else if (option == "--strict-volatile")
-    options.hasStrictVolatile = true;
   else if (option == "-cl-denorms-are-zero")
     options.mayFlushDenormals = true;
   else if (option == "-g")

@@ -1,6 +1,7 @@
 // The options of clBuildProgram, clCompileProgram and clLinkProgram.
 #pragma once
 
+#include "compiler/common/hardware_options.h"
 #include "image/schedule_choice.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -32,8 +33,8 @@ struct BuildOptions {
   bool isForFpga = false;
   /// Every target is a GPU, so the language has only what GPUs have. No option sets this.
   bool isForGpus = false;
-  /// `--strict-volatile`: the FPGA report keeps volatile accesses apart.
-  bool hasStrictVolatile = false;
+  /// They hold for this build alone.
+  HardwareOptions hardware;
   /// The value of `--channel-depths=`, if given.
   std::string channelDepths;
   /// The value of `-fdebug-compilation-dir=`.

@@ -19,9 +19,10 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-void dropUnitRequests(Module& module) {
-  if (Function* request = module.getFunction(primitive::unitRequest))
-    for (User* call : make_early_inc_range(request->users())) cast<Instruction>(call)->eraseFromParent();
+void dropHardwareHints(Module& module) {
+  for (StringRef name : primitive::hardwareHints)
+    if (Function* hint = module.getFunction(name))
+      for (User* call : make_early_inc_range(hint->users())) cast<Instruction>(call)->eraseFromParent();
 }
 
 /// OpenCL C does not reserve names such as `memcpy` and `floorf`, but LLVM takes them to mean the C
@@ -69,8 +70,8 @@ void keepOnly(Module& module, ArrayRef<image::KernelInfo> kernels) {
 }
 
 Error makeWholeProgram(Module& module, ArrayRef<image::KernelInfo> kernels, StringRef overlay,
-                       bool keepsUnitRequests) {
-  if (!keepsUnitRequests) dropUnitRequests(module);
+                       bool keepsHardwareHints) {
+  if (!keepsHardwareHints) dropHardwareHints(module);
   keepOnly(module, kernels);
   renameLibraryNamesakes(module);
   lowerPrintf(module);

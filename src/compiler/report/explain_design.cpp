@@ -130,7 +130,7 @@ AccessReport explain(const LoadStoreUnit& unit, Decisions& decisions) {
 
 } // namespace
 
-void explainDesign(const KernelDesign& design, Decisions& decisions) {
+void explainDesign(const KernelDesign& design, std::optional<BuiltKernel> built, Decisions& decisions) {
   KernelReport& report = decisions.kernel();
   report.target = "fpga";
   report.variant = "general";
@@ -140,7 +140,7 @@ void explainDesign(const KernelDesign& design, Decisions& decisions) {
     loops.push_back(explain(loop, design.isSingleWorkItem, decisions));
   sort(loops);
   loops.erase(unique(loops), loops.end());
-  report.hardware = HardwareReport{design, std::move(loops)};
+  report.hardware = HardwareReport{design, std::move(loops), std::move(built)};
   for (const LoadStoreUnit& unit : design.units) report.accesses.push_back(explain(unit, decisions));
   for (const OnChipMemory& memory : design.memories)
     (memory.isPrivate ? report.privateBytes : report.localBytes) += memory.bytes.value_or(0);

@@ -40,6 +40,8 @@ struct LoopReport {
 
 struct HardwareReport : KernelOutline {
   std::vector<LoopReport> loops;
+  /// Absent if the design cannot be built.
+  std::optional<BuiltKernel> built;
 };
 
 } // namespace weft::compiler

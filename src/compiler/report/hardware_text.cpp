@@ -52,6 +52,48 @@ std::string describe(const OnChipMemory& memory) {
                  counted(memory.loads, "load unit"), counted(memory.stores, "store unit"));
 }
 
+std::string describe(const LoopTiming& loop) {
+  std::string text = loop.over.empty() ? "" : "the loop over " + loop.over + ": ";
+  std::string clock = formatv("logic that ends at line {0} would lower the clock to {1} MHz",
+                              loop.slowestLine, loop.megahertz);
+  if (loop.form == LoopTiming::Sequential) {
+    text += "it runs its inner loops one invocation at a time";
+    if (!loop.interval) return text;
+    return text + "; as one pipeline, " +
+           (loop.limit ? formatv("its interval would be {0}, as {1}", loop.interval, loop.limit->text).str()
+            : loop.megahertz ? clock
+                             : "its inner loops would share one interval");
+  }
+  text += formatv("interval {0}, depth {1}", loop.interval, loop.depth).str();
+  if (loop.form == LoopTiming::Flattened) text += ", in one pipeline with its nest";
+  if (loop.limit) text += "; " + loop.limit->text;
+  if (loop.busWords > loop.interval)
+    text += formatv("; an iteration takes {0:f1} cycles of the memory bus", loop.busWords).str();
+  return loop.megahertz ? text + formatv("; logic that ends at line {0} lowers the clock to {1} MHz",
+                                         loop.slowestLine, loop.megahertz)
+                                     .str()
+                        : text;
+}
+
+std::string describe(const MemoryBanking& memory) {
+  return formatv("'{0}': {1} of {2} of {3} bits{4}", memory.name, counted(memory.banks, "bank"),
+                 counted(memory.rows, "word"), memory.wordBits,
+                 memory.copies > 1 ? formatv(", with a copy for each of {0} reads", memory.copies).str()
+                                   : "");
+}
+
+std::string describe(const BuiltPort& port) {
+  return formatv("{0}{1}: {2} bits, {3}", port.kind, port.buffer.empty() ? "" : " '" + port.buffer + "'",
+                 port.bits, port.isStreaming ? "in bursts" : "a word at a time");
+}
+
+std::string describe(const BuiltKernel& kernel) {
+  std::string text = formatv("for {0} at {1} MHz", kernel.part, kernel.targetMegahertz);
+  if (kernel.megahertz < kernel.targetMegahertz)
+    text += formatv(", of which the design is expected to reach {0}", kernel.megahertz).str();
+  return kernel.lanes > 1 ? text + formatv("; {0} work-items run side by side", kernel.lanes).str() : text;
+}
+
 std::string describe(const ChannelEnd& end) {
   return formatv("{0}{1} {2}{3}: {4}", end.isBlocking ? "" : "non-blocking ",
                  end.isWrite ? "write to" : "read from",

@@ -5,9 +5,9 @@
 
 namespace weft::compiler {
 
-constexpr llvm::StringLiteral hardwareNotice = "Weft makes no bitstream and estimates no clock rate or area. "
-                                               "This report gives what the source asks of the "
-                                               "hardware, by Weft's own rules.";
+constexpr llvm::StringLiteral hardwareNotice =
+    "This report is of the hardware that Weft builds, which is not aoc's. Its clock rates are estimates; "
+    "'weftc --synth' measures area and clock rate.";
 
 bool hasHardware(llvm::ArrayRef<KernelReport> kernels);
 
@@ -16,6 +16,11 @@ std::string describe(const HardwareReport& kernel);
 std::string describe(const LoopReport& loop);
 std::string describe(const DependenceReport& dependence);
 std::string describe(const OnChipMemory& memory);
+std::string describe(const LoopTiming& loop);
+std::string describe(const MemoryBanking& memory);
+std::string describe(const BuiltPort& port);
+/// The part and the clock.
+std::string describe(const BuiltKernel& kernel);
 std::string describe(const ChannelEnd& end);
 /// The width and the depth.
 std::string describe(const ChannelDesign& channel);

@@ -27,6 +27,9 @@ public:
         note(loop.place, "loop: " + describe(loop));
         for (const DependenceReport& dependence : loop.dependences) note(loop.place, describe(dependence));
       }
+      if (kernel.hardware->built)
+        for (const LoopTiming& loop : kernel.hardware->built->loops)
+          note(loop.place, "pipeline: " + describe(loop));
       for (const ChannelEnd& end : kernel.hardware->ends) note(end.place, describe(end));
     }
     for (const Note& other : kernel.notes) note(other.place, other.subject + ": " + other.text);
@@ -50,6 +53,11 @@ public:
       for (const OnChipMemory& memory : kernel.hardware->memories) fact("Memory", describe(memory));
     else
       fact("Memory", describeMemory(kernel));
+    if (kernel.hardware && kernel.hardware->built) {
+      fact("Built", describe(*kernel.hardware->built));
+      for (const MemoryBanking& memory : kernel.hardware->built->memories) fact("Banks", describe(memory));
+      for (const BuiltPort& port : kernel.hardware->built->ports) fact("Port", describe(port));
+    }
     if (kernel.code.instructions) fact("Code", describe(kernel.code));
     out << "</dl>\n";
     panes.write(out, sources);

@@ -113,6 +113,52 @@ private:
     json.attribute("stores", memory.stores);
   }
 
+  void write(const LoopTiming& loop) {
+    write(loop.place);
+    if (!loop.over.empty()) text("over", loop.over);
+    text("form", std::array{"pipelined", "flattened", "sequential"}[loop.form]);
+    json.attribute("innermost", loop.isInnermost);
+    text("text", describe(loop));
+    if (loop.form == LoopTiming::Sequential) return;
+    json.attribute("interval", loop.interval);
+    json.attribute("depth", loop.depth);
+    json.attribute("busWords", loop.busWords);
+    if (loop.megahertz) json.attribute("megahertz", loop.megahertz);
+    if (!loop.limit) return;
+    json.attributeObject("limit", [&] {
+      text("kind", loop.limit->kind);
+      text("name", loop.limit->name);
+      text("text", loop.limit->text);
+    });
+  }
+
+  void write(const MemoryBanking& memory) {
+    text("name", memory.name);
+    json.attribute("banks", memory.banks);
+    json.attribute("words", memory.rows);
+    json.attribute("bits", memory.wordBits);
+    json.attribute("copies", memory.copies);
+  }
+
+  void write(const BuiltPort& port) {
+    write(port.place);
+    text("kind", port.kind);
+    text("buffer", port.buffer);
+    json.attribute("bits", port.bits);
+    json.attribute("bursts", port.isStreaming);
+  }
+
+  void write(const BuiltKernel& kernel) {
+    text("part", kernel.part);
+    json.attribute("targetMegahertz", kernel.targetMegahertz);
+    json.attribute("megahertz", kernel.megahertz);
+    json.attribute("maxGroupSize", kernel.groupSize);
+    json.attribute("lanes", kernel.lanes);
+    list("pipelines", kernel.loops);
+    list("ports", kernel.ports);
+    list("banks", kernel.memories);
+  }
+
   void write(const HardwareReport& kernel) {
     json.attribute("singleWorkItem", kernel.isSingleWorkItem);
     json.attribute("autorun", kernel.isAutorun);
@@ -120,6 +166,7 @@ private:
     json.attribute("simdWorkItems", kernel.simdWorkItems);
     list("loops", kernel.loops);
     list("memories", kernel.memories);
+    if (kernel.built) json.attributeObject("built", [&] { write(*kernel.built); });
   }
 
   void write(const ChannelGraph::End& user) {

@@ -43,6 +43,14 @@ void writeKernel(raw_ostream& out, const KernelReport& kernel, Sources& sources)
          [](const OnChipMemory& memory) { return describe(memory); });
     list("Channels", kernel.hardware->ends,
          [](const ChannelEnd& end) { return prefixOf(end.place) + describe(end); });
+    if (const std::optional<BuiltKernel>& built = kernel.hardware->built) {
+      out << "  Built " << describe(*built) << '\n';
+      list("Pipelines", built->loops,
+           [](const LoopTiming& loop) { return prefixOf(loop.place) + describe(loop); });
+      list("Ports", built->ports,
+           [](const BuiltPort& port) { return prefixOf(port.place) + describe(port); });
+      list("Banks", built->memories, [](const MemoryBanking& memory) { return describe(memory); });
+    }
     list("Notes", kernel.notes, describeNote);
     return;
   }

@@ -39,12 +39,9 @@ std::string describe(const Fibre& fibre) {
 
 /// A signal's handler may wake a thread that waits for anything but a command, and it runs in the main
 /// thread. A kernel may be waiting for another process to write to memory.
-bool mayBeFreedFromOutside(std::span<const std::unique_ptr<Fibre>> fibres, std::span<const int> waiters) {
-  auto watchesMemory = [](const std::unique_ptr<Fibre>& fibre) {
-    return fibre->wait.kind == Wait::Kind::Memory;
-  };
+bool mayBeFreedFromOutside(const Stall& stall, std::span<const int> waiters) {
   return (std::ranges::count(waiters, processId()) == 0 && handlesSignals()) ||
-         (std::ranges::any_of(fibres, watchesMemory) && sharesMemory());
+         (stall.watchesMemory && sharesMemory());
 }
 
 } // namespace
@@ -53,6 +50,21 @@ DeadlockWatch::DeadlockWatch() : patience_(patience()) {}
 
 std::string DeadlockWatch::look(std::span<const std::unique_ptr<Fibre>> fibres, uint64_t progress,
                                 bool awaitsInput) {
+  Stall stall{.isCertain = !awaitsInput};
+  for (const std::unique_ptr<Fibre>& fibre : fibres) {
+    stall.watchesMemory |= fibre->wait.kind == Wait::Kind::Memory;
+    if (!fibre->wait.isPolling || fibre->repeatsItself()) continue;
+    stall.isCertain &= fibre->isAutorun();
+    stall.hasCountingAutorun = true;
+  }
+  std::string text = look(stall, progress);
+  for (bool isAutorun : {false, true})
+    for (const std::unique_ptr<Fibre>& fibre : fibres)
+      if (!text.empty() && fibre->isAutorun() == isAutorun) text += describe(*fibre);
+  return text;
+}
+
+std::string DeadlockWatch::look(const Stall& stall, uint64_t progress) {
   uint64_t now = monotonicTime();
   if (std::exchange(progress_, progress) != progress || host::ThreadPool::root().isBusy()) {
     stalledSince_ = lastLook_ = now;
@@ -61,22 +73,15 @@ std::string DeadlockWatch::look(std::span<const std::unique_ptr<Fibre>> fibres, 
   if (now - lastLook_ < betweenLooks) return {};
   lastLook_ = now;
 
-  bool isCertain = !awaitsInput;
-  for (const std::unique_ptr<Fibre>& fibre : fibres)
-    if (fibre->wait.isPolling && !fibre->repeatsItself())
-      isCertain &= fibre->isAutorun() && now - stalledSince_ >= autorunPatience;
+  bool isCertain = stall.isCertain && (!stall.hasCountingAutorun || now - stalledSince_ >= autorunPatience);
   stuckLooks_ = allThreadsAreStuck(waiters) ? stuckLooks_ + 1 : 0;
-  isCertain = isCertain && stuckLooks_ >= looksForCertainty && !mayBeFreedFromOutside(fibres, waiters);
+  isCertain = isCertain && stuckLooks_ >= looksForCertainty && !mayBeFreedFromOutside(stall, waiters);
   if (waiters.empty() && stuckLooks_ == 0) stalledSince_ = now;
   if (!isCertain && (patience_ == 0 || now - stalledSince_ < patience_)) return {};
 
-  std::string text = isCertain ? "deadlock: no kernel can go on, and the host only waits"
-                               : "deadlock: no packet has moved for " + std::to_string(patience_ / second) +
-                                     " s while the host waits (WEFT_DEADLOCK_SECONDS sets this limit)";
-  for (bool isAutorun : {false, true})
-    for (const std::unique_ptr<Fibre>& fibre : fibres)
-      if (fibre->isAutorun() == isAutorun) text += describe(*fibre);
-  return text;
+  return isCertain ? "deadlock: no kernel can go on, and the host only waits"
+                   : "deadlock: no packet has moved for " + std::to_string(patience_ / second) +
+                         " s while the host waits (WEFT_DEADLOCK_SECONDS sets this limit)";
 }
 
 } // namespace weft::fpga

@@ -4,6 +4,15 @@
 
 namespace weft::fpga {
 
+/// A design in which every kernel is blocked or polling.
+struct Stall {
+  /// Nothing in it, and no file, can end that.
+  bool isCertain = true;
+  /// But for an autorun kernel that may be counting its polls.
+  bool hasCountingAutorun = false;
+  bool watchesMemory = false;
+};
+
 /// Tells a deadlock from a wait for work that the host has yet to enqueue.
 class DeadlockWatch {
 public:
@@ -12,6 +21,8 @@ public:
   /// To be called again and again while every fibre is blocked or polling. `progress` changes whenever a
   /// packet moves or a kernel starts or ends. Returns the account of a deadlock, or nothing.
   std::string look(std::span<const std::unique_ptr<Fibre>> fibres, uint64_t progress, bool awaitsInput);
+  /// The same for any design. The account has only its first line.
+  std::string look(const Stall& stall, uint64_t progress);
 
   /// The application's threads that wait for a command of an FPGA device.
   std::vector<int> waiters;

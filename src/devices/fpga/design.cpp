@@ -1,14 +1,13 @@
 #include "devices/fpga/design.h"
 
-#include "base/os/files.h"
 #include "base/os/process.h"
 #include "devices/fpga/imports.h"
+#include "devices/fpga/ordered_groups.h"
 #include "devices/fpga/scheduler.h"
+#include "devices/fpga/statistics_file.h"
 #include "host/code/native_code.h"
 #include "runtime/objects/error.h"
 #include "runtime/trace/trace.h"
-
-#include <cstring>
 
 namespace weft::fpga {
 namespace {
@@ -61,15 +60,8 @@ public:
 
   const image::KernelCode& code() const override { return plain_.code(); }
 
-  /// The size of the groups decides the order of packets, so it must not depend on the machine.
   Extent chooseLocalSize(const Device&, const Kernel&, const NdRange& range) override {
-    Extent size{1, 1, 1};
-    uint64_t room = code().maxWorkGroupSize;
-    for (size_t i = 0; i < 3; room /= size[i++]) {
-      for (size[i] = std::min(room, range.globalSize[i]); range.globalSize[i] % size[i] != 0;) --size[i];
-      if (size[i] != range.globalSize[i]) break;
-    }
-    return size;
+    return orderedGroupSize(range, code().maxWorkGroupSize);
   }
 
   std::unique_ptr<Job> prepareLaunch(const Device&, const Kernel& kernel, const NdRange& range) override {
@@ -158,11 +150,7 @@ void Design::flush() {
   std::string text = R"({"channels": [)";
   for (const std::unique_ptr<Channel>& channel : channels_)
     text += (channel == channels_.front() ? "\n  " : ",\n  ") + channel->statistics();
-  Descriptor file = openFile(statisticsPath_, OpenMode::Replace);
-  if (file && writeAll(file, text + "\n]}\n")) return;
-  std::fprintf(stderr, "weft: cannot write WEFT_CHANNEL_STATS to %s: %s\n", statisticsPath_.c_str(),
-               std::strerror(errno));
-  statisticsPath_.clear();
+  writeStatistics(statisticsPath_, text + "\n]}\n");
 }
 
 Ref<DeviceProgram> loadDesign(const image::Image& image, const std::string& binary) {

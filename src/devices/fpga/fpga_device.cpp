@@ -2,7 +2,9 @@
 
 #include "devices/fpga/design.h"
 #include "devices/fpga/scheduler.h"
+#include "devices/fpga/simulation/simulated_program.h"
 #include "host/host_device.h"
+#include "runtime/objects/error.h"
 
 namespace weft::fpga {
 namespace {
@@ -12,6 +14,8 @@ constexpr std::array extensions{abi::Feature{"cl_altera_channels", abi::makeVers
 
 class FpgaDevice final : public host::HostDevice {
 public:
+  explicit FpgaDevice(bool isSimulator) : isSimulator_(isSimulator) {}
+
   cl_device_type type() const override { return CL_DEVICE_TYPE_ACCELERATOR; }
   const Capabilities& capabilities() const override {
     static const Capabilities own = [&] {
@@ -23,29 +27,40 @@ public:
     return own;
   }
   const DeviceDescription& description() const override {
-    static const DeviceDescription* description = [&] {
-      auto* own = new DeviceDescription(HostDevice::description());
-      own->name = "Weft FPGA Emulation Device";
-      own->vendor = "The Weft project";
-      own->vendorId = 0;
-      return own;
-    }();
-    return *description;
+    std::call_once(isDescribed_, [&] {
+      description_ = HostDevice::description();
+      description_.name = isSimulator_ ? "Weft FPGA Simulation Device" : "Weft FPGA Emulation Device";
+      description_.vendor = "The Weft project";
+      description_.vendorId = 0;
+    });
+    return description_;
   }
   std::span<const abi::Feature> ownExtensions() const override { return extensions; }
-  void address(image::Request& request) const override { request.isForFpga = true; }
+  void address(image::Request& request) const override {
+    request.isForFpga = true;
+    if (isSimulator_) request.options.insert(0, "--simulate ");
+  }
 
   Ref<DeviceProgram> load(const image::Image& image, const std::string& binary) override {
+    if (!image.models.empty()) return loadSimulation(image);
+    if (isSimulator_)
+      throw Error(CL_BUILD_PROGRAM_FAILURE,
+                  "the image has no hardware to simulate; build it with 'aoc -march=simulator'");
     return loadDesign(image, binary);
   }
   void helpUntilEnded(const Event& event) override {
     HostDevice::helpUntilEnded(event);
     Scheduler::instance().sleepUntilEnded(event);
   }
+
+private:
+  bool isSimulator_;
+  mutable std::once_flag isDescribed_;
+  mutable DeviceDescription description_;
 };
 
 } // namespace
 
-Device& makeDevice() { return *new FpgaDevice; }
+Device& makeDevice(bool isSimulator) { return *new FpgaDevice(isSimulator); }
 
 } // namespace weft::fpga

@@ -5,6 +5,7 @@
 namespace weft::fpga {
 
 /// A new emulated FPGA, which lives as long as the process.
-Device& makeDevice();
+/// Either kind simulates an image that has a model. A simulator builds one from source too.
+Device& makeDevice(bool isSimulator);
 
 } // namespace weft::fpga

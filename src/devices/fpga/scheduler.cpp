@@ -73,6 +73,11 @@ void Scheduler::sleepUntilEnded(const Event& event) {
   std::erase(deadlocks_.waiters, threadId());
 }
 
+std::vector<int> Scheduler::waiters() {
+  Lock lock(mutex_);
+  return deadlocks_.waiters;
+}
+
 void Scheduler::poll(Fibre& fibre) {
   fibre.wait.isPolling = true;
   countStall(idlePolls_);

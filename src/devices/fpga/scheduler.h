@@ -19,12 +19,14 @@ public:
   static Scheduler& instance();
   Mutex& mutex() { return mutex_; }
 
-  /// These three take the lock.
+  /// These four take the lock.
   void start(std::unique_ptr<Fibre> fibre);
   /// Ends the design's autorun kernels.
   void stop(const Design& design);
   /// Waits as `Event::sleepUntilEnded` does, in a way that counts towards a deadlock.
   void sleepUntilEnded(const Event& event);
+  /// The threads that do so.
+  std::vector<int> waiters();
 
   // The rest are for the running fibre, and require the lock.
 

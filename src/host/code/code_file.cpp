@@ -1,11 +1,11 @@
 #include "host/code/code_file.h"
 
+#include "base/cache/cache_folder.h"
 #include "base/hash.h"
 #include "base/os/files.h"
 #include "base/os/fork_safe_mutex.h"
 #include "base/os/process.h"
 #include "base/text.h"
-#include "runtime/cache/cache_folder.h"
 #include "runtime/objects/error.h"
 
 #include <cstring>

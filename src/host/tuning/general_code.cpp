@@ -1,12 +1,12 @@
 #include "host/tuning/general_code.h"
 
+#include "base/cache/cache_folder.h"
+#include "base/cache/sealed_files.h"
 #include "base/os/process.h"
 #include "host/tuning/build_queue.h"
 #include "host/tuning/effort.h"
 #include "image/native_target.h"
 #include "runtime/build/specialise.h"
-#include "runtime/cache/cache_folder.h"
-#include "runtime/cache/sealed_files.h"
 #include "runtime/objects/error.h"
 
 namespace weft::host {

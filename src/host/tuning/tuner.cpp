@@ -1,5 +1,7 @@
 #include "host/tuning/tuner.h"
 
+#include "base/cache/cache_folder.h"
+#include "base/cache/sealed_files.h"
 #include "base/cpu_features.h"
 #include "base/os/fork_safe_mutex.h"
 #include "base/os/process.h"
@@ -10,8 +12,6 @@
 #include "image/native_target.h"
 #include "image/serialise.h"
 #include "image/variant_policy.h"
-#include "runtime/cache/cache_folder.h"
-#include "runtime/cache/sealed_files.h"
 #include "runtime/objects/error.h"
 
 namespace weft::host {

@@ -1,8 +1,8 @@
 #include "runtime/build/debug_source.h"
 
+#include "base/cache/cache_folder.h"
 #include "base/hash.h"
 #include "base/os/private_files.h"
-#include "runtime/cache/cache_folder.h"
 
 #include <ranges>
 

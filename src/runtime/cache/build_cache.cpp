@@ -1,12 +1,12 @@
 #include "runtime/cache/build_cache.h"
 
+#include "base/cache/cache_folder.h"
+#include "base/cache/sealed_files.h"
 #include "base/limits.h"
 #include "base/os/files.h"
 #include "base/os/private_files.h"
 #include "image/build_id.h"
 #include "image/native_target.h"
-#include "runtime/cache/cache_folder.h"
-#include "runtime/cache/sealed_files.h"
 
 #include <algorithm>
 

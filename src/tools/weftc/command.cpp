@@ -207,6 +207,11 @@ private:
     if (wantsSchedules && (output != Output::Image || reportFormat || command.compileOnly))
       return createStringError("'--list-schedules' is the output, so it cannot go with another");
     if (wantsSchedules) output = Output::Schedules;
+    if (is_contained(command.settings.targets, "rtl") && !reportFormat && !command.compileOnly) {
+      if (output != Output::Image || command.settings.targets.size() > 1)
+        return createStringError("the target 'rtl' gives Verilog or a report, and goes with no other target");
+      output = Output::Verilog;
+    }
     if (!reportFormat) return Error::success();
     if (output != Output::Image || command.compileOnly)
       return createStringError("'--report' is the output, so it cannot go with '-S', '-emit-llvm' or '-c'");

@@ -55,8 +55,10 @@ Expected<image::Request> makeRequest(const Command& command) {
 
 std::string defaultImagePath(const Command& command) {
   StringRef input = command.inputs.front();
-  return ((input == "-" ? "a" : sys::path::stem(input)) +
-          (command.settings.output == Output::Spirv ? ".spv" : ".weft"))
+  return ((input == "-" ? "a" : sys::path::stem(input)) + (command.settings.output == Output::Spirv ? ".spv"
+                                                           : command.settings.output == Output::Verilog
+                                                               ? ".v"
+                                                               : ".weft"))
       .str();
 }
 
@@ -64,7 +66,8 @@ std::string defaultImagePath(const Command& command) {
 std::string chooseOutputPath(const Command& command) {
   if (command.dependencies.replaceOutput) return {};
   if (!command.outputPath.empty()) return command.outputPath;
-  if (command.settings.output == Output::Spirv) return defaultImagePath(command);
+  if (is_contained({Output::Spirv, Output::Verilog}, command.settings.output))
+    return defaultImagePath(command);
   if (command.settings.output != Output::Image) return "-";
   return command.settings.wantsRemarks ? "" : defaultImagePath(command);
 }

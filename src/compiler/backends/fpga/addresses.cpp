@@ -1,6 +1,7 @@
 #include "compiler/backends/fpga/addresses.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/backends/fpga/held_values.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -56,6 +57,7 @@ bool isFirstId(const Value* value) {
 
 bool keepsValue(const Operator& operation) {
   unsigned code = operation.getOpcode();
+  if (const auto* call = dyn_cast<CallInst>(&operation)) return isHeld(*call);
   if (code == Instruction::AddrSpaceCast || code == Instruction::Freeze) return true;
   if (code != Instruction::SExt && code != Instruction::ZExt && code != Instruction::Trunc) return false;
   return std::min(operation.getType()->getScalarSizeInBits(),
@@ -99,7 +101,7 @@ Addresses::Addresses(const Function& kernel, const LoopInfo& loops)
     for (const Instruction& instruction : *block) {
       if (instruction.getType()->isIntOrPtrTy()) of(&instruction);
       if (isFirstId(&instruction)) spread(&instruction, fromId, true);
-      if (instruction.mayReadFromMemory()) spread(&instruction, fromData, false);
+      if (instruction.mayReadFromMemory() && !isHeld(instruction)) spread(&instruction, fromData, false);
     }
   }
 }

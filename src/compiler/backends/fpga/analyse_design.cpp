@@ -4,6 +4,7 @@
 #include "compiler/analysis/item_function.h"
 #include "compiler/backends/fpga/channel_ends.h"
 #include "compiler/backends/fpga/dependences.h"
+#include "compiler/backends/fpga/held_values.h"
 #include "compiler/backends/fpga/units.h"
 #include "compiler/backends/fpga/unroll.h"
 #include "compiler/common/fpga_dialect.h"
@@ -31,16 +32,6 @@ void prepareFunction(Function& function) {
     function.removeFnAttr(kind);
 }
 
-/// One for each number that is missing.
-std::array<uint32_t, 3> numbersOf(const Function& kernel, StringRef attribute) {
-  std::array<uint32_t, 3> numbers{1, 1, 1};
-  SmallVector<StringRef> texts;
-  kernel.getFnAttribute(attribute).getValueAsString().split(texts, ',');
-  for (auto [number, text] : zip(numbers, texts))
-    if (text.getAsInteger(10, number) || number == 0) number = 1;
-  return numbers;
-}
-
 KernelDesign describeKernel(const Function& kernel, const image::KernelInfo& info) {
   KernelDesign hardware;
   hardware.isAutorun = kernel.hasFnAttribute(autorunAttribute);
@@ -56,11 +47,23 @@ KernelDesign describeKernel(const Function& kernel, const image::KernelInfo& inf
   return hardware;
 }
 
+/// LLVM would take a barrier to leave `restrict` memory alone, yet other work-items write it there.
+void markDistinctArguments(Function& kernel) {
+  const Function* barrier = kernel.getParent()->getFunction(primitive::barrier);
+  for (Argument& argument : kernel.args()) {
+    if (!argument.getType()->isPointerTy() ||
+        (!argument.hasNoAliasAttr() && argument.getType()->getPointerAddressSpace() != LocalSpace))
+      continue;
+    argument.addAttr(Attribute::get(kernel.getContext(), distinctAttribute));
+    if (barrier && !barrier->use_empty())
+      argument.removeAttr(Attribute::NoAlias);
+    else
+      argument.addAttr(Attribute::NoAlias);
+  }
+}
+
 /// Tells the optimiser what holds for every launch.
 void assumeLaunch(Function& kernel, const image::KernelInfo& info) {
-  for (Argument& argument : kernel.args())
-    if (argument.getType()->isPointerTy() && argument.getType()->getPointerAddressSpace() == LocalSpace)
-      argument.addAttr(Attribute::NoAlias);
   for (Instruction& call : instructions(kernel)) {
     if (!is_contained<StringRef>({primitive::localSize, primitive::enqueuedLocalSize}, calleeName(call)))
       continue;
@@ -81,6 +84,7 @@ KernelDesign analyseKernel(Function& kernel, const image::KernelInfo& info, Opti
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(kernel);
   Addresses addresses(kernel, loops);
   MemoryAccesses accesses(kernel, loops, addresses, analyses.getResult<AAManager>(kernel));
+  accesses.dropRegisters(loops);
   DenseSet<const Access*> awaited = findDependences(
       loops, analyses.getResult<ScalarEvolutionAnalysis>(kernel), addresses, accesses, design);
   findUnits(accesses, addresses, awaited, hasStrictVolatile, design);
@@ -91,12 +95,23 @@ KernelDesign analyseKernel(Function& kernel, const image::KernelInfo& info, Opti
 
 } // namespace
 
+std::array<uint32_t, 3> numbersOf(const Function& kernel, StringRef attribute) {
+  std::array<uint32_t, 3> numbers{1, 1, 1};
+  SmallVector<StringRef> texts;
+  kernel.getFnAttribute(attribute).getValueAsString().split(texts, ',');
+  for (auto [number, text] : zip(numbers, texts))
+    if (text.getAsInteger(10, number) || number == 0) number = 1;
+  return numbers;
+}
+
 Expected<std::vector<KernelDesign>> analyseDesign(Module& module, ArrayRef<image::KernelInfo> kernels,
                                                   TargetMachine& machine, bool hasStrictVolatile) {
   Optimiser optimiser(machine);
+  holdValues(module);
   for (Function& function : module) prepareFunction(function);
   auto functions = to_vector(
       map_range(kernels, [&](const image::KernelInfo& info) { return module.getFunction(info.name); }));
+  for (Function* function : functions) markDistinctArguments(*function);
   CallSizes sizes;
   for (Function* function : functions)
     if (Error error = sizes.checkInlinedSize(sizes.reachedFrom(function))) return error;

@@ -1,12 +1,13 @@
 #include "compiler/backends/fpga/dependences.h"
 
+#include "compiler/backends/fpga/footprints.h"
+#include "compiler/backends/fpga/held_values.h"
 #include "compiler/backends/fpga/unroll.h"
 #include "compiler/report/report.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Regex.h>
 
 using namespace llvm;
 
@@ -26,7 +27,8 @@ const Instruction* findRecurrence(const PHINode& phi, const Loop& loop) {
     if (value == &phi && operation) return operation;
     const auto* step = dyn_cast<Instruction>(value);
     if (!step || !loop.contains(step) || !seen[operation != nullptr].insert(step).second) continue;
-    if (!operation && isa<BinaryOperator, UnaryOperator, CmpInst, CallInst, LoadInst>(step)) operation = step;
+    if (!operation && isa<BinaryOperator, UnaryOperator, CmpInst, CallInst, LoadInst>(step) && !isHeld(*step))
+      operation = step;
     for (const Value* operand : step->operand_values()) pending.emplace_back(operand, operation);
   }
   return nullptr;
@@ -59,55 +61,6 @@ void findCarriedArrays(const Loop& loop, const MemoryAccesses& accesses, LoopDes
   }
 }
 
-/// The bytes that an access may touch in iteration `i` of a loop: `fixed + step * i + [begin, end)`.
-struct Footprint {
-  std::map<Term, int64_t> fixed;
-  int64_t step = 0;
-  int64_t begin = 0;
-  int64_t end = 0;
-};
-
-std::optional<Footprint> footprintOf(const Access& access, const Loop& loop, const LoopInfo& loops,
-                                     ScalarEvolution& evolution) {
-  Footprint footprint{{}, 0, access.begin(), access.end()};
-  for (const auto& [term, coefficient] : access.address.terms) {
-    if (none_of(term, [&](const Value* factor) { return Addresses::variesIn(factor, loop); })) {
-      footprint.fixed[term] = coefficient;
-      continue;
-    }
-    const auto* header = term.size() == 1 ? dyn_cast<BasicBlock>(term.front()) : nullptr;
-    if (!header || !isInt<32>(coefficient)) return std::nullopt;
-    if (header == loop.getHeader()) {
-      footprint.step = coefficient;
-      continue;
-    }
-    std::optional<uint64_t> trips = tripsOf(*loops.getLoopFor(header), evolution);
-    if (!trips || !isUInt<24>(*trips)) return std::nullopt;
-    (coefficient > 0 ? footprint.end : footprint.begin) += coefficient * (static_cast<int64_t>(*trips) - 1);
-  }
-  return footprint;
-}
-
-/// The fewest iterations after which `load` meets `store`, or zero if it never does.
-int64_t distanceBetween(const Footprint& store, const Footprint& load) {
-  // They meet after k iterations if low < step * k < high.
-  int64_t low = store.begin - load.end;
-  int64_t high = store.end - load.begin;
-  if (store.step == 0) return low < 0 && high > 0;
-  if (store.step < 0) std::tie(low, high) = std::pair(-high, -low);
-  int64_t step = std::abs(store.step);
-  int64_t distance = std::max<int64_t>(low / step + 1, 1);
-  return distance * step < high ? distance : 0;
-}
-
-bool isPromisedAway(const LoopDesign& loop, StringRef buffer) {
-  static const Regex array(R"(array *\( *([A-Za-z_0-9]+))");
-  return any_of(loop.pragmas, [&](StringRef pragma) {
-    SmallVector<StringRef> parts;
-    return pragma.starts_with("ivdep") && (!array.match(pragma, &parts) || parts[1] == buffer);
-  });
-}
-
 void findMemoryDependences(const Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution,
                            const MemoryAccesses& accesses, LoopDesign& description,
                            DenseSet<const Access*>& awaited) {
@@ -118,11 +71,11 @@ void findMemoryDependences(const Loop& loop, const LoopInfo& loops, ScalarEvolut
   std::optional<uint64_t> trips = tripsOf(loop, evolution);
   DenseSet<std::pair<const Value*, const Value*>> told;
   for (const auto& [store, written] : inside[1]) {
-    bool isIgnored = isPromisedAway(description, store->buffer());
+    bool isIgnored = promisedDistance(description.pragmas, store->buffer()) > 1;
     for (const auto& [load, read] : inside[0]) {
       if (!accesses.mayShareBuffer(*store, *load)) continue;
       int64_t distance = 0;
-      if (written && read && written->step == read->step && written->fixed == read->fixed) {
+      if (written && read && written->movesWith(*read)) {
         distance = distanceBetween(*written, *read);
         if (!distance || (trips && static_cast<uint64_t>(distance) >= *trips)) continue;
       }

@@ -26,7 +26,6 @@ const Value* objectOf(const Value* pointer) {
   return objects.size() == 1 ? objects.front() : getUnderlyingObject(pointer, 0);
 }
 
-/// In the order of the source: a loop's blocks come before what follows it.
 void orderBlocks(ArrayRef<const BasicBlock*> all, const Loop* loop, const LoopInfo& loops,
                  std::vector<const BasicBlock*>& order) {
   for (auto [index, block] : enumerate(all)) {
@@ -42,6 +41,19 @@ const Loop* hardwareLoopOf(const BasicBlock* block, const LoopInfo& loops) {
   const Loop* loop = loops.getLoopFor(block);
   while (loop && isImplied(*loop)) loop = loop->getParentLoop();
   return loop;
+}
+
+bool isDistinctFrom(const Value* object, const Value* other) {
+  const auto* argument = dyn_cast<Argument>(object);
+  return argument && isa<Argument, GlobalVariable, AllocaInst>(other) &&
+         argument->getParent()->getAttributes().hasParamAttr(argument->getArgNo(), distinctAttribute);
+}
+
+bool areOfOtherWorkItems(const Access& first, const Access& second) {
+  const MDNode* left = first.instruction->getMetadata(laneTag);
+  const MDNode* right = left ? second.instruction->getMetadata(laneTag) : nullptr;
+  return right && !first.spansLanes && !second.spansLanes && left != right &&
+         left->getOperand(0) == right->getOperand(0);
 }
 
 bool hasRunTimeIndex(const Access& access, const LoopInfo& loops) {
@@ -79,14 +91,18 @@ void attachUnitRequests(Function& function) {
   }
 }
 
+std::vector<const BasicBlock*> blocksInOrder(const Function& kernel, const LoopInfo& loops) {
+  std::vector<const BasicBlock*> order;
+  orderBlocks(to_vector(ReversePostOrderTraversal<const Function*>(&kernel)), nullptr, loops, order);
+  return order;
+}
+
 MemoryAccesses::MemoryAccesses(const Function& kernel, const LoopInfo& loops, Addresses& addresses,
                                AAResults& aliases)
     : aliases(aliases) {
   DenseMap<const BasicBlock*, unsigned> stageAtEnd;
   unsigned stages = 0;
-  std::vector<const BasicBlock*> order;
-  orderBlocks(to_vector(ReversePostOrderTraversal<const Function*>(&kernel)), nullptr, loops, order);
-  for (const BasicBlock* block : order) {
+  for (const BasicBlock* block : blocksInOrder(kernel, loops)) {
     Access access;
     access.loop = hardwareLoopOf(block, loops);
     access.isImplied = access.loop != loops.getLoopFor(block);
@@ -100,7 +116,9 @@ MemoryAccesses::MemoryAccesses(const Function& kernel, const LoopInfo& loops, Ad
     }
     stageAtEnd[block] = access.stage;
   }
+}
 
+void MemoryAccesses::dropRegisters(const LoopInfo& loops) {
   DenseSet<const Value*> indexed;
   for (const Access& access : accesses)
     if (hasRunTimeIndex(access, loops)) indexed.insert(access.object);
@@ -152,12 +170,15 @@ void MemoryAccesses::collect(const Instruction& instruction, Access access, Addr
 
 bool MemoryAccesses::mayShareBuffer(const Access& first, const Access& second) const {
   if (first.object == second.object) return true;
+  if (isDistinctFrom(first.object, second.object) || isDistinctFrom(second.object, first.object))
+    return false;
   auto [entry, isNew] = sharing.try_emplace({first.object, second.object});
   if (isNew) entry->second = !aliases.isNoAlias(first.object, second.object);
   return entry->second;
 }
 
 bool MemoryAccesses::mayOverlap(const Access& first, const Access& second) const {
+  if (areOfOtherWorkItems(first, second)) return false;
   if (first.base == second.base) return first.begin() < second.end() && second.begin() < first.end();
   if (first.object == second.object) return true;
   // The parameters of an inlined function may be `restrict` where the kernel's are not.

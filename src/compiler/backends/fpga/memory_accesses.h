@@ -27,6 +27,8 @@ struct Access {
   bool isAtomic = false;
   /// It stands for all the copies in an implied loop.
   bool isImplied = false;
+  /// It stands for the accesses of several work-items.
+  bool spansLanes = false;
   /// The built-in that made the access, without its leading underscores.
   llvm::StringRef request;
 
@@ -40,12 +42,23 @@ struct Access {
 /// Moves each request for a kind of unit from its call onto its access.
 void attachUnitRequests(llvm::Function& function);
 
+/// In the order of the source: a loop's blocks come before what follows it.
+std::vector<const llvm::BasicBlock*> blocksInOrder(const llvm::Function& kernel, const llvm::LoopInfo& loops);
+
+/// Of a kernel's argument that shares its memory with no other argument or variable.
+constexpr llvm::StringLiteral distinctAttribute = "weft.distinct";
+/// Metadata on the accesses of work-items that run side by side: `!{group, work-item}`, for any two nodes.
+constexpr llvm::StringLiteral laneTag = "weft.lane";
+
 class MemoryAccesses {
 public:
   MemoryAccesses(const llvm::Function& kernel, const llvm::LoopInfo& loops, Addresses& addresses,
                  llvm::AAResults& aliases);
 
-  /// In program order. Constant tables and private variables that fit registers have none.
+  /// Forgets those of constant tables, and of private variables that fit registers.
+  void dropRegisters(const llvm::LoopInfo& loops);
+
+  /// In program order.
   llvm::ArrayRef<Access> all() const { return accesses; }
 
   /// The accesses that implied loops make to arrays that fit registers.

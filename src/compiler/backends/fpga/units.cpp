@@ -46,7 +46,7 @@ public:
       : accesses(accesses), addresses(addresses), awaited(awaited), hasStrictVolatile(hasStrictVolatile),
         design(design), lanes(design.simdWorkItems) {}
 
-  void run() {
+  void merge() {
     // Accesses that could merge: by stage, direction, base, requested kind and lane.
     using Key = std::tuple<unsigned, unsigned, unsigned, StringRef, unsigned>;
     MapVector<Key, std::vector<Member>> families;
@@ -61,11 +61,17 @@ public:
             {&access, access.begin() + (isLinear ? stride.bytes * lane : 0)});
     }
     for (auto& [key, members] : families) mergeFamily(members, std::get<4>(key));
+  }
+
+  void describeAll() {
     for (const std::vector<Unit>& siblings : make_second_range(units)) {
       for (const Unit& unit : siblings) design.units.push_back(describe(unit, siblings));
       if (siblings.front().access->isOnChip()) describeMemory(siblings);
     }
   }
+
+  /// The unit that each access has gone into.
+  DenseMap<const Access*, unsigned> numbers;
 
 private:
   bool standsAlone(const Access& access) const {
@@ -111,8 +117,11 @@ private:
     std::vector<Unit>& siblings = units[run.front().access->object];
     for (auto [index, member] : enumerate(run)) {
       const Access& access = *member.access;
-      if (index == 0 || member.begin > siblings.back().end)
+      if (index == 0 || member.begin > siblings.back().end) {
         siblings.push_back({&access, lane, member.begin, member.begin});
+        ++count;
+      }
+      numbers[&access] = count;
       Unit& unit = siblings.back();
       unit.access = access.isStore ? std::max(unit.access, &access) : std::min(unit.access, &access);
       if (int64_t end = member.begin + access.bytes; end > unit.end) {
@@ -265,6 +274,7 @@ private:
   bool hasStrictVolatile;
   KernelDesign& design;
   unsigned lanes;
+  unsigned count = 0;
   DenseMap<const Access*, const Access*> obstacles;
   /// By buffer.
   MapVector<const Value*, std::vector<Unit>> units;
@@ -274,7 +284,18 @@ private:
 
 void findUnits(const MemoryAccesses& accesses, const Addresses& addresses,
                const DenseSet<const Access*>& awaited, bool hasStrictVolatile, KernelDesign& design) {
-  Coalescer(accesses, addresses, awaited, hasStrictVolatile, design).run();
+  Coalescer coalescer(accesses, addresses, awaited, hasStrictVolatile, design);
+  coalescer.merge();
+  coalescer.describeAll();
+}
+
+DenseMap<const Access*, unsigned> numberUnits(const MemoryAccesses& accesses, const Addresses& addresses,
+                                              bool hasStrictVolatile) {
+  KernelDesign oneLane;
+  DenseSet<const Access*> noneAwaited;
+  Coalescer coalescer(accesses, addresses, noneAwaited, hasStrictVolatile, oneLane);
+  coalescer.merge();
+  return std::move(coalescer.numbers);
 }
 
 } // namespace weft::compiler::fpga

@@ -11,4 +11,8 @@ namespace weft::compiler::fpga {
 void findUnits(const MemoryAccesses& accesses, const Addresses& addresses,
                const llvm::DenseSet<const Access*>& awaited, bool hasStrictVolatile, KernelDesign& design);
 
+/// The same merges, as a number for the unit of each access. Any SIMD work-items have accesses of their own.
+llvm::DenseMap<const Access*, unsigned> numberUnits(const MemoryAccesses& accesses,
+                                                    const Addresses& addresses, bool hasStrictVolatile);
+
 } // namespace weft::compiler::fpga

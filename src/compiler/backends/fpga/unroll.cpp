@@ -1,5 +1,6 @@
 #include "compiler/backends/fpga/unroll.h"
 
+#include "compiler/backends/fpga/held_values.h"
 #include "compiler/common/fpga_dialect.h"
 #include "compiler/report/report.h"
 
@@ -65,41 +66,19 @@ LoopDesign describe(const Loop& loop, ScalarEvolution& evolution) {
   LoopDesign result;
   result.place = placeOf(loop.getStartLoc());
   result.trips = tripsOf(loop, evolution);
-  if (const MDNode* properties = loop.getLoopID()) {
-    for (const MDOperand& operand : drop_begin(properties->operands())) {
-      const auto* property = dyn_cast<MDTuple>(operand);
-      if (!property || property->getNumOperands() != 2) continue;
-      const auto* tag = dyn_cast<MDString>(property->getOperand(0));
-      const auto* arguments = dyn_cast<MDString>(property->getOperand(1));
-      if (StringRef name = tag ? tag->getString() : ""; arguments && name.consume_front(pragmaPrefix))
-        result.pragmas.push_back(StringRef((name + " " + arguments->getString()).str()).trim().str());
-    }
-  }
+  result.pragmas = pragmasOf(loop);
   return result;
 }
 
-/// The code never runs, so even a division may be hoisted.
-void hoistInvariants(Function& kernel, Optimiser& optimiser) {
-  const LoopInfo& loops = optimiser.analyses().getResult<LoopAnalysis>(kernel);
-  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel)) {
-    for (Instruction& instruction : make_early_inc_range(*block)) {
-      if (isa<PHINode, AllocaInst>(instruction) || instruction.isTerminator() ||
-          instruction.mayReadOrWriteMemory())
-        continue;
-      if (isa<CallInst>(instruction) && all_of(instruction.operand_values(), IsaPred<Constant>)) {
-        instruction.moveBefore(kernel.getEntryBlock().begin());
-        continue;
-      }
-      for (const Loop* loop = loops.getLoopFor(block);
-           loop && loop->getLoopPreheader() && loop->hasLoopInvariantOperands(&instruction);
-           loop = loop->getParentLoop())
-        instruction.moveBefore(loop->getLoopPreheader()->getTerminator()->getIterator());
-    }
-  }
+Value* freezeAtDefinition(Value& value, Function& kernel) {
+  auto* definition = dyn_cast<Instruction>(&value);
+  return new FreezeInst(
+      &value, "", definition ? *definition->getInsertionPointAfterDef() : kernel.getEntryBlock().begin());
 }
 
 bool usesOnlyPrivateMemory(const Instruction& instruction) {
-  if (!instruction.mayReadOrWriteMemory() || isAssumeLikeIntrinsic(&instruction)) return true;
+  if (!instruction.mayReadOrWriteMemory() || isAssumeLikeIntrinsic(&instruction) || isHeld(instruction))
+    return true;
   return isa<LoadInst, StoreInst, MemIntrinsic>(instruction) &&
          all_of(instruction.operand_values(), [](const Value* operand) {
            return !operand->getType()->isPointerTy() || isa<AllocaInst>(getUnderlyingObject(operand, 0));
@@ -122,11 +101,23 @@ bool waitsForOuterLoop(const Loop& loop, ScalarEvolution& evolution) {
   return false;
 }
 
+LoopUnrollResult unroll(Loop& loop, unsigned count, FunctionAnalysisManager& analyses) {
+  Function& kernel = *loop.getHeader()->getParent();
+  OptimizationRemarkEmitter remarks(&kernel, nullptr);
+  UnrollLoopOptions options{};
+  options.Count = count;
+  options.Force = true;
+  return UnrollLoop(&loop, options, &analyses.getResult<LoopAnalysis>(kernel),
+                    &analyses.getResult<ScalarEvolutionAnalysis>(kernel),
+                    &analyses.getResult<DominatorTreeAnalysis>(kernel),
+                    &analyses.getResult<AssumptionAnalysis>(kernel),
+                    &analyses.getResult<TargetIRAnalysis>(kernel), &remarks, /*PreserveLCSSA=*/true);
+}
+
 /// Unrolls inner loops first. The loops around them wait for the next round, in which the copies are simpler.
 bool unrollOnce(Function& kernel, FunctionAnalysisManager& analyses, KernelDesign& design) {
   auto& loops = analyses.getResult<LoopAnalysis>(kernel);
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(kernel);
-  OptimizationRemarkEmitter remarks(&kernel, nullptr);
   uint64_t total = kernel.getInstructionCount();
   bool hasChanged = false;
   DenseSet<const Loop*> postponed;
@@ -137,17 +128,15 @@ bool unrollOnce(Function& kernel, FunctionAnalysisManager& analyses, KernelDesig
     unsigned bound = boundOf(*loop, evolution);
     bool isFull = bound && factor >= bound - testsFirst(*loop);
     if (!isFull && factor == wholeLoop) continue;
-    UnrollLoopOptions options{};
-    options.Count = isFull ? bound : factor;
-    options.Force = true;
+    unsigned count = isFull ? bound : factor;
     uint64_t growth = 0;
-    for (const BasicBlock* block : loop->blocks()) growth += block->size() * (options.Count - 1);
+    for (const BasicBlock* block : loop->blocks()) growth += block->size() * (count - 1);
 
     LoopDesign description = describe(*loop, evolution);
     description.unroll = isFull ? bound - testsFirst(*loop) : factor;
     description.isFullyUnrolled = isFull;
     bool isShown = isFull && !isHidden(*loop);
-    if (isFull && description.trips && shouldImply(*loop, options.Count, growth)) {
+    if (isFull && description.trips && shouldImply(*loop, count, growth)) {
       loop->setLoopAlreadyUnrolled();
       addStringMetadataToLoop(loop, impliedTag, 1);
       if (isShown) design.loops.push_back(std::move(description));
@@ -155,10 +144,7 @@ bool unrollOnce(Function& kernel, FunctionAnalysisManager& analyses, KernelDesig
     }
     if (total + growth > largestKernel) continue;
     Loop* parent = loop->getParentLoop();
-    LoopUnrollResult result =
-        UnrollLoop(loop, options, &loops, &evolution, &analyses.getResult<DominatorTreeAnalysis>(kernel),
-                   &analyses.getResult<AssumptionAnalysis>(kernel),
-                   &analyses.getResult<TargetIRAnalysis>(kernel), &remarks, /*PreserveLCSSA=*/true);
+    LoopUnrollResult result = unroll(*loop, count, analyses);
     if (result == LoopUnrollResult::Unmodified) continue;
     hasChanged = true;
     total += growth;
@@ -177,10 +163,47 @@ bool unrollOnce(Function& kernel, FunctionAnalysisManager& analyses, KernelDesig
 
 } // namespace
 
+void hoistInvariants(Function& kernel, Optimiser& optimiser) {
+  const LoopInfo& loops = optimiser.analyses().getResult<LoopAnalysis>(kernel);
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel)) {
+    for (Instruction& instruction : make_early_inc_range(*block)) {
+      if (isa<PHINode, AllocaInst>(instruction) || instruction.isTerminator() ||
+          instruction.mayReadOrWriteMemory())
+        continue;
+      // LLVM would take a path on which a divisor is zero to be one that never runs.
+      if (instruction.isIntDivRem() && !isa<Constant, FreezeInst>(instruction.getOperand(1)))
+        instruction.setOperand(1, freezeAtDefinition(*instruction.getOperand(1), kernel));
+      if (isa<CallInst>(instruction) && all_of(instruction.operand_values(), IsaPred<Constant>)) {
+        instruction.moveBefore(kernel.getEntryBlock().begin());
+        continue;
+      }
+      for (const Loop* loop = loops.getLoopFor(block);
+           loop && loop->getLoopPreheader() && loop->hasLoopInvariantOperands(&instruction);
+           loop = loop->getParentLoop())
+        instruction.moveBefore(loop->getLoopPreheader()->getTerminator()->getIterator());
+    }
+  }
+}
+
 void hideLoops(Function& builtin, Optimiser& optimiser) {
   if (builtin.size() == 1) return;
   for (Loop* loop : optimiser.analyses().getResult<LoopAnalysis>(builtin).getLoopsInPreorder())
     addStringMetadataToLoop(loop, hiddenTag, 1);
+}
+
+std::vector<std::string> pragmasOf(const Loop& loop) {
+  std::vector<std::string> pragmas;
+  const MDNode* properties = loop.getLoopID();
+  if (!properties) return pragmas;
+  for (const MDOperand& operand : drop_begin(properties->operands())) {
+    const auto* property = dyn_cast<MDTuple>(operand);
+    if (!property || property->getNumOperands() != 2) continue;
+    const auto* tag = dyn_cast<MDString>(property->getOperand(0));
+    const auto* arguments = dyn_cast<MDString>(property->getOperand(1));
+    if (StringRef name = tag ? tag->getString() : ""; arguments && name.consume_front(pragmaPrefix))
+      pragmas.push_back(StringRef((name + " " + arguments->getString()).str()).trim().str());
+  }
+  return pragmas;
 }
 
 bool isHidden(const Loop& loop) { return getBooleanLoopAttribute(&loop, hiddenTag); }
@@ -195,6 +218,18 @@ void unrollAsRequested(Function& kernel, Optimiser& optimiser, KernelDesign& des
   optimiser.forget(kernel);
   hoistInvariants(kernel, optimiser);
   optimiser.run(kernel, "early-cse<memssa>,dse,adce,loop-simplify");
+}
+
+void unrollImplied(Function& kernel, Optimiser& optimiser) {
+  optimiser.run(kernel, "loop-simplify,lcssa");
+  FunctionAnalysisManager& analyses = optimiser.analyses();
+  auto& loops = analyses.getResult<LoopAnalysis>(kernel);
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(kernel);
+  SmallVector<Loop*, 4> outerFirst = loops.getLoopsInPreorder();
+  for (Loop* loop : reverse(outerFirst))
+    if (unsigned bound = isImplied(*loop) ? boundOf(*loop, evolution) : 0) unroll(*loop, bound, analyses);
+  optimiser.forget(kernel);
+  optimiser.run(kernel, simplify);
 }
 
 std::optional<uint64_t> tripsOf(const Loop& loop, ScalarEvolution& evolution) {

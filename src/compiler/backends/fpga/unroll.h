@@ -21,6 +21,16 @@ bool isImplied(const llvm::Loop& loop);
 /// Ensures: the others are in loop-simplify form, and hold no arithmetic that is invariant in them.
 void unrollAsRequested(llvm::Function& kernel, Optimiser& optimiser, KernelDesign& design);
 
+/// Makes the copies after all.
+void unrollImplied(llvm::Function& kernel, Optimiser& optimiser);
+
+/// Moves arithmetic out of the loops in which it is invariant. No operation traps in hardware, so even a
+/// division moves.
+void hoistInvariants(llvm::Function& kernel, Optimiser& optimiser);
+
+/// Those of Intel's dialect, each as its name and its arguments.
+std::vector<std::string> pragmasOf(const llvm::Loop& loop);
+
 /// How often the body of the loop now runs, if that is a constant.
 std::optional<uint64_t> tripsOf(const llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 

@@ -197,7 +197,7 @@ void lowerIntrinsics(Function& function, Binary& binary) {
       builder.replaceWith(lowerAtomicInstruction(*old, builder));
     else if (auto* intrinsic = dyn_cast<IntrinsicInst>(old))
       lowerIntrinsic(*intrinsic, builder);
-    else if (call && call->getCalledOperand()->getName() == primitive::unitRequest)
+    else if (call && is_contained(primitive::hardwareHints, call->getCalledOperand()->getName()))
       builder.replaceWith(nullptr);
   }
 }

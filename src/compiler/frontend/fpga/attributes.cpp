@@ -59,8 +59,8 @@ struct Use {
                                  isa<EnumConstantDecl>(value) ? VK_PRValue : VK_LValue, name->getLoc());
   }
 
-  /// The arguments, or nothing after an error.
-  SmallVector<uint32_t> numbers(unsigned maxCount, int64_t least, int64_t most) const {
+  /// The arguments that are constants in this range.
+  SmallVector<uint32_t> constants(int64_t least = 0, int64_t most = INT32_MAX) const {
     SmallVector<uint32_t> values;
     for (unsigned index = 0; index < attribute.getNumArgs(); ++index) {
       Expr* expression = argument(index);
@@ -69,6 +69,12 @@ struct Use {
           result.Val.getInt() >= least && result.Val.getInt() <= most)
         values.push_back(result.Val.getInt().getZExtValue());
     }
+    return values;
+  }
+
+  /// The arguments, or nothing after an error.
+  SmallVector<uint32_t> numbers(unsigned maxCount, int64_t least, int64_t most) const {
+    SmallVector<uint32_t> values = constants(least, most);
     if (!values.empty() && values.size() == attribute.getNumArgs() && values.size() <= maxCount)
       return values;
     fail("needs " + Twine(maxCount == 1 ? "a constant" : "up to three constants") + " from " + Twine(least) +
@@ -94,6 +100,7 @@ public:
     if (name == "max_global_work_dim") return setAttribute(use, maxDimensionsAttribute, use.numbers(1, 0, 3));
     if (name == "num_simd_work_items") return setAttribute(use, simdAttribute, use.numbers(1, 1, maxCopies));
     if (name == "num_compute_units") return readComputeUnits(use);
+    if (isForFpga) readHint(use, name);
   }
 
   void finish() {
@@ -103,6 +110,11 @@ public:
         declarations.kernels[function->getNameAsString()].blockingPipes.push_back(
             pipe->getFunctionScopeIndex());
     }
+    for (auto [parameter, bytes] : sizedParameters)
+      if (auto* function = dyn_cast<FunctionDecl>(parameter->getDeclContext());
+          function && isKernel(*function))
+        declarations.kernels[function->getNameAsString()].localBytes[parameter->getFunctionScopeIndex()] =
+            bytes;
     for (const FunctionDecl* kernel : autorunKernels) checkAutorun(*kernel->getMostRecentDecl());
   }
 
@@ -209,6 +221,22 @@ private:
         llvm::join(llvm::map_range(values, [](uint32_t value) { return std::to_string(value); }), ",");
   }
 
+  /// One that makes no sense is left out, as it changes no result.
+  void readHint(const Use& use, StringRef name) {
+    SmallVector<uint32_t> numbers = use.constants();
+    if (isa<FunctionDecl>(use.declaration)) {
+      if (name == "max_work_group_size") setAttribute(use, maxGroupSizeAttribute, numbers);
+      if (name == "scheduler_target_fmax_mhz") setAttribute(use, clockAttribute, numbers);
+    } else if (auto* parameter = dyn_cast<ParmVarDecl>(&use.declaration)) {
+      if (name == "local_mem_size" && !numbers.empty())
+        sizedParameters.emplace_back(parameter, numbers.front());
+    } else if (auto* variable = dyn_cast<VarDecl>(&use.declaration)) {
+      if (auto* function = dyn_cast<FunctionDecl>(variable->getDeclContext()))
+        declarations.memories[{function->getNameAsString(), variable->getNameAsString()}][name.str()] =
+            numbers;
+    }
+  }
+
   void readComputeUnits(const Use& use) {
     SmallVector<uint32_t> counts = use.numbers(3, 1, maxCopies);
     uint64_t copies = 1;
@@ -243,6 +271,7 @@ private:
   Declarations& declarations;
   llvm::DenseMap<QualType, RecordDecl*> channelRecords;
   std::vector<const ParmVarDecl*> blockingPipes;
+  std::vector<std::pair<const ParmVarDecl*, uint32_t>> sizedParameters;
   std::vector<const FunctionDecl*> autorunKernels;
 };
 

@@ -1,6 +1,9 @@
 #include "compiler/frontend/fpga/declarations.h"
 
+#include "compiler/common/source_names.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/Support/Path.h>
 
 using namespace llvm;
@@ -24,6 +27,34 @@ void markKernel(Function& function, const Declarations::Kernel& kernel) {
   for (const auto& [name, value] : kernel.attributes) function.addFnAttr(name, value);
   for (unsigned index : kernel.blockingPipes)
     function.addParamAttr(index, Attribute::get(function.getContext(), blockingAttribute));
+  for (auto [index, bytes] : kernel.localBytes)
+    function.addParamAttr(index,
+                          Attribute::get(function.getContext(), localBytesAttribute, std::to_string(bytes)));
+}
+
+/// Variables of one function that have one name get the attributes of them all.
+void markMemories(Module& module, const Declarations& declarations) {
+  LLVMContext& context = module.getContext();
+  auto mark = [&](auto& variable, const std::string& owner, StringRef name) {
+    auto found = declarations.memories.find({owner.substr(0, owner.find('(')), name.str()});
+    if (found == declarations.memories.end()) return;
+    SmallVector<Metadata*> attributes;
+    for (const auto& [attribute, numbers] : found->second) {
+      SmallVector<Metadata*> fields{MDString::get(context, attribute)};
+      for (uint32_t number : numbers)
+        fields.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), number)));
+      attributes.push_back(MDNode::get(context, fields));
+    }
+    variable.setMetadata(memoryTag, MDNode::get(context, attributes));
+  };
+  for (GlobalVariable& variable : module.globals())
+    mark(variable, variable.getName().split('.').first.str(), sourceNameOf(variable));
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    std::string owner = sourceNameOf(function);
+    for (Instruction& variable : function.getEntryBlock())
+      if (isa<AllocaInst>(variable)) mark(variable, owner, variable.getName());
+  }
 }
 
 /// The identifier `loop`, with a property for each of `pragmas` that stands before that loop.
@@ -66,6 +97,7 @@ void markModule(Module& module, const Declarations& declarations) {
       defineChannel(*variable, channel);
   for (const auto& [name, kernel] : declarations.kernels)
     if (Function* function = module.getFunction(name)) markKernel(*function, kernel);
+  if (!declarations.memories.empty()) markMemories(module, declarations);
   if (!declarations.loopPragmas.empty()) markLoops(module, declarations.loopPragmas);
 }
 

@@ -23,6 +23,8 @@ struct Declarations {
   struct Kernel {
     std::map<llvm::StringRef, std::string> attributes;
     std::vector<unsigned> blockingPipes;
+    /// By the parameter's index.
+    std::map<unsigned, uint32_t> localBytes;
   };
 
   struct LoopPragma {
@@ -37,6 +39,8 @@ struct Declarations {
   /// By the names of their symbols.
   std::map<std::string, Channel> channels;
   std::map<std::string, Kernel> kernels;
+  /// The attributes of variables, by the names of their functions and their own.
+  std::map<std::pair<std::string, std::string>, std::map<std::string, llvm::SmallVector<uint32_t>>> memories;
   std::vector<LoopPragma> loopPragmas;
   /// The source has a pipe parameter, although its version of OpenCL C has no pipes.
   bool needsPipes = false;

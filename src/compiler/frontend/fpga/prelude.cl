@@ -2,16 +2,17 @@
 // has the line of the user's source.
 #pragma clang system_header
 
-#define __fpga_reg(...) (__VA_ARGS__)
-
 #ifdef __cplusplus
+#define __weft_auto auto
 #define __weft_value_type(x) typename __remove_address_space<__remove_cvref(__typeof__(x))>::type
 #else
+#define __weft_auto __auto_type
 #define __weft_value_type(x) __typeof_unqual__(x)
 #endif
 
 #ifndef __WEFT_FPGA__
 
+#define __fpga_reg(...) (__VA_ARGS__)
 #define __weft_access(pointer, kind) (*(pointer))
 
 #else
@@ -39,12 +40,20 @@ void __weft_channel_read(__constant void*, __private void*);
 void __weft_channel_write(__constant void*, __private void*);
 int __weft_channel_try_read(__constant void*, __private void*);
 int __weft_channel_try_write(__constant void*, __private void*);
+void __weft_register(__private void*);
 size_t __attribute__((const)) __weft_compute_id(uint);
 #ifdef __cplusplus
 }
 #endif
 
 #define get_compute_id __weft_compute_id
+
+#define __fpga_reg(...)                                                                                      \
+  ({                                                                                                         \
+    __weft_auto __weft_held = (__VA_ARGS__);                                                                 \
+    __weft_register((__private void*)&__weft_held);                                                          \
+    __weft_held;                                                                                             \
+  })
 
 #define __weft_packet_of(c) __weft_value_type((c)->__packet[0])
 #define read_channel_intel(c)                                                                                \

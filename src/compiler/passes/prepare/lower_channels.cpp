@@ -37,14 +37,6 @@ void callWithSite(StringRef import, Instruction& before, image::NativeCode& code
       siteOf(before, code));
 }
 
-void listChannels(const fpga::ChannelDeclaration& declaration, const std::string& name,
-                  ArrayRef<uint32_t> extents, image::NativeCode& code) {
-  if (extents.empty())
-    return code.channels.push_back({name, declaration.packetBytes, declaration.depth, declaration.io});
-  for (uint32_t index = 0; index < extents.front(); ++index)
-    listChannels(declaration, formatv("{0}[{1}]", name, index), extents.drop_front(), code);
-}
-
 void lowerCall(CallInst& call, StringRef operation, image::NativeCode& code) {
   IRBuilder<> builder(&call);
   Value* address = builder.CreatePtrToInt(call.getArgOperand(0), builder.getInt64Ty());
@@ -140,7 +132,9 @@ Error lowerChannels(Lowering& lowering) {
     Constant* address = ConstantInt::get(Type::getInt64Ty(module.getContext()), code.channels.size() + 1);
     variable.replaceAllUsesWith(ConstantExpr::getIntToPtr(address, variable.getType()));
     variable.eraseFromParent();
-    listChannels(*declaration, declaration->name, declaration->extents, code);
+    for (std::string& name : declaration->elementNames())
+      code.channels.push_back(
+          {std::move(name), declaration->packetBytes, declaration->depth, declaration->io});
   }
   for (StringRef name : {primitive::channelRead, primitive::channelWrite, primitive::channelTryRead,
                          primitive::channelTryWrite})

@@ -46,9 +46,6 @@ constexpr StringLiteral depthModels[] = {"strict", "default", "ignore-depth"};
 constexpr StringLiteral ignoredFlags[] = {"v",
                                           "q",
                                           "fpc",
-                                          "fp-relaxed",
-                                          "ffp-reassociate",
-                                          "ffp-reassoc",
                                           "ffp-contract",
                                           "profile",
                                           "high-effort",
@@ -60,6 +57,7 @@ constexpr StringLiteral ignoredFlags[] = {"v",
                                           "fast-emulator",
                                           "save-temps",
                                           "dot",
+                                          "ghdl",
                                           "time",
                                           "time-passes",
                                           "tidy",
@@ -87,7 +85,7 @@ struct Command {
   std::vector<StringRef> libraryFolders;
   StringRef output;
   StringRef depthModel;
-  bool isForEmulator = false;
+  bool makesImage = false;
   bool stopsAtObject = false;
   bool stopsAtRtl = false;
   bool wantsReport = false;
@@ -95,6 +93,11 @@ struct Command {
   bool version = false;
   bool listsBoards = false;
 };
+
+void addEverywhere(Command& command, const std::string& option) {
+  for (auto* options : {&command.build.compileOptions, &command.build.linkOptions})
+    options->push_back(option);
+}
 
 /// The error's text follows the option.
 Error parseValue(StringRef name, StringRef value, Command& command) {
@@ -107,8 +110,15 @@ Error parseValue(StringRef name, StringRef value, Command& command) {
   } else if (name.size() == 1) {
     command.build.compileOptions.push_back(("-" + name + value).str());
   } else if (name == "march") {
-    if (value != "emulator") return createStringError(Twine("cannot be honoured. ") + noBitstream);
-    command.isForEmulator = true;
+    if (value != "emulator" && value != "simulator")
+      return createStringError(Twine("cannot be honoured. ") + noBitstream);
+    command.makesImage = true;
+    if (value == "simulator") addEverywhere(command, "--simulate");
+  } else if (name == "fmax" || name == "clock") {
+    // A value with another unit only ever tuned Intel's tools.
+    value.consume_back_insensitive("MHz");
+    if (double megahertz = 0; !value.getAsDouble(megahertz) && megahertz >= 1 && megahertz < 1e4)
+      addEverywhere(command, "--clock=" + std::to_string(static_cast<int>(megahertz)));
   } else if (name == "board") {
     std::string macro = value.str();
     std::ranges::replace_if(macro, [](char character) { return !isAlnum(character); }, '_');
@@ -138,6 +148,8 @@ Error parseWord(StringRef word, ArrayRef<StringRef>& rest, Command& command) {
     *flag = true;
     return Error::success();
   }
+  if (is_contained({"fp-relaxed", "ffp-reassociate", "ffp-reassoc"}, name))
+    return addEverywhere(command, "--reorder-sums"), Error::success();
   if (is_contained(ignoredFlags, name) || option == "sw-dimm-partition") return Error::success();
   if (is_contained({"o", "l", "L", "D", "U", "I", "march", "board", "emulator-channel-depth-model"}, name) ||
       is_contained(ignoredOptions, name)) {
@@ -149,7 +161,9 @@ Error parseWord(StringRef word, ArrayRef<StringRef>& rest, Command& command) {
     return parseValue(option.take_front(), option.drop_front(), command);
   if (errorToBool(compiler::parseOptions(word, compiler::OptionSet::Compile).takeError()))
     return createStringError("is not known; see 'aoc -help'");
-  command.build.compileOptions.push_back(word.str());
+  bool isForLinking = !errorToBool(compiler::parseOptions(word, compiler::OptionSet::Link).takeError());
+  isForLinking&& word.starts_with("--") ? addEverywhere(command, word.str())
+                                        : command.build.compileOptions.push_back(word.str());
   return Error::success();
 }
 
@@ -158,9 +172,7 @@ void addDepthModel(Command& command) {
   if (const char* variable = getenv("CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"); variable && model.empty())
     model = variable;
   // Intel's emulator too takes any other value of the variable for none.
-  if (!is_contained(depthModels, model)) return;
-  for (auto* options : {&command.build.compileOptions, &command.build.linkOptions})
-    options->push_back(("--channel-depths=" + model).str());
+  if (is_contained(depthModels, model)) addEverywhere(command, ("--channel-depths=" + model).str());
 }
 
 Expected<std::string> findLibrary(StringRef name, ArrayRef<StringRef> folders) {
@@ -192,7 +204,7 @@ Error build(Command& command) {
   // The name is also that of the report's folder.
   if (StringRef last = sys::path::filename(name); last.empty() || last == "." || last == "..")
     return createStringError("'" + name + "' is no name for the output; give one with '-o'");
-  bool wantsBitstream = !command.isForEmulator && !command.stopsAtObject && !command.stopsAtRtl;
+  bool wantsBitstream = !command.makesImage && !command.stopsAtObject && !command.stopsAtRtl;
 
   if (command.stopsAtObject) {
     for (const std::string& input : command.build.inputs) {

@@ -1,10 +1,10 @@
-#include "runtime/cache/cache_folder.h"
+#include "base/cache/cache_folder.h"
 
+#include "base/cache/cache_size.h"
 #include "base/limits.h"
 #include "base/os/files.h"
 #include "base/os/private_files.h"
 #include "base/os/process.h"
-#include "runtime/cache/cache_size.h"
 
 #include <array>
 #include <cerrno>

@@ -1,9 +1,9 @@
-#include "runtime/cache/sealed_files.h"
+#include "base/cache/sealed_files.h"
 
+#include "base/cache/cache_folder.h"
 #include "base/hash.h"
 #include "base/os/files.h"
 #include "base/os/private_files.h"
-#include "runtime/cache/cache_folder.h"
 
 namespace weft {
 namespace {

@@ -1,9 +1,9 @@
-#include "runtime/cache/cache_size.h"
+#include "base/cache/cache_size.h"
 
 #include "base/arithmetic.h"
+#include "base/cache/cache_folder.h"
 #include "base/limits.h"
 #include "base/os/files.h"
-#include "runtime/cache/cache_folder.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,0 +1,1 @@
+"""Random FPGA designs, which the simulator and the emulator must agree on bit for bit."""
