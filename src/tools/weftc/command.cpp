@@ -36,8 +36,8 @@ Output:
 
 Code:
   --target=TARGET         host (default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64[:CPU],
-                          nvptx[:sm_NN], amdgcn[:gfxNNN] or fpga. Repeat it for one image that
-                          serves several devices. amdgcn gives assembly only.
+                          nvptx[:sm_NN], amdgcn[:gfxNNN], fpga or rtl. Repeat it for one image that
+                          serves several devices. amdgcn gives assembly only, and rtl Verilog.
   --variant=FACTS         Show, or add to the image, the code for some launches:
                           any of local=XxYxZ, global=XxYxZ, no-offset, argN=VALUE, argN=argM,
                           distinct, stream, wide, unaligned and checked, separated by commas.
@@ -46,9 +46,20 @@ Code:
                           and [no-]flat, gathers, split, prefetch, interchange or loops
   --list-schedules        Name each kernel's schedule, and those that tuning would try
   --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
-  --strict-volatile       In the report for fpga, do not merge volatile accesses
   -cl-opt-disable         Do not optimise
   -g                      Keep source lines in the machine code
+
+Hardware:
+  --part=PART             arria10 (default), stratix10, cyclone5, ecp5-25k, ecp5-45k or ecp5-85k
+  --clock=MHZ             The clock rate to schedule for (default: 240, 120 or 100, by the part)
+  --bus-bits=N            The width of the bus to memory: 64, 128, 256 or 512 (default)
+  --avalon                Make that bus Avalon-MM rather than AXI4
+  --reorder-sums          Let floating-point sums be taken in another order
+  --strict-volatile       Do not merge volatile accesses
+  --simulate[=gates]      Make an image that runs the hardware, cycle by cycle, under Verilator
+  --synth=PART            Write the Verilog, and report its area; for an ECP5 also its clock rate,
+                          and write NAME.bit
+  --synth-seed=N          Place it in another way
 
 The compiler's passes:
   --list-passes           Name the target's passes, in order
@@ -105,7 +116,7 @@ private:
       return Error::success();
     }
     for (StringRef name : {"-o", "-D", "-U", "-I", "-MF", "-MT", "-MQ", "--target", "--variant", "--run",
-                           "--passes", "--print-after"}) {
+                           "--passes", "--print-after", "--synth", "--synth-seed"}) {
       if (word == name && rest.empty()) return createStringError("'" + word + "' needs a value");
       if (word == name) return parseValue(name, rest.consume_front());
       if (StringRef value = word;
@@ -127,6 +138,13 @@ private:
     } else if (name == "--target") {
       if (Error error = compiler::findTarget(value, /*optimise=*/true).takeError()) return error;
       if (!is_contained(settings.targets, value)) settings.targets.push_back(value.str());
+    } else if (name == "--synth") {
+      command.synthesises = true;
+      appendOption(command.buildOptions, ("--part=" + value).str());
+      return parseValue("--target", "rtl");
+    } else if (name == "--synth-seed") {
+      if (value.getAsInteger(10, command.placementSeed))
+        return createStringError("'--synth-seed' needs a number");
     } else if (name == "--run") {
       return readInput(value).moveInto(settings.channelRun.emplace());
     } else if (name == "--passes" || name == "--print-after") {
@@ -212,6 +230,9 @@ private:
         return createStringError("the target 'rtl' gives Verilog or a report, and goes with no other target");
       output = Output::Verilog;
     }
+    if (command.synthesises && (output != Output::Verilog || command.outputPath == "-"))
+      return createStringError(
+          "'--synth' writes NAME.v and NAME.bit, so it cannot go with '--report', '-c' or '-o -'");
     if (!reportFormat) return Error::success();
     if (output != Output::Image || command.compileOnly)
       return createStringError("'--report' is the output, so it cannot go with '-S', '-emit-llvm' or '-c'");

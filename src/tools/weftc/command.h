@@ -30,6 +30,9 @@ struct Command {
   compiler::Settings settings;
   Dependencies dependencies;
   bool compileOnly = false;
+  /// The Verilog goes on through the open tools.
+  bool synthesises = false;
+  unsigned placementSeed = 1;
 };
 
 extern const char* const helpText;

@@ -1,6 +1,7 @@
 #include "tools/weftc/command_line.h"
 
 #include "base/os/process.h"
+#include "compiler/backends/rtl/tools/synthesise.h"
 #include "compiler/backends/target.h"
 #include "compiler/report/diff.h"
 #include "image/build_id.h"
@@ -98,6 +99,19 @@ Error writeRule(const Command& command, StringRef path, StringRef outputPath,
   return rule ? writeFile(path, *rule) : rule.takeError();
 }
 
+Error synthesise(const compiler::rtl::Verilog& design, unsigned seed, StringRef verilogPath) {
+  Expected<compiler::rtl::Synthesis> result = compiler::rtl::synthesise(design, seed, errs());
+  if (!result) return result.takeError();
+  outs() << result->report;
+  if (result->bitstream.empty()) return Error::success();
+  verilogPath.consume_back(".v");
+  std::string path = verilogPath.str() + ".bit";
+  if (Error error = writeFile(path, result->bitstream)) return error;
+  outs() << "Wrote " << path
+         << ". It is for measuring only: its pins suit no board, and no board has run it.\n";
+  return Error::success();
+}
+
 int fail(ExitStatus status, Error error) { return failAs("weftc", status, std::move(error)); }
 
 int build(Command& command) {
@@ -130,6 +144,7 @@ int build(Command& command) {
   if (outputPath.empty()) return Succeeded;
   Error error =
       writeFile(outputPath, command.settings.output == Output::Image ? result.response.image : result.text);
+  if (!error && command.synthesises) error = synthesise(*result.verilog, command.placementSeed, outputPath);
   return error ? fail(BuildFailed, std::move(error)) : Succeeded;
 }
 

@@ -220,16 +220,18 @@ void unrollAsRequested(Function& kernel, Optimiser& optimiser, KernelDesign& des
   optimiser.run(kernel, "early-cse<memssa>,dse,adce,loop-simplify");
 }
 
-void unrollImplied(Function& kernel, Optimiser& optimiser) {
+void unrollImplied(Function& kernel, Optimiser& optimiser, unsigned mostTrips) {
   optimiser.run(kernel, "loop-simplify,lcssa");
   FunctionAnalysisManager& analyses = optimiser.analyses();
-  auto& loops = analyses.getResult<LoopAnalysis>(kernel);
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(kernel);
-  SmallVector<Loop*, 4> outerFirst = loops.getLoopsInPreorder();
-  for (Loop* loop : reverse(outerFirst))
-    if (unsigned bound = isImplied(*loop) ? boundOf(*loop, evolution) : 0) unroll(*loop, bound, analyses);
+  SmallVector<std::pair<Loop*, unsigned>> outerFirst;
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(kernel).getLoopsInPreorder())
+    if (unsigned bound = isImplied(*loop) ? boundOf(*loop, evolution) : 0;
+        bound && (bound <= mostTrips || !loop->isInnermost()))
+      outerFirst.emplace_back(loop, bound);
+  for (auto [loop, bound] : reverse(outerFirst)) unroll(*loop, bound, analyses);
   optimiser.forget(kernel);
-  optimiser.run(kernel, simplify);
+  if (!outerFirst.empty()) optimiser.run(kernel, simplify);
 }
 
 std::optional<uint64_t> tripsOf(const Loop& loop, ScalarEvolution& evolution) {

@@ -21,8 +21,8 @@ bool isImplied(const llvm::Loop& loop);
 /// Ensures: the others are in loop-simplify form, and hold no arithmetic that is invariant in them.
 void unrollAsRequested(llvm::Function& kernel, Optimiser& optimiser, KernelDesign& design);
 
-/// Makes the copies after all.
-void unrollImplied(llvm::Function& kernel, Optimiser& optimiser);
+/// Makes the copies after all, but of innermost loops that run more than `mostTrips` times.
+void unrollImplied(llvm::Function& kernel, Optimiser& optimiser, unsigned mostTrips = UINT_MAX);
 
 /// Moves arithmetic out of the loops in which it is invariant. No operation traps in hardware, so even a
 /// division moves.

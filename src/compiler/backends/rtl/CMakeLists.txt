@@ -30,6 +30,9 @@ weft_add_compiler_library(weft_rtl
   lower/shift_registers.cpp
   lower/uniformity.cpp
   lower/work_items.cpp
+  tools/harness.cpp
+  tools/read_results.cpp
+  tools/synthesise.cpp
   tools/verilate.cpp
   tools/workshop.cpp
   verilog/datapath.cpp

@@ -91,7 +91,7 @@ public:
       node.stage = static_cast<int>(result.depth) - 1;
       state.start = 0;
     }
-    for (ArrayRef<NodeId> members : reverse(cycles)) sink(members);
+    for (ArrayRef<NodeId> members : reverse(cycles)) sink(members, static_cast<int>(result.depth));
     measure(result);
     return result;
   }
@@ -228,9 +228,10 @@ private:
   }
 
   /// Makes nodes late if their operands take no more registers to keep than their results.
-  void sink(ArrayRef<NodeId> members) {
+  void sink(ArrayRef<NodeId> members, int depth) {
     const Node& first = nodes[members.front()];
     int slack = slackOf(members).value_or(0);
+    for (NodeId id : members) slack = std::min(slack, depth - 1 - nodes[id].readyStage());
     if (slack <= 0 || first.isStatic) return;
     int gain = 0;
     for (NodeId id : members) {

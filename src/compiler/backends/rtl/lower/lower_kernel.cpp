@@ -14,6 +14,7 @@
 #include "compiler/passes/prepare/settle_rounding.h"
 #include "compiler/pipeline/pipeline.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -24,6 +25,8 @@ namespace {
 // Like the report's passes, these leave each access of a buffer as wide as it is.
 constexpr StringLiteral simplify = "sroa<modify-cfg>,infer-named-spaces,sccp,instsimplify,early-cse<memssa>,"
                                    "dse,adce,simplifycfg,loop-simplify";
+
+constexpr unsigned longestUnrolledRow = 32;
 
 /// Collectives take their turns by id, as the loop over work-items does.
 void defineAccumulator(Module& module) {
@@ -36,6 +39,38 @@ void defineAccumulator(Module& module) {
   for (User* call : make_early_inc_range(query->users())) {
     call->replaceAllUsesWith(accumulator);
     cast<Instruction>(call)->eraseFromParent();
+  }
+}
+
+/// LLVM turns a subscript of one bit into a choice between two pointers, in which no banks can be seen.
+void restoreSubscript(SelectInst& choice) {
+  std::array<int64_t, 2> offsets{};
+  Value* base = GetPointerBaseWithConstantOffset(choice.getFalseValue(), offsets[0], choice.getDataLayout());
+  if (base != GetPointerBaseWithConstantOffset(choice.getTrueValue(), offsets[1], choice.getDataLayout()) ||
+      base->getType() != choice.getType() || offsets[1] <= offsets[0])
+    return;
+  IRBuilder<> builder(&choice);
+  Type* pair = ArrayType::get(ArrayType::get(builder.getInt8Ty(), offsets[1] - offsets[0]), 2);
+  choice.replaceAllUsesWith(builder.CreateGEP(
+      pair, builder.CreateConstGEP1_64(builder.getInt8Ty(), base, offsets[0]),
+      {builder.getInt64(0), builder.CreateZExt(choice.getCondition(), builder.getInt64Ty())}));
+}
+
+/// An on-chip address is made from its subscripts, which must therefore reach the pipeline of the access.
+void sinkSubscripts(Function& kernel) {
+  for (Instruction& choice : instructions(kernel))
+    if (isa<SelectInst>(choice) && choice.getType()->isPointerTy())
+      restoreSubscript(cast<SelectInst>(choice));
+  for (Instruction* access : to_vector(make_pointer_range(instructions(kernel)))) {
+    const Value* pointer = getLoadStorePointerOperand(access);
+    if (!pointer || pointer->getType()->getPointerAddressSpace() == GlobalSpace) continue;
+    Use* use = &access->getOperandUse(isa<StoreInst>(access) ? 1 : 0);
+    while (isa<GetElementPtrInst, AddrSpaceCastInst>(use->get())) {
+      Instruction* copy = cast<Instruction>(use->get())->clone();
+      copy->insertBefore(cast<Instruction>(use->getUser())->getIterator());
+      use->set(copy);
+      use = &copy->getOperandUse(0);
+    }
   }
 }
 
@@ -78,6 +113,8 @@ Expected<LaunchLimits> lowerKernel(Function& kernel, const image::KernelInfo& in
   optimiser.run(kernel, simplify);
   // A loop that tests at its end has no iteration that only leaves.
   optimiser.run(kernel, "loop(loop-rotate),instsimplify,simplifycfg,loop-simplify");
+  // Each row of an array then has a loop of its own that shifts it.
+  fpga::unrollImplied(kernel, optimiser, longestUnrolledRow);
   compressShiftRegisters(kernel, optimiser);
   fpga::unrollImplied(kernel, optimiser);
   indexByChoice(kernel);
@@ -111,9 +148,10 @@ void finishCopy(Function& kernel, const std::array<uint32_t, 3>& computeId, Opti
   fpga::hoistInvariants(kernel, optimiser);
   optimiser.forget(kernel);
   optimiser.run(kernel, "early-cse,adce,loop-simplify");
+  sinkSubscripts(kernel);
   sinkExtensions(kernel, optimiser.analyses().getResult<LoopAnalysis>(kernel));
   optimiser.forget(kernel);
-  optimiser.run(kernel, "lcssa");
+  optimiser.run(kernel, "dce,lcssa");
 }
 
 } // namespace weft::compiler::rtl

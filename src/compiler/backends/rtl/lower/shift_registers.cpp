@@ -18,61 +18,108 @@ namespace {
 /// In elements. Anything shorter is cheaper in registers.
 constexpr int64_t shortestStretch = 16;
 
-/// The bytes that an access touches: in all iterations of its loop, if it moves in one.
+/// An access of `size` bytes, which moves by `step` in each iteration of its loop, or has none.
 struct Sweep {
   Instruction* access;
-  Loop* loop = nullptr;
-  int64_t first = 0;
-  int64_t step = 0;
-  int64_t begin = 0;
-  int64_t end = 0;
+  Loop* loop;
+  int64_t first, step, size;
+  /// Of all iterations together.
+  int64_t begin, end;
+
+  int64_t stride() const { return std::abs(step); }
+  bool isFill() const {
+    return isa<MemSetInst>(access) ||
+           (loop && isa<StoreInst>(access) && loop->isLoopInvariant(access->getOperand(0)));
+  }
+  /// Where its whole effect can take place.
+  Instruction* place() const { return loop ? loop->getLoopPreheader()->getTerminator() : access; }
 };
 
+std::optional<Sweep> sweepOf(Instruction& access, Value* address, FunctionAnalysisManager& analyses) {
+  Function& kernel = *access.getFunction();
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(kernel);
+  const SCEV* offset = evolution.removePointerBase(evolution.getSCEV(address));
+  auto number = [](const SCEV* value) {
+    const auto* known = dyn_cast<SCEVConstant>(value);
+    return known ? std::optional(known->getAPInt().getSExtValue()) : std::nullopt;
+  };
+  auto* fill = dyn_cast<MemSetInst>(&access);
+  std::optional<int64_t> size =
+      fill ? number(evolution.getSCEV(fill->getLength()))
+           : static_cast<int64_t>(kernel.getDataLayout().getTypeAllocSize(getLoadStoreType(&access)));
+  if (!size || access.isVolatile()) return std::nullopt;
+  if (std::optional<int64_t> first = number(offset))
+    return Sweep{&access, nullptr, *first, 0, *size, *first, *first + *size};
+  const auto* walk = dyn_cast<SCEVAddRecExpr>(offset);
+  Loop* loop = analyses.getResult<LoopAnalysis>(kernel).getLoopFor(access.getParent());
+  if (fill || !walk || walk->getLoop() != loop || !loop->getLoopPreheader() ||
+      loop->getExitingBlock() != loop->getLoopLatch() ||
+      !analyses.getResult<DominatorTreeAnalysis>(kernel).dominates(access.getParent(), loop->getLoopLatch()))
+    return std::nullopt;
+  std::optional<int64_t> first = number(walk->getStart());
+  std::optional<int64_t> step = number(walk->getStepRecurrence(evolution));
+  int64_t trips = evolution.getSmallConstantTripCount(loop);
+  if (!first || !step || std::abs(*step) < *size || !trips) return std::nullopt;
+  int64_t last = *first + *step * (trips - 1);
+  return Sweep{&access, loop, *first, *step, *size, std::min(*first, last), std::max(*first, last) + *size};
+}
+
+/// A loop in which each element takes the value of one that it has yet to reach.
+struct Shift {
+  const Sweep *store, *load;
+
+  auto shape() const {
+    return std::tuple(store->first, store->step, store->end, load->first, getLoadStoreType(store->access));
+  }
+};
+
+/// The elements that some shifts of one shape move. An array may hold many such registers, in rows or
+/// columns.
 class ShiftRegister {
 public:
-  ShiftRegister(AllocaInst& array, FunctionAnalysisManager& analyses)
-      : array(array), layout(array.getDataLayout()),
-        loops(analyses.getResult<LoopAnalysis>(*array.getFunction())),
-        evolution(analyses.getResult<ScalarEvolutionAnalysis>(*array.getFunction())),
-        dominators(analyses.getResult<DominatorTreeAnalysis>(*array.getFunction())) {}
+  ShiftRegister(AllocaInst& array, ArrayRef<Shift> shifts)
+      : array(array), shifts(shifts), store(*shifts.front().store), type(getLoadStoreType(store.access)),
+        stride(store.stride()), hop((shifts.front().load->first - store.first) / stride),
+        count((store.end - store.size - store.begin) / stride + 1) {}
 
-  bool recognise() {
-    auto accesses = accessesOf(array);
-    if (!accesses) return false;
-    MapVector<Loop*, SmallVector<Sweep, 2>> moving;
-    for (auto [access, address] : *accesses) {
-      std::optional<Sweep> sweep = sweepOf(*access, address);
-      if (!sweep) return false;
-      (sweep->loop ? moving[sweep->loop] : isa<MemSetInst>(access) ? fills : taps).push_back(*sweep);
+  /// False if it is short, or something else moves over it.
+  bool findTaps(ArrayRef<Sweep> sweeps) {
+    if (count <= shortestStretch * std::abs(hop)) return false;
+    keep(hop > 0 ? count : hop, hop > 0 ? count + hop : 0);
+    for (const Sweep& sweep : sweeps) {
+      auto [first, last] = positionsOf(sweep);
+      if (first >= last ||
+          any_of(shifts, [&](const Shift& shift) { return shift.store == &sweep || shift.load == &sweep; }))
+        continue;
+      if (any_of(shifts, [&](const Shift& shift) { return shift.store->loop->contains(sweep.access); }))
+        return false;
+      if (!sweep.isFill() && sweep.loop) return false;
+      if (!sweep.isFill()) {
+        keep(first, last);
+        continue;
+      }
+      if (sweep.loop && (sweep.size != store.size || (sweep.begin - store.begin) % sweep.stride() != 0 ||
+                         stride % sweep.stride() != 0))
+        return false;
+      // So a fill covers a stretch whole, or not at all.
+      keep(first, std::min(first + std::abs(hop), last));
+      keep(std::max(last - std::abs(hop), first), last);
+      fills.push_back(&sweep);
     }
-    if (!all_of(make_second_range(moving), [&](ArrayRef<Sweep> sweeps) { return classify(sweeps); }) ||
-        shifts.empty())
-      return false;
-    const auto& [store, load] = shifts.front();
-    type = getLoadStoreType(store.access);
-    size = std::abs(store.step);
-    hop = (load.first - store.first) / size;
-    begin = store.begin / size;
-    end = store.end / size;
-    return store.begin % size == 0 && end - begin > shortestStretch * std::abs(hop) &&
-           all_of(fills, [&](const Sweep& fill) {
-             return fill.begin % size == 0 && fill.end % size == 0 &&
-                    (isa<MemSetInst>(fill.access) || std::abs(fill.step) == size);
-           });
+    return true;
   }
 
   void rewrite() {
-    findKept();
-    for (const Sweep& fill : fills) rewriteFill(fill);
-    for (const auto& [store, load] : shifts) {
-      IRBuilder<> builder = builderFor(store);
+    findStretches();
+    for (const Sweep* fill : fills) restartFor(*fill);
+    for (const Shift& shift : shifts) {
+      IRBuilder<> builder(shift.store->place());
       // Every old value is read before any new one is written.
       SmallVector<std::pair<int64_t, Value*>> updates;
       for (int64_t position : kept)
         if (isShifted(position)) updates.emplace_back(position, shiftInto(builder, position));
-      for (auto [position, value] : updates) builder.CreateStore(value, elementAt(builder, position));
-      store.access->eraseFromParent();
-      load.access->eraseFromParent();
+      for (auto [position, value] : updates)
+        builder.CreateAlignedStore(value, elementAt(builder, position), Align());
     }
   }
 
@@ -83,73 +130,28 @@ private:
     AllocaInst *buffer, *cursor, *isFull, *filling;
   };
 
-  std::optional<Sweep> sweepOf(Instruction& access, Value* address) const {
-    const SCEV* offset = evolution.removePointerBase(evolution.getSCEV(address));
-    auto number = [](const SCEV* value) {
-      const auto* known = dyn_cast<SCEVConstant>(value);
-      return known ? std::optional(known->getAPInt().getSExtValue()) : std::nullopt;
-    };
-    auto* fill = dyn_cast<MemSetInst>(&access);
-    std::optional<int64_t> bytes =
-        fill ? number(evolution.getSCEV(fill->getLength()))
-             : static_cast<int64_t>(layout.getTypeAllocSize(getLoadStoreType(&access)));
-    if (!bytes || access.isVolatile()) return std::nullopt;
-    if (std::optional<int64_t> first = number(offset))
-      return Sweep{&access, nullptr, *first, 0, *first, *first + *bytes};
-    const auto* walk = dyn_cast<SCEVAddRecExpr>(offset);
-    Loop* loop = loops.getLoopFor(access.getParent());
-    if (fill || !walk || walk->getLoop() != loop || !loop->getLoopPreheader() ||
-        loop->getExitingBlock() != loop->getLoopLatch() ||
-        !dominators.dominates(access.getParent(), loop->getLoopLatch()))
-      return std::nullopt;
-    std::optional<int64_t> first = number(walk->getStart());
-    std::optional<int64_t> step = number(walk->getStepRecurrence(evolution));
-    int64_t trips = evolution.getSmallConstantTripCount(loop);
-    if (!first || !step || std::abs(*step) != *bytes || !trips) return std::nullopt;
-    int64_t last = *first + *step * (trips - 1);
-    return Sweep{&access, loop, *first, *step, std::min(*first, last), std::max(*first, last) + *bytes};
+  bool isShifted(int64_t position) const { return position >= 0 && position < count; }
+
+  /// The first element that the sweep may touch, and the one after the last.
+  std::pair<int64_t, int64_t> positionsOf(const Sweep& sweep) const {
+    int64_t column = mod(sweep.begin - store.begin, stride);
+    if (sweep.stride() == stride && column >= store.size && column + sweep.size <= stride) return {};
+    return {std::max(divideFloorSigned(sweep.begin - store.size - store.begin, stride) + 1,
+                     std::min<int64_t>(hop, 0)),
+            std::min(divideCeilSigned(sweep.end - store.begin, stride), count + std::max<int64_t>(hop, 0))};
   }
 
-  bool classify(ArrayRef<Sweep> sweeps) {
-    const Sweep& store = isa<StoreInst>(sweeps.front().access) ? sweeps.front() : sweeps.back();
-    const Sweep& load = isa<StoreInst>(sweeps.front().access) ? sweeps.back() : sweeps.front();
-    if (!isa<StoreInst>(store.access) ||
-        any_of(taps, [&](const Sweep& tap) { return store.loop->contains(tap.access); }))
-      return false;
-    Value* value = store.access->getOperand(0);
-    if (sweeps.size() == 1 && store.loop->isLoopInvariant(value)) return fills.push_back(store), true;
-    // Each element is read before it is overwritten.
-    int64_t distance = load.first - store.first;
-    if (sweeps.size() != 2 || value != load.access || !value->hasOneUse() || load.step != store.step ||
-        distance % store.step != 0 || distance / store.step <= 0)
-      return false;
-    shifts.emplace_back(store, load);
-    auto shapeOf = [](const std::pair<Sweep, Sweep>& shift) {
-      return std::tuple(shift.first.begin, shift.first.end, shift.second.begin,
-                        getLoadStoreType(shift.first.access));
-    };
-    return shapeOf(shifts.back()) == shapeOf(shifts.front());
+  void keep(int64_t first, int64_t last) {
+    for (int64_t position : seq(first, last)) kept.insert(position);
   }
 
-  bool isShifted(int64_t position) const { return position >= begin && position < end; }
-
-  void findKept() {
-    auto keep = [&](int64_t first, int64_t last) {
-      for (int64_t position = std::max<int64_t>(first, 0); position < last; ++position) kept.insert(position);
-    };
-    for (const Sweep& tap : taps) keep(tap.begin / size, divideCeilSigned(tap.end, size));
-    keep(hop > 0 ? end : begin + hop, hop > 0 ? end + hop : begin);
-    // So a fill covers a stretch whole, or not at all.
-    for (const Sweep& fill : fills) {
-      keep(fill.begin / size, std::min(fill.begin / size + std::abs(hop), fill.end / size));
-      keep(std::max(fill.end / size - std::abs(hop), fill.begin / size), fill.end / size);
-    }
+  void findStretches() {
     for (int64_t position : to_vector(kept)) {
       int64_t length = 0;
       while (isShifted(position) && !kept.contains(position + (length + 1) * hop)) ++length;
       if (length >= shortestStretch) addStretch(position, length);
-      for (int64_t count = 1; length < shortestStretch && count <= length; ++count)
-        kept.insert(position + count * hop);
+      for (int64_t step = 1; length < shortestStretch && step <= length; ++step)
+        kept.insert(position + step * hop);
     }
   }
 
@@ -171,35 +173,27 @@ private:
     builder.CreateStore(filling, stretch.filling);
   }
 
-  static IRBuilder<> builderFor(const Sweep& sweep) {
-    return IRBuilder<>(sweep.loop ? sweep.loop->getLoopPreheader()->getTerminator() : sweep.access);
-  }
-
   Value* elementAt(IRBuilder<>& builder, int64_t position) const {
-    return builder.CreateConstGEP1_64(type, &array, position);
+    return builder.CreateConstGEP1_64(builder.getInt8Ty(), &array, store.begin + position * stride);
   }
 
-  void rewriteFill(const Sweep& fill) {
-    IRBuilder<> builder = builderFor(fill);
-    Value* value = fill.access->getOperand(fill.loop ? 0 : 1);
-    if (!fill.loop) value = builder.CreateVectorSplat(size, value);
+  void restartFor(const Sweep& fill) {
+    IRBuilder<> builder(fill.place());
+    Value* value = fill.loop ? fill.access->getOperand(0)
+                             : builder.CreateVectorSplat(store.size, fill.access->getOperand(1));
     // Memory turns it into the elements' type.
-    AllocaInst* scratch = IRBuilder<>(&array).CreateAlloca(ArrayType::get(builder.getInt8Ty(), size));
+    AllocaInst* scratch = IRBuilder<>(&array).CreateAlloca(ArrayType::get(builder.getInt8Ty(), store.size));
     builder.CreateAlignedStore(value, scratch, Align());
     value = builder.CreateAlignedLoad(type, scratch, Align());
-    auto covers = [&](int64_t position) {
-      return position * size >= fill.begin && position * size < fill.end;
-    };
-    for (int64_t position : kept)
-      if (covers(position)) builder.CreateStore(value, elementAt(builder, position));
+    auto [first, last] = positionsOf(fill);
     for (const auto& [position, stretch] : stretches)
-      if (covers(position + hop)) restart(builder, stretch, value);
-    fill.access->eraseFromParent();
+      if (position + hop >= first && position + hop < last) restart(builder, stretch, value);
   }
 
   Value* shiftInto(IRBuilder<>& builder, int64_t position) {
     auto found = stretches.find(position);
-    if (found == stretches.end()) return builder.CreateLoad(type, elementAt(builder, position + hop));
+    if (found == stretches.end())
+      return builder.CreateAlignedLoad(type, elementAt(builder, position + hop), Align());
     const Stretch& stretch = found->second;
     auto read = [&](AllocaInst* variable) {
       return builder.CreateLoad(variable->getAllocatedType(), variable);
@@ -209,7 +203,8 @@ private:
     Value* cell = builder.CreateGEP(type, stretch.buffer, builder.CreateZExt(cursor, builder.getInt64Ty()));
     Instruction* oldest = builder.CreateLoad(type, cell);
     Instruction* newest = builder.CreateStore(
-        builder.CreateLoad(type, elementAt(builder, position + (stretch.length + 1) * hop)), cell);
+        builder.CreateAlignedLoad(type, elementAt(builder, position + (stretch.length + 1) * hop), Align()),
+        cell);
     for (Instruction* access : {oldest, newest})
       access->setMetadata(delayTag, MDNode::get(array.getContext(),
                                                 ConstantAsMetadata::get(builder.getInt32(stretch.length))));
@@ -222,27 +217,66 @@ private:
   }
 
   AllocaInst& array;
-  const DataLayout& layout;
-  LoopInfo& loops;
-  ScalarEvolution& evolution;
-  DominatorTree& dominators;
-  SmallVector<Sweep, 2> taps, fills;
-  /// The store and the load.
-  SmallVector<std::pair<Sweep, Sweep>, 1> shifts;
-  /// Each element from `begin` to `end` takes the value of that `hop` further on. One has `size` bytes.
-  Type* type = nullptr;
-  int64_t size = 0, hop = 0, begin = 0, end = 0;
+  ArrayRef<Shift> shifts;
+  const Sweep& store;
+  Type* type;
+  /// Each of the first `count` elements takes the value of that `hop` further on.
+  int64_t stride, hop, count;
+  SmallVector<const Sweep*> fills;
   std::set<int64_t> kept;
   std::map<int64_t, Stretch> stretches;
 };
 
+std::vector<std::vector<Shift>> findShifts(ArrayRef<Sweep> sweeps) {
+  DenseMap<const Value*, const Sweep*> loads;
+  for (const Sweep& sweep : sweeps) loads[sweep.access] = &sweep;
+  MapVector<decltype(Shift().shape()), std::vector<Shift>> shapes;
+  for (const Sweep& store : sweeps) {
+    const Sweep* load =
+        store.loop && isa<StoreInst>(store.access) ? loads.lookup(store.access->getOperand(0)) : nullptr;
+    if (!load || load->loop != store.loop || load->step != store.step || !load->access->hasOneUse()) continue;
+    if (int64_t distance = load->first - store.first; distance % store.step == 0 && distance / store.step > 0)
+      shapes[Shift{&store, load}.shape()].push_back({&store, load});
+  }
+  return {make_second_range(shapes).begin(), make_second_range(shapes).end()};
+}
+
+void compress(AllocaInst& array, FunctionAnalysisManager& analyses) {
+  std::vector<Sweep> sweeps;
+  for (auto [access, address] : accessesOf(array).value_or(SmallVector<std::pair<Instruction*, Value*>>())) {
+    std::optional<Sweep> sweep = sweepOf(*access, address, analyses);
+    if (!sweep) return;
+    sweeps.push_back(*sweep);
+  }
+  SmallVector<Instruction*> replaced;
+  for (ArrayRef<Shift> shifts : findShifts(sweeps)) {
+    ShiftRegister line(array, shifts);
+    if (!line.findTaps(sweeps)) continue;
+    line.rewrite();
+    for (const Shift& shift : shifts) replaced.append({shift.store->access, shift.load->access});
+  }
+  if (replaced.empty()) return;
+  // A loop that fills the array would keep its taps in memory.
+  for (const Sweep& fill : sweeps) {
+    if (!fill.loop || !fill.isFill() || any_of(sweeps, [&](const Sweep& other) {
+          return &other != &fill && fill.loop->contains(other.access);
+        }))
+      continue;
+    IRBuilder<> builder(fill.place());
+    for (int64_t offset = fill.begin; offset < fill.end; offset += fill.stride())
+      builder.CreateAlignedStore(fill.access->getOperand(0),
+                                 builder.CreateConstGEP1_64(builder.getInt8Ty(), &array, offset), Align());
+    replaced.push_back(fill.access);
+  }
+  for (Instruction* access : replaced) access->eraseFromParent();
+}
+
 } // namespace
 
 void compressShiftRegisters(Function& kernel, Optimiser& optimiser) {
-  for (AllocaInst* array : arraysOf(kernel))
-    if (ShiftRegister candidate(*array, optimiser.analyses()); candidate.recognise()) candidate.rewrite();
+  for (AllocaInst* array : arraysOf(kernel)) compress(*array, optimiser.analyses());
   optimiser.forget(kernel);
-  optimiser.run(kernel, "sroa<modify-cfg>,adce,loop(loop-deletion)");
+  optimiser.run(kernel, "adce,loop(loop-deletion),sroa<modify-cfg>");
 }
 
 } // namespace weft::compiler::rtl

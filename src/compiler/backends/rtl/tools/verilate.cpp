@@ -38,36 +38,18 @@ Expected<std::string> build(const Verilog& design, std::vector<std::string> comm
 } // namespace
 
 Expected<image::Model> verilate(const Verilog& design, HardwareOptions::Simulation simulation) {
-  std::string effort = environmentVariable("WEFT_SIMULATOR_OPTIMISE") == "0" ? "-O0" : "-O1";
-  std::vector<std::string> command{"verilator",
-                                   "--cc",
-                                   "--exe",
-                                   "--build",
-                                   "--Mdir",
-                                   ".",
-                                   "-o",
-                                   "model.so",
-                                   "--top-module",
-                                   topModule.str(),
-                                   "-Wno-fatal",
-                                   "-Wno-lint",
-                                   "--no-timing",
-                                   "--x-initial",
-                                   "unique",
-                                   "--x-assign",
-                                   "fast",
-                                   "--output-split",
-                                   "60000",
-                                   "--output-split-cfuncs",
-                                   "2000",
-                                   "-CFLAGS",
-                                   "-std=c++17 -w -fPIC -fvisibility=hidden -ffp-contract=off",
-                                   "-LDFLAGS",
-                                   "-shared -s -static-libstdc++ -Wl,--exclude-libs,ALL",
-                                   "-MAKEFLAGS",
-                                   "OPT_GLOBAL=-O0 OPT_SLOW=-O0 OPT_FAST=" + effort,
-                                   "design.v",
-                                   "glue.cpp"};
+  bool optimises = environmentVariable("WEFT_SIMULATOR_OPTIMISE") != "0";
+  // clang-format off
+  std::vector<std::string> command{
+      "verilator", "--cc", "--exe", "--build", "--Mdir", ".", "-o", "model.so", "--top-module", topModule.str(),
+      "-Wno-fatal", "-Wno-lint", "--no-timing", "--x-initial", "unique", "--x-assign", "fast",
+      // Operations on the bus's words stay calls, and each file is worth its headers: both save building time.
+      "--expand-limit", "4", "--output-split", optimises ? "200000" : "0", "--output-split-cfuncs", "1000",
+      "-CFLAGS", "-std=c++17 -w -fPIC -fvisibility=hidden -ffp-contract=off",
+      "-LDFLAGS", "-shared -s -static-libstdc++ -Wl,--exclude-libs,ALL",
+      "-MAKEFLAGS", std::string("OPT_GLOBAL=-O0 OPT_SLOW=-O0 OPT_FAST=") + (optimises ? "-O1" : "-O0"),
+      "design.v", "glue.cpp"};
+  // clang-format on
   if (simulation == HardwareOptions::Fast) command.emplace_back("-DWEFT_NATIVE_FLOATS");
   image::Model model = design.model;
   std::string name =

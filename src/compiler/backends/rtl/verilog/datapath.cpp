@@ -7,9 +7,10 @@ using namespace llvm;
 namespace weft::compiler::rtl {
 namespace {
 
-/// From so many registers in a row, and so many bits in them, a circular buffer is smaller.
+/// From so many registers in a row, `weft_delay` stands for them. It needs one in every stage, so a loop with
+/// a longer interval gains only where that makes a circular buffer.
+constexpr int shortestLine = 4;
 constexpr int shortestBuffer = 8;
-constexpr int64_t smallestBuffer = 128;
 
 StringRef symbolOf(Op op) {
   switch (op) {
@@ -84,7 +85,7 @@ void Datapath::delay(NodeId id, Copy& copy, int stage) {
   unsigned width = graph.nodes[id].width;
   int from = copy.lastStage;
   int length = std::min(stage, flow.lastWith(from) + 1) - from;
-  bool isBuffer = length / interval >= shortestBuffer && int64_t{length / interval} * width >= smallestBuffer;
+  bool isBuffer = interval == 1 ? length >= shortestLine : length / interval >= shortestBuffer && width > 1;
   Copy next{formatv("{0}_s{1}", nameOf(id), from + (isBuffer ? length : 1)),
             from + (isBuffer ? length : interval)};
   out << formatv("  {0} {1} {2};{3}\n", isBuffer ? "wire" : "reg", range(width), next.name,

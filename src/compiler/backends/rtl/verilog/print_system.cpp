@@ -50,6 +50,8 @@ public:
       : system(system), model(result.model), bus(system.options.busBytes()), ends(system.channels.size()) {}
 
   Verilog run() {
+    result.part = system.part;
+    result.targetMegahertz = system.targetMegahertz;
     model.busBytes = bus;
     model.megahertz = system.megahertz;
     declarations << "  reg was_reset;\n";

@@ -16,6 +16,8 @@ struct TopPort {
 struct Verilog {
   /// One file of Verilog-2005 that needs no other.
   std::string text;
+  const Part* part = nullptr;
+  unsigned targetMegahertz = 0;
   /// Of the top module, after `clk` and `rst`.
   std::vector<TopPort> ports;
   /// All but its library.

@@ -47,7 +47,7 @@ module weft_fifo #(
   endgenerate
 endmodule
 
-// LENGTH registers in a row, as a circular buffer.
+// LENGTH registers in a row. Many bits are kept in a circular buffer instead.
 module weft_delay #(
     parameter WIDTH  = 8,
     parameter LENGTH = 4
@@ -55,21 +55,31 @@ module weft_delay #(
     input clk,
     input go,
     input [WIDTH-1:0] in,
-    output reg [WIDTH-1:0] out
+    output [WIDTH-1:0] out
 );
   localparam LOG = $clog2(LENGTH);
   localparam [31:0] BEHIND = LENGTH - 1;
   localparam [LOG-1:0] ONE = 1;
-  (* no_rw_check *) reg [WIDTH-1:0] values[0:(1<<LOG)-1];
-  reg [LOG-1:0] cursor = 0;
-  wire [LOG-1:0] oldest = cursor - BEHIND[LOG-1:0];
 
-  always @(posedge clk)
-    if (go) begin
-      values[cursor] <= in;
-      out <= values[oldest];
-      cursor <= cursor + ONE;
+  generate
+    if (LENGTH < 8 || WIDTH * LENGTH < 128) begin : registers
+      reg [WIDTH*LENGTH-1:0] line;
+      assign out = line[WIDTH*BEHIND+:WIDTH];
+      always @(posedge clk) if (go) line <= {line[WIDTH*BEHIND-1:0], in};
+    end else begin : buffer
+      (* no_rw_check *) reg [WIDTH-1:0] values[0:(1<<LOG)-1];
+      reg [LOG-1:0] cursor = 0;
+      wire [LOG-1:0] behind = cursor - BEHIND[LOG-1:0];
+      reg [WIDTH-1:0] oldest;
+      assign out = oldest;
+      always @(posedge clk)
+        if (go) begin
+          values[cursor] <= in;
+          oldest <= values[behind];
+          cursor <= cursor + ONE;
+        end
     end
+  endgenerate
 endmodule
 
 // __fpga_reg: a register that synthesis neither merges with another nor moves.
