@@ -26,6 +26,7 @@ weft_add_compiler_library(weft_rtl
   lower/calls.cpp
   lower/launch_values.cpp
   lower/lower_kernel.cpp
+  lower/partial_sums.cpp
   lower/register_arrays.cpp
   lower/shift_registers.cpp
   lower/uniformity.cpp

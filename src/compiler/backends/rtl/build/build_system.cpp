@@ -28,7 +28,8 @@ unsigned chooseClock(const Module& module, const HardwareOptions& options, const
 
 Error buildCopies(Function& kernel, const image::KernelInfo& info, const KernelDesign& design,
                   const ChannelNumbers& channels, Optimiser& optimiser, System& system) {
-  Expected<LaunchLimits> limits = lowerKernel(kernel, info, design, optimiser);
+  Expected<LaunchLimits> limits =
+      lowerKernel(kernel, info, design, system.operators->clock(), system.options.mayReorderSums, optimiser);
   if (!limits) return limits.takeError();
   uint64_t copies = design.isAutorun ? design.copies() : 1;
   auto [width, height, depth] = design.computeUnits;

@@ -33,7 +33,7 @@ struct Part {
 };
 
 // Those of the ECP5 come from nextpnr, for speed grade 8. The others are estimates that no tool has checked.
-constexpr Delays ecp5{1.3F, 0.9F, 1.3F, 0.035F, 5.0F, 4.4F, 3.0F};
+constexpr Delays ecp5{1.3F, 0.9F, 1.3F, 0.035F, 7.0F, 4.4F, 3.0F};
 constexpr Delays cyclone5{1.0F, 0.65F, 0.9F, 0.025F, 4.0F, 2.2F, 1.8F};
 constexpr Delays arria10{0.6F, 0.35F, 0.55F, 0.012F, 2.6F, 1.3F, 1.0F};
 constexpr Delays stratix10{0.5F, 0.3F, 0.5F, 0.011F, 2.3F, 1.2F, 0.9F};

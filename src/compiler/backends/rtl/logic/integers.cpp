@@ -9,6 +9,8 @@ namespace {
 
 /// What the multipliers of every family take.
 constexpr unsigned factorBits = 18;
+/// A product of no more pairs of bits is smaller and faster in logic than the way to a multiplier.
+constexpr unsigned mostBitsInLogic = 24;
 /// One step of a shifter chooses among four.
 constexpr unsigned digitBits = 2;
 
@@ -78,8 +80,13 @@ Wire multiplyPieces(Wire left, Wire right, unsigned width) {
   width = std::min(width, left.width() + right.width());
   left = left.low(std::min(width, left.width()));
   right = right.low(std::min(width, right.width()));
-  if (left.width() == 1) std::swap(left, right);
-  if (right.width() == 1) return select(right, left, left.like(0));
+  if (left.width() < right.width()) std::swap(left, right);
+  if (right.width() == 1 || left.width() * right.width() <= mostBitsInLogic) {
+    Wires rows;
+    for (unsigned bit : seq(right.width()))
+      rows.push_back((left & repeat(right.bit(bit), left.width())).resize(width) << bit);
+    return sum(rows);
+  }
   return make(left.graph(), Op::Multiply, width, {left, right});
 }
 

@@ -97,6 +97,13 @@ public:
   }
 
 private:
+  /// One move of a node. Step zero stands for all that lies outside the nodes being placed.
+  struct Step {
+    NodeId node;
+    const Order* order;
+    size_t cause;
+  };
+
   struct State {
     Timing timing;
     SmallVector<NodeId, 2> users;
@@ -104,9 +111,8 @@ private:
     size_t cycle = 0;
     /// When its operands have arrived, within its stage.
     float start = 0;
-    /// What last held it back, and through which order.
-    std::optional<NodeId> parent;
-    const Order* order = nullptr;
+    /// The step that has brought it there, and the latest that did so through an order.
+    size_t step = 0, orderStep = 0;
     bool isPlaced = false;
     unsigned visit = 0;
   };
@@ -126,11 +132,13 @@ private:
     State& state = states[id];
     bool hasMoved = !std::exchange(state.isPlaced, true);
     auto raise = [&](int stage, float start, NodeId parent, const Order* order) {
-      if (start > 0 && start + state.timing.head > limit && state.timing.head > 0)
+      if (start > 0 && state.timing.head > 0 && start + state.timing.head > limit)
         std::tie(stage, start) = std::pair(stage + 1, 0.0F);
       if (std::pair(stage, start) <= std::pair(nodes[id].stage, state.start)) return;
-      std::tie(nodes[id].stage, state.start, state.parent, state.order) =
-          std::tuple(stage, start, parent, order);
+      std::tie(nodes[id].stage, state.start) = std::pair(stage, start);
+      steps.push_back({id, order, states[parent].cycle == state.cycle ? states[parent].step : 0});
+      state.step = steps.size() - 1;
+      if (order) state.orderStep = state.step;
       hasMoved = true;
     };
     for (NodeId input : nodes[id].inputs())
@@ -140,20 +148,26 @@ private:
     return hasMoved;
   }
 
-  /// Nodes that hold each other back would go on doing so for ever.
+  /// An order moves a node to the start of a stage. So nodes whose latest such moves go back to each other
+  /// would go on moving for ever.
   std::optional<Recurrence> findRecurrence(ArrayRef<NodeId> members) {
+    auto traceBack = [&](NodeId id, Recurrence* path) {
+      size_t at = states[id].orderStep;
+      if (path) path->orders.push_back(*steps[at].order);
+      do {
+        if (path) path->nodes.push_back(steps[at].node);
+        at = steps[at].cause;
+      } while (at != 0 && !steps[at].order);
+      return at ? std::optional(steps[at].node) : std::nullopt;
+    };
     unsigned before = visits;
     for (NodeId first : members) {
       std::optional<NodeId> at = first;
-      for (++visits; at && states[*at].cycle == states[first].cycle && states[*at].visit <= before;
-           at = states[*at].parent)
+      for (++visits; at && states[*at].orderStep && states[*at].visit <= before; at = traceBack(*at, nullptr))
         states[*at].visit = visits;
       if (!at || states[*at].visit != visits) continue;
       Recurrence found;
-      for (NodeId id = *at; found.nodes.empty() || id != *at; id = *states[id].parent) {
-        found.nodes.push_back(id);
-        if (states[id].order) found.orders.push_back(*states[id].order);
-      }
+      for (NodeId id = *at; (id = *traceBack(id, &found)) != *at;) continue;
       return found;
     }
     return std::nullopt;
@@ -163,12 +177,13 @@ private:
     for (NodeId id : members) {
       nodes[id].stage = 0;
       states[id].start = 0;
-      states[id].parent.reset();
+      states[id].step = states[id].orderStep = 0;
       states[id].isPlaced = false;
     }
+    steps.resize(1);
     std::set<NodeId> pending(members.begin(), members.end());
     NodeId id = 0;
-    for (size_t steps = 1; !pending.empty(); ++steps) {
+    for (size_t count = 1; !pending.empty(); ++count) {
       auto next = pending.lower_bound(id);
       id = pending.extract(next == pending.end() ? pending.begin() : next).value();
       if (relax(id, limit)) {
@@ -178,7 +193,7 @@ private:
         for_each(states[id].users, wake);
         for (const Order* edge : states[id].later) wake(edge->to);
       }
-      if (steps % members.size() == 0 && !pending.empty() && (obstacle = findRecurrence(members)))
+      if (count % members.size() == 0 && !pending.empty() && (obstacle = findRecurrence(members)))
         return false;
     }
     return true;
@@ -270,6 +285,7 @@ private:
   std::vector<State> states;
   std::vector<Order> edges;
   std::vector<std::vector<NodeId>> cycles;
+  std::vector<Step> steps;
   unsigned interval = 1;
   unsigned visits = 0;
   std::optional<Recurrence> obstacle;

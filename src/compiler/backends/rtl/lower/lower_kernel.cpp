@@ -3,6 +3,7 @@
 #include "compiler/analysis/item_function.h"
 #include "compiler/backends/fpga/unroll.h"
 #include "compiler/backends/rtl/lower/calls.h"
+#include "compiler/backends/rtl/lower/partial_sums.h"
 #include "compiler/backends/rtl/lower/register_arrays.h"
 #include "compiler/backends/rtl/lower/shift_registers.h"
 #include "compiler/common/address_space.h"
@@ -17,6 +18,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace weft::compiler::rtl {
@@ -27,6 +30,8 @@ constexpr StringLiteral simplify = "sroa<modify-cfg>,infer-named-spaces,sccp,ins
                                    "dse,adce,simplifycfg,loop-simplify";
 
 constexpr unsigned longestUnrolledRow = 32;
+/// No multiply-add has more levels of logic.
+constexpr float levelsInSum = 68;
 
 /// Collectives take their turns by id, as the loop over work-items does.
 void defineAccumulator(Module& module) {
@@ -107,7 +112,8 @@ Error prepareProgram(Module& module, ArrayRef<image::KernelInfo> kernels, Target
 }
 
 Expected<LaunchLimits> lowerKernel(Function& kernel, const image::KernelInfo& info,
-                                   const KernelOutline& outline, Optimiser& optimiser) {
+                                   const KernelOutline& outline, const Clock& clock, bool mayReorderSums,
+                                   Optimiser& optimiser) {
   if (Error error = lowerCalls(kernel, info)) return error;
   optimiser.forget(kernel);
   optimiser.run(kernel, simplify);
@@ -123,6 +129,11 @@ Expected<LaunchLimits> lowerKernel(Function& kernel, const image::KernelInfo& in
   lowerLongCopies(kernel);
   optimiser.forget(kernel);
   optimiser.run(kernel, simplify);
+  // In an NDRange kernel, other work-items fill the adder.
+  if (outline.isSingleWorkItem)
+    interleaveSums(kernel, optimiser,
+                   std::ceil(levelsInSum * clock.delays.logic / (clock.period - clock.delays.registers)) + 1,
+                   mayReorderSums);
   optimiser.run(kernel, "lower-switch");
   LaunchLimits limits = wrapWorkItems(kernel, info, outline, optimiser);
   optimiser.run(kernel, simplify);

@@ -1,6 +1,7 @@
 // From the module that the FPGA report analyses to the form that pipelines are built from.
 #pragma once
 
+#include "compiler/backends/rtl/logic/schedule.h"
 #include "compiler/backends/rtl/lower/work_items.h"
 #include "compiler/pipeline/lowering.h"
 
@@ -16,7 +17,8 @@ llvm::Error prepareProgram(llvm::Module& module, llvm::ArrayRef<image::KernelInf
 
 /// Requires that `fpga::analyseDesign` has run.
 llvm::Expected<LaunchLimits> lowerKernel(llvm::Function& kernel, const image::KernelInfo& info,
-                                         const KernelOutline& outline, Optimiser& optimiser);
+                                         const KernelOutline& outline, const Clock& clock,
+                                         bool mayReorderSums, Optimiser& optimiser);
 
 /// Gives `get_compute_id` its answers.
 /// Ensures: branches have at most two successors, and loops are reducible, simplified and closed.
