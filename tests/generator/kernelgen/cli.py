@@ -175,7 +175,7 @@ def main() -> int:
     common.add_argument(
         "--timeout", type=float, default=Settings.timeout, help="seconds before a step is a hang"
     )
-    common.add_argument("--device", default="cpu", choices=["cpu", "gpu"])
+    common.add_argument("--device", default="cpu", choices=["cpu", "gpu", "simulator"])
     common.add_argument("--compiler", default="", help="make stored images with this weftc command")
     common.add_argument("--launcher", default="", help="run those with this launch_image command")
     common.add_argument(
@@ -201,13 +201,17 @@ def main() -> int:
     if args.launcher and not {"scalar", "vector"}.issuperset(args.builds):
         parser.error("--launcher runs only the builds scalar and vector")
     avoided = [*args.without, *["half"] * args.no_half, *AVOIDED_ON_GPUS * (args.device == "gpu")]
+    simulates = args.device == "simulator"
+    if simulates:
+        os.environ.update(WEFT_DEVICES="simulator", WEFT_SIMULATOR_OPTIMISE="0")
+        avoided.append("wide-ids")
     settings = Settings(
-        portable=args.portable,
+        portable=args.portable or simulates,
         avoided=frozenset(avoided),
         timeout=args.timeout,
         compiler=args.compiler,
         launcher=args.launcher,
-        device=args.device,
+        device="accelerator" if simulates else args.device,
         weftc=args.weftc,
         builds=args.builds,
         max_build_seconds=args.max_build_seconds,

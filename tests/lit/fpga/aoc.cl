@@ -36,7 +36,7 @@
 // RUN: aocl compile-config | xargs clang -fsyntax-only host.c
 
 // RUN: not aoc -board=a10-ref -DSTEP=1 %s 2> errors
-// RUN: not aoc -march=simulator %s 2>> errors
+// RUN: not aoc -march=board %s 2>> errors
 // RUN: not aoc -faster %s 2>> errors
 // RUN: not aoc -march=emulator -l absent.aoclib %s 2>> errors
 // RUN: cp host.c board.aocx && not aoc -march=emulator board.aocx -o other 2>> errors
@@ -44,7 +44,7 @@
 // RUN: not aocl flash 2>> errors
 // RUN: FileCheck %s --check-prefix=REFUSED < errors
 // REFUSED: aoc: error: Weft makes no bitstream {{.*}} Add '-march=emulator'
-// REFUSED-NEXT: '-march=simulator' cannot be honoured
+// REFUSED-NEXT: '-march=board' cannot be honoured
 // REFUSED-NEXT: '-faster' is not known
 // REFUSED-NEXT: cannot find the library 'absent.aoclib'
 // REFUSED-NEXT: 'board.aocx' was not made by Weft

@@ -16,12 +16,15 @@ namespace {
 using compiler::Output;
 
 constexpr const char* helpText = R"(Usage: aoc -march=emulator [options] FILE...
+       aoc -march=simulator [options] FILE...
        aoc -rtl [options] FILE...
 
 Weft's compiler, with the command line of Intel's FPGA compiler. It builds for Weft's FPGA
-emulator. It makes no bitstream, and estimates no clock rate or area.
+emulator or simulator. For Verilog, area and clock rate, see 'weftc --help'.
 
   -march=emulator        Write NAME.aocx, for clCreateProgramWithBinary
+  -march=simulator       The same, with hardware that runs cycle by cycle under Verilator
+  -fmax=MHZ, -fp-relaxed The hardware's clock rate; let it reorder floating-point sums
   -c                     Write NAME.aoco, an object
   -rtl                   Write NAME.aocr, a linked program, and the report
   -report                Also write the report, NAME/reports/report.html
@@ -33,12 +36,12 @@ emulator. It makes no bitstream, and estimates no clock rate or area.
   -emulator-channel-depth-model=strict|default|ignore-depth
   -list-boards, -version, -help
 
-Options that tune hardware are ignored. Older spellings, such as '--board NAME', work too.
+Other options that tune hardware are ignored. Older spellings, such as '--board NAME', work too.
 )";
 
-constexpr const char* noBitstream =
-    "Weft makes no bitstream for a board, and estimates no clock rate or area. Add '-march=emulator' to "
-    "build for its emulator, or '-rtl' for a report alone";
+constexpr const char* noBitstream = "Weft makes no bitstream for Intel's boards. Add '-march=emulator' or "
+                                    "'-march=simulator' to build for its own "
+                                    "devices, or '-rtl' for a report alone";
 
 constexpr StringLiteral depthModels[] = {"strict", "default", "ignore-depth"};
 
