@@ -26,7 +26,9 @@ from migen import ClockSignal, Instance, ResetSignal
 
 MEGAHERTZ = 50
 CONTROL_BASE, CONTROL_BYTES = 0x8000_0000, 1 << 24
-PORT = re.compile(r"^    (input|output) (?:\[(\d+):0\] )?(m_axi|s_axil|[sm]_axis)_(ar|aw|[rwb]?)(\w+)", re.MULTILINE)
+PORT = re.compile(
+    r"^    (input|output) (?:\[(\d+):0\] )?(m_axi|s_axil|[sm]_axis)_(ar|aw|[rwb]?)(\w+)", re.MULTILINE
+)
 
 
 def make_shell(verilog: Path) -> BaseSoC:
@@ -35,7 +37,9 @@ def make_shell(verilog: Path) -> BaseSoC:
     soc = BaseSoC(sys_clk_freq=MEGAHERTZ * 1e6, cpu_type=None, uart_name="uartbone", l2_size=0)
     native = soc.sdram.crossbar.get_port()
     if widths.get("m_axi_rdata") != native.data_width or any(name.split("_")[1] == "axis" for name in widths):
-        sys.exit(f"{verilog}: the shell needs a design with --bus-bits={native.data_width}, and no io channels")
+        sys.exit(
+            f"{verilog}: the shell needs a design with --bus-bits={native.data_width}, and no io channels"
+        )
     memory = LiteDRAMAXIPort(data_width=native.data_width, address_width=32, id_width=widths["m_axi_arid"])
     soc.submodules += LiteDRAMAXI2Native(memory, native)
     control = AXILiteInterface(address_width=32)
@@ -51,11 +55,18 @@ def make_shell(verilog: Path) -> BaseSoC:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("verilog", type=Path)
     parser.add_argument("--output", type=Path, default=Path("shell"), help="the folder for all that is built")
     args = parser.parse_args()
-    builder = Builder(make_shell(args.verilog), output_dir=args.output, compile_software=False, csr_csv=args.output / "csr.csv")
+    builder = Builder(
+        make_shell(args.verilog),
+        output_dir=args.output,
+        compile_software=False,
+        csr_csv=args.output / "csr.csv",
+    )
     builder.build(build_name="shell", run=False)
     gateware = Path(builder.gateware_dir)
     # LiteX calls the tools by their plain names, and those from PyPI see only their working directory.

@@ -8,7 +8,7 @@ if(NOT WEFT_VERILATOR OR NOT EXISTS "${tools}/python" OR WEFT_SANITIZE)
 endif()
 
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
-weft_add_client_test(hardware.fixed_seeds "${WEFT_PYTHON}" "${here}/fuzz" run 0..30 --jobs 1 --per-model 10)
+weft_add_client_test(hardware.fixed_seeds "${WEFT_PYTHON}" "${here}/fuzz-designs" run 0..30 --jobs 1 --per-model 10)
 foreach(name IN ITEMS operators simulator verilog)
   weft_add_client_test(hardware.${name} "${WEFT_PYTHON}" "${here}/${name}_test.py")
 endforeach()

@@ -21,7 +21,8 @@ from cocotbext import avalon, axi
 SOURCE = """
 channel uint in __attribute__((io("in")));
 channel uint out __attribute__((io("out")));
-kernel void k(global const uint* restrict from, global uint* restrict to, global uint* restrict total, int n) {
+kernel void k(global const uint* restrict from, global uint* restrict to,
+              global uint* restrict total, int n) {
   for (int i = 0; i < n; ++i) {
     uint3 three = vload3(i, from + 1);
     vstore3(three + read_channel_intel(in), i, to + 1);
@@ -47,7 +48,9 @@ def packed(words):
 def attach_memory(dut):
     if os.environ["BUS"] == "avalon":
         memory = axi.memory.Memory(size=1 << 16)
-        avalon.AvalonMMMemoryBFM(avalon.AvalonMMBus.from_prefix(dut, "avm"), dut.clk, dut.rst, memory=memory, randomize=True).start()
+        avalon.AvalonMMMemoryBFM(
+            avalon.AvalonMMBus.from_prefix(dut, "avm"), dut.clk, dut.rst, memory=memory, randomize=True
+        ).start()
         return memory
     memory = axi.AxiRam(axi.AxiBus.from_prefix(dut, "m_axi"), dut.clk, dut.rst, size=1 << 16)
     reads, writes = memory.read_if, memory.write_if
@@ -67,7 +70,7 @@ async def check_offers_stand(dut, prefix, fields):
         waiting = offer if offer[0] == "1" and str(getattr(dut, prefix + "ready").value) == "0" else None
 
 
-@cocotb.test(timeout_time=1, timeout_unit="ms")  # type: ignore[untyped-decorator]
+@cocotb.test(timeout_time=1, timeout_unit="ms")
 async def launch(dut):
     dut.rst.value = 1
     Clock(dut.clk, 10, "ns").start()
@@ -76,7 +79,13 @@ async def launch(dut):
     control = axi.AxiLiteMaster(axi.AxiLiteBus.from_prefix(dut, "s_axil"), dut.clk, dut.rst)
     source = axi.AxiStreamSource(axi.AxiStreamBus.from_prefix(dut, "s_axis_in"), dut.clk, dut.rst)
     sink = axi.AxiStreamSink(axi.AxiStreamBus.from_prefix(dut, "m_axis_out"), dut.clk, dut.rst)
-    for channel in (source, sink, control.write_if.w_channel, control.write_if.b_channel, control.read_if.r_channel):
+    for channel in (
+        source,
+        sink,
+        control.write_if.w_channel,
+        control.write_if.b_channel,
+        control.read_if.r_channel,
+    ):
         channel.set_pause_generator(pauses())
     await ClockCycles(dut.clk, 2)
     dut.rst.value = 0
@@ -102,11 +111,18 @@ def main():
     for bus, options in (("axi", []), ("avalon", ["--avalon"])):
         with tempfile.TemporaryDirectory() as folder:
             design = Path(folder, "design.v")
-            subprocess.run(["weftc", "-", "--target=rtl", "--bus-bits=128", *options, "-o", design], input=SOURCE, text=True, check=True)
+            subprocess.run(
+                ["weftc", "-", "--target=rtl", "--bus-bits=128", *options, "-o", design],
+                input=SOURCE,
+                text=True,
+                check=True,
+            )
             runner = get_runner("icarus")
             runner.build(sources=[design], hdl_toplevel="weft_design", build_dir=folder)
             environment = {"BUS": bus, "COCOTB_LOG_LEVEL": "ERROR"}
-            if get_results(runner.test(Path(__file__).stem, "weft_design", seed=1, extra_env=environment)) != (1, 0):
+            if get_results(
+                runner.test(Path(__file__).stem, "weft_design", seed=1, extra_env=environment)
+            ) != (1, 0):
                 sys.exit(f"the design fails on {bus}")
 
 

@@ -18,9 +18,12 @@ def evaluate(kind, expressions, operands, options):
     stores = "".join(f"out[i * {len(expressions)} + {k}] = {text};" for k, text in enumerate(expressions))
     source = f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
         kernel void k(global const {kind}* restrict in, global {kind}* restrict out, int n) {{
-          for (int i = 0; i < n; ++i) {{ {kind} x = in[3 * i], y = in[3 * i + 1], z = in[3 * i + 2]; {stores} }} }}"""
+          for (int i = 0; i < n; ++i) {{
+            {kind} x = in[3 * i], y = in[3 * i + 1], z = in[3 * i + 2]; {stores} }} }}"""
     results = np.zeros((operands.shape[1], len(expressions)), TYPES[kind])
-    buffers = [cl.Buffer(CONTEXT, cl.mem_flags.COPY_HOST_PTR, hostbuf=a) for a in (operands.T.copy(), results)]
+    buffers = [
+        cl.Buffer(CONTEXT, cl.mem_flags.COPY_HOST_PTR, hostbuf=a) for a in (operands.T.copy(), results)
+    ]
     cl.Program(CONTEXT, source).build(options).k(QUEUE, (1,), None, *buffers, np.int32(len(results)))
     cl.enqueue_copy(QUEUE, results, buffers[1])
     return results.T
@@ -30,7 +33,9 @@ def hard_operands(dtype, count=3000):
     """Any bits, special values, numbers near each other with few bits set, and sums that cancel."""
     random, info = np.random.default_rng(1), np.finfo(dtype)
     bits = random.integers(0, 1 << info.bits, (3, count), dtype=f"u{info.bits // 8}").view(dtype)
-    special = np.array([0, 0.5, 1, 1.5, 2.5, info.tiny, info.smallest_subnormal, info.max, np.inf, np.nan], dtype)
+    special = np.array(
+        [0, 0.5, 1, 1.5, 2.5, info.tiny, info.smallest_subnormal, info.max, np.inf, np.nan], dtype
+    )
     grid = np.reshape(np.meshgrid(*[np.concatenate([special, -special])] * 3), (3, -1))
     digits = 1 + np.ldexp(random.integers(0, 8, (3, count)), -random.integers(1, info.nmant + 1, (3, count)))
     scale = random.choice([0, 0, info.minexp // 2, info.minexp, info.maxexp // 2], (3, count))
@@ -50,12 +55,16 @@ def fused(x, y, z):
         return x * y + z
     power = abs(exact.numerator).bit_length() - exact.denominator.bit_length()
     power = max(power - (abs(exact) < Fraction(2) ** power), info.minexp) - info.nmant
-    return np.copysign(dtype(np.ldexp(float(round(exact / Fraction(2) ** power)), power)), dtype(1 if exact > 0 else -1))
+    return np.copysign(
+        dtype(np.ldexp(float(round(exact / Fraction(2) ** power)), power)), dtype(1 if exact > 0 else -1)
+    )
 
 
 def saturated(x, integer):
     limits = np.iinfo(integer)
-    return np.array([0 if np.isnan(v) else int(min(max(float(v), limits.min), limits.max)) for v in x], integer)
+    return np.array(
+        [0 if np.isnan(v) else int(min(max(float(v), limits.min), limits.max)) for v in x], integer
+    )
 
 
 class Operators(unittest.TestCase):
@@ -87,7 +96,9 @@ class Operators(unittest.TestCase):
             expected, bits = expected.astype(dtype), f"u{got.itemsize}"
             wrong = (got.view(bits) != expected.view(bits)) & ~(np.isnan(got) & np.isnan(expected))
             with self.subTest(text):
-                self.assertFalse(wrong.any(), f"{operands.T[wrong][:3]} give {got[wrong][:3]}, not {expected[wrong][:3]}")
+                self.assertFalse(
+                    wrong.any(), f"{operands.T[wrong][:3]} give {got[wrong][:3]}, not {expected[wrong][:3]}"
+                )
 
     def test_half(self):
         self.check_gates("half")
@@ -116,7 +127,9 @@ class Operators(unittest.TestCase):
         results = evaluate("float", list(wanted), operands, "--simulate --clock=100")
         for (text, (expected, limit)), got in zip(wanted.items(), results, strict=True):
             with self.subTest(text):
-                self.assertLessEqual((abs(got - expected) / np.spacing(abs(expected).astype("f"))).max(), limit)
+                self.assertLessEqual(
+                    (abs(got - expected) / np.spacing(abs(expected).astype("f"))).max(), limit
+                )
 
 
 if __name__ == "__main__":

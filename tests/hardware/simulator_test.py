@@ -1,4 +1,4 @@
-"""Runs one image of `aoc -march=simulator`. Cycles are counted, so nothing here depends on this machine's speed."""
+"""Runs one image of `aoc -march=simulator`. Cycles are counted, so no test depends on the host's speed."""
 
 import contextlib
 import json
@@ -12,7 +12,9 @@ import numpy as np
 import pyopencl as cl
 
 SOURCE = Path(__file__).resolve().with_name("simulated.cl")
-os.environ.update(WEFT_DEVICES="simulator", WEFT_DEADLOCK_SECONDS="2", WEFT_CHANNEL_STATS="run.json", PYOPENCL_NO_CACHE="1")
+os.environ.update(
+    WEFT_DEVICES="simulator", WEFT_DEADLOCK_SECONDS="2", WEFT_CHANNEL_STATS="run.json", PYOPENCL_NO_CACHE="1"
+)
 CONTEXT = cl.Context(cl.get_platforms()[0].get_devices())
 
 
@@ -24,7 +26,8 @@ def report(*options):
 @contextlib.contextmanager
 def error_stream():
     """Yields a list that gets what was written."""
-    text, saved = [], os.dup(2)
+    text: list[str] = []
+    saved = os.dup(2)
     with tempfile.TemporaryFile("w+") as log:
         os.dup2(log.fileno(), 2)
         try:
@@ -48,7 +51,9 @@ class Simulator(unittest.TestCase):
 
     def start(self, name, data, n):
         queue = cl.CommandQueue(CONTEXT, properties=cl.command_queue_properties.PROFILING_ENABLE)
-        buffers = [cl.Buffer(CONTEXT, cl.mem_flags.COPY_HOST_PTR, hostbuf=a) for a in (data, np.zeros_like(data))]
+        buffers = [
+            cl.Buffer(CONTEXT, cl.mem_flags.COPY_HOST_PTR, hostbuf=a) for a in (data, np.zeros_like(data))
+        ]
         event = cl.Kernel(self.program, name)(queue, (1,), None, *buffers, np.int32(n))
         queue.flush()
         return queue, buffers[1], event
@@ -85,23 +90,38 @@ class Simulator(unittest.TestCase):
     def test_cycles_are_the_reports(self):
         self.load("ideal")
         data = np.random.default_rng(3).integers(0, 2000, 16 * 2000, np.int32)
-        for name, kind in (("plain_reader", None), ("sum", "data"), ("chase", "data"), ("may_alias", "memory"), ("histogram", "memory")):
+        for name, kind in (
+            ("plain_reader", None),
+            ("sum", "data"),
+            ("chase", "data"),
+            ("may_alias", "memory"),
+            ("histogram", "memory"),
+        ):
             loop = report()[name]["built"]["pipelines"][-1]
             with self.subTest(name):
                 self.assertEqual(loop.get("limit", {}).get("kind"), kind)
-                self.assertAlmostEqual(self.run_task(name, data, 2000)[1] / (1999 * loop["interval"] + loop["depth"]), 1, delta=0.05)
+                self.assertAlmostEqual(
+                    self.run_task(name, data, 2000)[1] / (1999 * loop["interval"] + loop["depth"]),
+                    1,
+                    delta=0.05,
+                )
 
     def test_slow_memory_shows_as_stalls_of_its_unit(self):
         self.load("latency=100")
         self.run_task("chase", np.arange(16, 1616, dtype=np.int32), 100)
         notes = [note["text"] for note in report("--run=run.json")["chase"]["decisions"]]
-        stalled = next(int(text.split()[6]) for text in notes if text.startswith("the load of 'in' stalled in"))
+        stalled = next(
+            int(text.split()[6]) for text in notes if text.startswith("the load of 'in' stalled in")
+        )
         self.assertAlmostEqual(stalled, 100 * 100, delta=500)
 
     def test_kernels_overlap_and_a_deadlock_is_an_error(self):
         self.load()
         data = np.zeros(1, np.int32)
-        self.assertRegex(self.failure_of("waiter", data, 0), r"deadlock.*\n  kernel 'waiter' waits to read channel 'ping' at .*simulated.cl:49")
+        self.assertRegex(
+            self.failure_of("waiter", data, 0),
+            r"deadlock.*\n  kernel 'waiter' waits to read channel 'ping' at .*simulated.cl:49",
+        )
         queue, out, _ = self.start("waiter", data, 0)
         self.run_task("sender", data, 77)
         cl.enqueue_copy(queue, data, out)
@@ -109,8 +129,14 @@ class Simulator(unittest.TestCase):
 
     def test_a_stray_address_is_an_error(self):
         self.load()
-        self.assertRegex(self.failure_of("may_alias", np.zeros(3, np.int32), 4), r"kernel 'may_alias' writes outside its buffers, through 'out' at .*:39: at offset 12 of one that has 12 bytes")
-        self.assertIn("kernel 'chase' reads outside its buffers", self.failure_of("chase", np.full(4, 999, np.int32), 2))
+        self.assertRegex(
+            self.failure_of("may_alias", np.zeros(3, np.int32), 4),
+            r"kernel 'may_alias' writes outside its buffers, "
+            r"through 'out' at .*:39: at offset 12 of one that has 12 bytes",
+        )
+        self.assertIn(
+            "kernel 'chase' reads outside its buffers", self.failure_of("chase", np.full(4, 999, np.int32), 2)
+        )
 
     def test_io_channels_are_files(self):
         values = np.arange(-300, 300, dtype=np.int16)

@@ -10,7 +10,10 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-SMALL = "channel int c __attribute__((io(\"c\")));\nkernel void k(int n) {\n  for (int i = 0; i < n; ++i) write_channel_intel(c, i);\n}\n"
+SMALL = (
+    'channel int c __attribute__((io("c")));\nkernel void k(int n) {\n  for (int i = 0; '
+    "i < n; ++i) write_channel_intel(c, i);\n}\n"
+)
 
 
 def run(*command, **options):
@@ -24,7 +27,16 @@ class Verilog(unittest.TestCase):
     def check(self, source, *options):
         for command in (
             ("weftc", "-w", source, "--target=rtl", "-o", "design.v", *options),
-            ("verilator", "--lint-only", "-Wall", "--default-language", "1364-2005", "--top-module", "weft_design", "design.v"),
+            (
+                "verilator",
+                "--lint-only",
+                "-Wall",
+                "--default-language",
+                "1364-2005",
+                "--top-module",
+                "weft_design",
+                "design.v",
+            ),
             ("iverilog", "-g2005", "-s", "weft_design", "design.v"),
         ):
             result = run(*command)
@@ -41,20 +53,33 @@ class Verilog(unittest.TestCase):
 
     def test_names_stay_names_and_comments(self):
         name = "a`b\n endmodule \\.cl"
-        Path(name).write_text(SMALL.replace(" k(", " modulé$(").replace("int n", "int wire").replace("< n", "< wire"))
+        Path(name).write_text(
+            SMALL.replace(" k(", " modulé$(").replace("int n", "int wire").replace("< n", "< wire")
+        )
         self.check(name)
 
     def test_synthesis_ends_in_a_bitstream(self):
         Path("small.cl").write_text(SMALL)
         result = run("weftc", "small.cl", "--synth=ecp5-25k")
-        self.assertRegex(result.stderr, r"Synthesising with Yosys.*\nPlacing and routing with nextpnr.*\nPacking")
-        self.assertRegex(result.stdout, r"LUT4s.*\nk +[1-9](.*\n)+Clock rate on ecp5-25k: [1-9].*\nCritical path: ")
+        self.assertRegex(
+            result.stderr, r"Synthesising with Yosys.*\nPlacing and routing with nextpnr.*\nPacking"
+        )
+        self.assertRegex(
+            result.stdout, r"LUT4s.*\nk +[1-9](.*\n)+Clock rate on ecp5-25k: [1-9].*\nCritical path: "
+        )
         self.assertIn(b"LFE5U-25F", Path("small.bit").read_bytes()[:100])
-        self.assertRegex(run("weftc", "small.cl", "--synth=arria10").stdout, r"LUTs.*\nk +[1-9](.*\n)+.*no clock rate")
+        self.assertRegex(
+            run("weftc", "small.cl", "--synth=arria10").stdout, r"LUTs.*\nk +[1-9](.*\n)+.*no clock rate"
+        )
 
     def test_a_missing_tool_says_how_to_install_it(self):
         Path("small.cl").write_text(SMALL)
-        result = run(shutil.which("weftc"), "small.cl", "--simulate", env=dict(os.environ, PATH="/nowhere", WEFT_CACHE_DIR="cache"))
+        result = run(
+            shutil.which("weftc"),
+            "small.cl",
+            "--simulate",
+            env=dict(os.environ, PATH="/nowhere", WEFT_CACHE_DIR="cache"),
+        )
         self.assertEqual(result.returncode, 1)
         self.assertIn("apt install verilator", result.stderr)
 

@@ -40,7 +40,9 @@ class Code:
         """One of a few on-chip arrays, declared at its first use."""
         name, length = self.random.choice((("small", 4), ("large", 64)))
         fill = f"for (int i = 0; i < {length}; ++i) {name}[i] = i * 3;"
-        self.declarations.setdefault(name, f"{self.random.choice(('uint', 'ushort'))} {name}[{length}]; {fill}")
+        self.declarations.setdefault(
+            name, f"{self.random.choice(('uint', 'ushort'))} {name}[{length}]; {fill}"
+        )
         return name
 
     def index(self, scope: Scope, length: int = LENGTH) -> str:
@@ -86,7 +88,13 @@ class Code:
             (0.2, lambda: f"({part()} {pick.choice('/%')} ({part()} | 1))"),
             (0.1, lambda: f"(uint)((short){part()} {pick.choice('/%')} ((char){part()} | 1))"),
             (1, lambda: f"({self.condition(scope)} ? {part()} : {part()})"),
-            (1, lambda: f"{pick.choice(('min', 'max', 'rotate', 'mul_hi', 'add_sat', 'abs_diff'))}({part()}, {part()})"),
+            (
+                1,
+                lambda: (
+                    f"{pick.choice(('min', 'max', 'rotate', 'mul_hi', 'add_sat', 'abs_diff'))}({part()}, "
+                    f"{part()})"
+                ),
+            ),
             (0.3, lambda: f"(uint){pick.choice(('min', 'mul_hi', 'sub_sat'))}((int){part()}, (int){part()})"),
             (0.4, lambda: f"{pick.choice(('clz', 'popcount', '~', '-'))}({part()})"),
             (0.6, lambda: f"__fpga_reg({part()})"),
@@ -131,14 +139,31 @@ class Code:
     def loop(self, scope: Scope) -> str:
         pick, counter = self.random, self.name("i")
         is_unrolled = pick.random() < 0.25
-        inner = Scope((*scope.counters, counter), scope.depth + 1, not is_unrolled, is_unrolled or scope.is_unrolled)
+        inner = Scope(
+            (*scope.counters, counter), scope.depth + 1, not is_unrolled, is_unrolled or scope.is_unrolled
+        )
         if is_unrolled:
-            return f"\n#pragma unroll\nfor (int {counter} = 0; {counter} < {pick.randint(2, 4)}; ++{counter}) {self.block(inner, 1)}"
-        bounds = ["n", "n", pick.randint(1, 12), "n >> 2", *scope.counters, f"(int)(words[{self.index(scope)}] & 7)"]
+            return (
+                f"\n#pragma unroll\nfor (int {counter} = 0; "
+                f"{counter} < {pick.randint(2, 4)}; ++{counter}) {self.block(inner, 1)}"
+            )
+        bounds = [
+            "n",
+            "n",
+            pick.randint(1, 12),
+            "n >> 2",
+            *scope.counters,
+            f"(int)(words[{self.index(scope)}] & 7)",
+        ]
         last, body = self.name("end"), self.block(inner, pick.randint(1, 3))
-        pragma = pick.choices(("", "unroll 2", "ii 3", "loop_coalesce", "disable_loop_pipelining"), (20, 2, 1, 2, 0.5))[0]
+        pragma = pick.choices(
+            ("", "unroll 2", "ii 3", "loop_coalesce", "disable_loop_pipelining"), (20, 2, 1, 2, 0.5)
+        )[0]
         start = f"\n#pragma {pragma}\n" if pragma else ""
-        return f"{{ int {last} = {pick.choice(bounds)};{start} for (int {counter} = 0; {counter} < {last}; ++{counter}) {body} }}"
+        return (
+            f"{{ int {last} = {pick.choice(bounds)};{start} for (int {counter} = 0; "
+            f"{counter} < {last}; ++{counter}) {body} }}"
+        )
 
     def store(self, scope: Scope) -> str:
         pick, width = self.random, self.random.choice((2, 3, 4, 16))
@@ -148,9 +173,27 @@ class Code:
             (2, lambda: f"state[{self.index(scope)}] {pick.choice(('=', '+='))} {self.word(scope, 1)};"),
             (1, lambda: f"results[{self.index(scope)}] = {self.real(scope)};"),
             (0.6, lambda: f"((global uchar*)out)[{self.index(scope)}] = {self.word(scope, 1)};"),
-            (0.6, lambda: f"vstore{width}(vload{width}(0, {source} + ({self.index(scope)})) + a, 0, out + ({self.index(scope)}));"),
-            (0.2, lambda: f"((global Record*)out)[{self.index(scope, 16)}].part[1] = ((global Record*)words)[b & 15].flag;"),
-            (0.3, lambda: f"c ^= atomic_{pick.choice(('add', 'max', 'xchg', 'and'))}(state + ({self.index(scope)}), b);"),
+            (
+                0.6,
+                lambda: (
+                    f"vstore{width}(vload{width}(0, {source} + ({self.index(scope)})) + a, "
+                    f"0, out + ({self.index(scope)}));"
+                ),
+            ),
+            (
+                0.2,
+                lambda: (
+                    f"((global Record*)out)[{self.index(scope, 16)}].part[1] "
+                    "= ((global Record*)words)[b & 15].flag;"
+                ),
+            ),
+            (
+                0.3,
+                lambda: (
+                    f"c ^= atomic_{pick.choice(('add', 'max', 'xchg', 'and'))}"
+                    f"(state + ({self.index(scope)}), b);"
+                ),
+            ),
         )
 
     def statement(self, scope: Scope) -> str:
@@ -163,10 +206,22 @@ class Code:
             (1.5, lambda: f"{self.element(scope)} = {self.word(scope, 1)};"),
             (3 * self.shares, lambda: self.store(scope)),
             (1.5 * may_nest, lambda: f"if {self.condition(scope)} {self.block(inner, 1)}"),
-            (0.8 * may_nest, lambda: f"if {self.condition(scope)} {self.block(inner, 1)} else {self.block(inner, 1)}"),
-            (0.15 * may_nest, lambda: f"switch (a & 3) {{ case 0: {self.block(inner, 1)} case 2: b += 9; break; default: c ^= 1; }}"),
+            (
+                0.8 * may_nest,
+                lambda: f"if {self.condition(scope)} {self.block(inner, 1)} else {self.block(inner, 1)}",
+            ),
+            (
+                0.15 * may_nest,
+                lambda: (
+                    f"switch (a & 3) {{ case 0: {self.block(inner, 1)} case 2: "
+                    "b += 9; break; default: c ^= 1; }"
+                ),
+            ),
             (3 * may_nest * (not scope.is_unrolled), lambda: self.loop(scope)),
-            (0.6 * scope.may_jump, lambda: f"if {self.condition(scope)} {pick.choice(('break', 'continue'))};"),
+            (
+                0.6 * scope.may_jump,
+                lambda: f"if {self.condition(scope)} {pick.choice(('break', 'continue'))};",
+            ),
         )
 
     def block(self, scope: Scope, count: int) -> str:

@@ -24,19 +24,28 @@ class Network:
 
     def channel(self, extent: str = "") -> tuple[str, str]:
         name, packet = f"{self.name}_c{len(self.parts)}", self.random.choice(list(PACKETS))
-        self.parts.append(f"channel {packet} {name}{extent} __attribute__((depth({self.random.choice((0, 0, 2, 5, 70))})));")
+        self.parts.append(
+            f"channel {packet} {name}{extent} __attribute__((depth({self.random.choice((0, 0, 2, 5, 70))})));"
+        )
         return name, packet
 
     def read(self, channel: tuple[str, str]) -> str:
         name, packet = channel
         if self.random.random() < 0.12:
-            return f"{{ {packet} p; bool got = false; while (!got) p = read_channel_nb_intel({name}, &got); {PACKETS[packet][1]} }}"
+            return (
+                f"{{ {packet} p; bool got = false; "
+                f"while (!got) p = read_channel_nb_intel({name}, &got); {PACKETS[packet][1]} }}"
+            )
         return f"{{ {packet} p = read_channel_intel({name}); {PACKETS[packet][1]} }}"
 
     def write(self, channel: tuple[str, str]) -> str:
         name, value = channel[0], PACKETS[channel[1]][0]
         plain = f"write_channel_intel({name}, {value});"
-        forms = (plain, f"while (!write_channel_nb_intel({name}, {value})) {{}}", f"if (b & 2) {{ c += 5; {plain} }} else {plain}")
+        forms = (
+            plain,
+            f"while (!write_channel_nb_intel({name}, {value})) {{}}",
+            f"if (b & 2) {{ c += 5; {plain} }} else {plain}",
+        )
         return self.random.choices(forms, (8, 1, 1))[0]
 
     def kernel(self, steps: list[str]) -> None:
@@ -51,7 +60,10 @@ class Network:
                 "for (int u = 0; u < 2 * n; ++u)\n#pragma unroll\nfor (int t = 0; t < 2; ++t) {",
             )
         )
-        body = f"int count = 0; {loops} a += words[t]; {body} results[64 + count] = x; out[200 + count++] ^= a; }}"
+        body = (
+            f"int count = 0; {loops} a += words[t]; "
+            f"{body} results[64 + count] = x; out[200 + count++] ^= a; }}"
+        )
         self.parts.append(f"kernel void {name}({PARAMETERS}) {code.function(body)}")
         self.launches.append(Launch(name))
 
@@ -60,12 +72,14 @@ class Network:
         copies, links = self.random.randint(1, 3), self.channel("[3]")
         before, after = (f"{links[0]}[id - 1]", links[1]), (f"{links[0]}[id]", links[1])
         body = f"""if (id == 0) {self.read(first)} else {self.read(before)}
-            a = __fpga_reg(a) * {self.random.choice(('3', '(id + 2)'))} + b++;
+            a = __fpga_reg(a) * {self.random.choice(("3", "(id + 2)"))} + b++;
             if (id == {copies - 1}) {{ {self.write(last)} }} else {{ {self.write(after)} }}"""
         start = DECLARATIONS.replace("words[0]", "1").replace("c = n", "c = 2").replace("reals[1]", "2")
         self.parts.append(
-            f"{AUTORUN} __attribute__((num_compute_units({copies}))) kernel void {self.name}_k{len(self.parts)}(void) {{\n"
-            f"int id = get_compute_id(0); {start} {self.random.choice(('', 'while (1)', 'for (int t = 0; t < 3; ++t)'))} {{ {body} }} }}"
+            f"{AUTORUN} __attribute__((num_compute_units({copies}))) "
+            f"kernel void {self.name}_k{len(self.parts)}(void) {{\n"
+            "int id = get_compute_id(0); "
+            f"{start} {self.random.choice(('', 'while (1)', 'for (int t = 0; t < 3; ++t)'))} {{ {body} }} }}"
         )
 
     def edge(self) -> tuple[str, str]:

@@ -5,7 +5,8 @@ from random import Random
 from .code import Code, Scope
 from .design import PARAMETERS, Design, Launch
 
-IDS = """int l = get_local_id(1) * get_local_size(0) + get_local_id(0), size = get_local_size(0) * get_local_size(1);
+IDS = """int l = get_local_id(1) * get_local_size(0) + get_local_id(0);
+int size = get_local_size(0) * get_local_size(1);
   int g = get_global_id(1) * get_global_size(0) + get_global_id(0); local uint shared[32];
   uint a = words[g], b = get_group_id(0) + 3 * get_group_id(1), c = l; float x = reals[g], y = 0.5f;"""
 
@@ -22,8 +23,19 @@ def nd_range(random: Random, name: str) -> Design:
         wait = "barrier(CLK_LOCAL_MEM_FENCE);"
         return code.choose(
             (4, lambda: f"shared[l] = a + c; {wait} b += shared[{other}]; {wait}"),
-            (1, lambda: f"if (l == 0) shared[0] = 0; {wait} atomic_add(shared, a); {wait} b ^= shared[0]; {wait}"),
-            (1, lambda: f"state[g] = a; barrier(CLK_GLOBAL_MEM_FENCE); b += state[g ^ 1]; barrier(CLK_GLOBAL_MEM_FENCE);"),
+            (
+                1,
+                lambda: (
+                    f"if (l == 0) shared[0] = 0; {wait} atomic_add(shared, a); {wait} b ^= shared[0]; {wait}"
+                ),
+            ),
+            (
+                1,
+                lambda: (
+                    "state[g] = a; barrier(CLK_GLOBAL_MEM_FENCE); "
+                    "b += state[g ^ 1]; barrier(CLK_GLOBAL_MEM_FENCE);"
+                ),
+            ),
         )
 
     def step() -> str:
@@ -37,8 +49,21 @@ def nd_range(random: Random, name: str) -> Design:
             (0.7, lambda: "state[128 + g] += c; a ^= state[128 + (g | words[0] >> 31 >> 1)];"),
         )
 
-    body = "\n".join(step() for _ in range(random.randint(1, 3))) + "\nout[g] = a + b * 5 + c; results[g] = x + y;"
-    attributes = random.choice(("", "max_work_group_size(24)", "reqd_work_group_size({}, {}, 1)", "reqd_work_group_size({}, {}, 1), num_simd_work_items(2)"))
-    source = f"__attribute__(({attributes.format(*local)})) kernel void {name}({PARAMETERS}) {code.function(body, IDS)}"
+    body = (
+        "\n".join(step() for _ in range(random.randint(1, 3)))
+        + "\nout[g] = a + b * 5 + c; results[g] = x + y;"
+    )
+    attributes = random.choice(
+        (
+            "",
+            "max_work_group_size(24)",
+            "reqd_work_group_size({}, {}, 1)",
+            "reqd_work_group_size({}, {}, 1), num_simd_work_items(2)",
+        )
+    )
+    source = (
+        f"__attribute__(({attributes.format(*local)})) kernel "
+        f"void {name}({PARAMETERS}) {code.function(body, IDS)}"
+    )
     size = (local[0] * random.randint(1, 2), local[1] * random.randint(1, 2))
     return Design("NDRange kernels", source, [Launch(name, size, local)], random.choice((0, 1, 4)))

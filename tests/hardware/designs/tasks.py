@@ -5,7 +5,10 @@ from random import Random
 from .code import Code, Scope
 from .design import LENGTH, PARAMETERS, Design, Launch
 
-ENDING = f"out[{LENGTH + 24}] = a; out[{LENGTH + 25}] = b ^ c * 3; results[{LENGTH}] = x; results[{LENGTH + 1}] = y;"
+ENDING = (
+    f"out[{LENGTH + 24}] = a; out[{LENGTH + 25}] = b ^ c * 3; "
+    f"results[{LENGTH}] = x; results[{LENGTH + 1}] = y;"
+)
 
 
 def task(kind: str, name: str, code: Code, body: str, n: int) -> Design:
@@ -20,7 +23,9 @@ def nest(random: Random, name: str) -> Design:
 
 def unrolled(counter: str, first: int, last: int, body: str) -> str:
     test, step = ("<=", "++") if first <= last else (">=", "--")
-    return f"\n#pragma unroll\nfor (int {counter} = {first}; {counter} {test} {last}; {step}{counter}) {body}\n"
+    return (
+        f"\n#pragma unroll\nfor (int {counter} = {first}; {counter} {test} {last}; {step}{counter}) {body}\n"
+    )
 
 
 def shift_register(random: Random, name: str) -> Design:
@@ -48,10 +53,17 @@ def shift_register(random: Random, name: str) -> Design:
     fill = unrolled("s", 0, length - 1, f"line[s] = {random.choice(('0', 'n', '2'))};")
     refill = random.choice(("", fill))
     output = f"{'results' if is_real else 'out'}[(t + r) & 255] = {taps};"
-    body = f"""{kind} line[{length}]{random.choice((' = {0};', ';' + fill))}
+    body = f"""{kind} line[{length}]{random.choice((" = {0};", ";" + fill))}
         for (int r = 0; r < {random.randint(1, 3)}; ++r) {{ {refill}
-          for (int t = 0; t < n; ++t) {{ int k = t & 63; {step} {output} {code.block(scope, random.randint(0, 1))} }}
+          for (int t = 0; t < n; ++t) {{ int k = t & 63; {step} {output}
+            {code.block(scope, random.randint(0, 1))} }}
           {total} += {at(0)} + {at(length - 1)};
         }}"""
     # The statements take `n` for a small bound.
-    return task("shift registers", name, code, body.replace("t < n;", f"t < n + {length * random.choice((0, 1, 2))};"), 11)
+    return task(
+        "shift registers",
+        name,
+        code,
+        body.replace("t < n;", f"t < n + {length * random.choice((0, 1, 2))};"),
+        11,
+    )

@@ -22,7 +22,7 @@
 // JSON-NEXT: "copies": 4
 
 // RUN: weftc %s --target fpga --report=html | FileCheck %s --check-prefix=HTML --implicit-check-not='<in>'
-// HTML: Weft makes no bitstream
+// HTML: This report is of the hardware that Weft builds
 // HTML: <svg
 // HTML: io &quot;&lt;in&gt;&quot;</text>
 // HTML: 3 of chain[4]</text>

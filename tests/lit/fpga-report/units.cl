@@ -1,7 +1,7 @@
 // RUN: weftc %s --target fpga --report | FileCheck %s
 // RUN: weftc %s --target fpga --report -DINDEX=uint | FileCheck %s
 // RUN: weftc %s --target fpga --report -DINDEX=size_t -DQUALIFIER=restrict | FileCheck %s
-// CHECK: Weft makes no bitstream and estimates no clock rate or area.
+// CHECK: This report is of the hardware that Weft builds, which is not aoc's.
 #ifndef INDEX
 #define INDEX int
 #endif

@@ -1,6 +1,6 @@
 // RUN: weftc %s --target fpga --report -o %t.merged.json
 // RUN: FileCheck %s --check-prefix=MERGED < %t.merged.json
-// MERGED: "notice": "Weft makes no bitstream and estimates no clock rate or area.
+// MERGED: "notice": "This report is of the hardware that Weft builds
 // MERGED: "kind": "load"
 // MERGED: "bits": 512
 // MERGED: "reason": "16 neighbouring accesses are one unit; volatile only rules out a cache{{.*}} aoc 21.2"

@@ -3,8 +3,8 @@
 // RUN: weftc %s --target=fpga -c -emit-llvm | FileCheck %s --check-prefix=IR
 
 // CHECK-LABEL: kernel banked,
-// CHECK: :[[@LINE+10]]: interval 1,
-// CHECK: :[[@LINE+16]]: interval 2, {{.*}} take turns at one port
+// CHECK: :[[@LINE+10]]: interval 2, {{.*}} the load of 'tile' {{.*}} waits for the store of 'tile'
+// CHECK: :[[@LINE+15]]: interval 2, {{.*}} take turns at one port
 // CHECK-DAG: 'tile': 3 banks of 128 words of 32 bits
 // CHECK-DAG: 'line': 4 banks of 64 words of 32 bits, with a copy for each of 2 reads
 // IR: !{!"numbanks", i32 4}
