@@ -7,6 +7,7 @@
 // MERGED-NEXT: "unit": "burst-coalesced"
 // MERGED-NEXT: "eligible": []
 // MERGED-NOT: "kind": "load"
+// MERGED: "ports"
 
 // RUN: weftc %s --target fpga --strict-volatile --report -o %t.apart.json
 // RUN: FileCheck %s --check-prefix=APART < %t.apart.json

@@ -58,3 +58,13 @@ channel int links[4];
 __attribute__((autorun, max_global_work_dim(0), num_compute_units(3))) kernel void relay(void) {
   write_channel_intel(links[get_compute_id(0) + 1], read_channel_intel(links[get_compute_id(0)]));
 }
+
+// A pointer into a table still leads there after a barrier, though a buffer shares its address space.
+// CHECK-LABEL: kernel looked_up,
+// CHECK: 'table': 1 bank
+constant int table[40] = {3, 1, 4, 1, 5, 9, 2, 6};
+__attribute__((reqd_work_group_size(4, 1, 1))) kernel void looked_up(global int* data, constant int* more) {
+  constant int* entry = table + data[get_local_id(0)];
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  data[get_local_id(0) ^ 1] = *entry + *more;
+}

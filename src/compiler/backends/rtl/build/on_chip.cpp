@@ -187,7 +187,9 @@ private:
         return refuse(*access.instruction, "the variable '" + sourceNameOf(*object) + "' at program scope");
       } else if (!isa<ConstantPointerNull, UndefValue>(object)) {
         if (!isa<Argument>(object)) copy_if(variables, std::back_inserter(reached), isInSpace);
-        reachesBuffer |= space != LocalSpace && space != PrivateSpace;
+        reachesBuffer |= any_of(access.instruction->getFunction()->args(), [&](const Argument& argument) {
+          return argument.getType()->isPointerTy() && !isVariable(&argument) && isInSpace(&argument);
+        });
       }
     }
     if (reached.empty()) return nullptr;

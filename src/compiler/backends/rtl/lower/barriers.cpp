@@ -3,6 +3,7 @@
 #include "compiler/analysis/item_function.h"
 #include "compiler/backends/rtl/lower/launch_values.h"
 #include "compiler/backends/rtl/lower/uniformity.h"
+#include "compiler/common/address_space.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -70,6 +71,24 @@ Value* repeatIn(BasicBlock& block, Value* value) {
   return copy;
 }
 
+/// A pointer that went through memory no longer says which variable it leads to, so its subscripts go
+/// instead.
+void repeatPointer(Value* pointer, const SmallPtrSetImpl<BasicBlock*>& starts) {
+  if (!isa<GetElementPtrInst, AddrSpaceCastInst>(pointer) ||
+      pointer->getType()->getPointerAddressSpace() == GlobalSpace)
+    return;
+  auto* step = cast<Instruction>(pointer);
+  if (!crossesBarrier(*step, starts)) return;
+  for (Use& use : make_early_inc_range(step->uses())) {
+    if (blockOf(use) == step->getParent()) continue;
+    auto* user = cast<Instruction>(use.getUser());
+    Instruction* copy = step->clone();
+    copy->insertBefore((isa<PHINode>(user) ? blockOf(use)->getTerminator() : user)->getIterator());
+    use.set(copy);
+  }
+  repeatPointer(step->getOperand(0), starts);
+}
+
 } // namespace
 
 void interchangeWithItems(Function& kernel, Optimiser& optimiser, bool forSpeed, bool forLanes) {
@@ -98,10 +117,11 @@ BarrierCuts cutAtBarriers(Function& kernel, Optimiser& optimiser) {
     barrier->eraseFromParent();
   }
   if (cuts.starts.empty()) return cuts;
+  SmallPtrSet<BasicBlock*, 8> starts(from_range, cuts.starts);
+  for (Instruction* value : to_vector(make_pointer_range(instructions(kernel)))) repeatPointer(value, starts);
   optimiser.forget(kernel);
   Uniformity group(kernel, optimiser.analyses().getResult<PostDominatorTreeAnalysis>(kernel));
   cuts.mayLoseItems = any_of(cuts.starts, [&](const BasicBlock* start) { return !group.runsAlike(*start); });
-  SmallPtrSet<BasicBlock*, 8> starts(from_range, cuts.starts);
   SmallVector<Instruction*> cheap;
   SmallVector<std::pair<Instruction*, bool>> kept;
   for (Instruction& value : instructions(kernel)) {
