@@ -68,3 +68,16 @@ __attribute__((reqd_work_group_size(4, 1, 1))) kernel void looked_up(global int*
   barrier(CLK_GLOBAL_MEM_FENCE);
   data[get_local_id(0) ^ 1] = *entry + *more;
 }
+
+// A column that is loaded whole and stored in pieces has a bank for each piece.
+// CHECK-LABEL: kernel pieces,
+// CHECK: :[[@LINE+3]]: interval 1,
+kernel void pieces(global int4* restrict out, int n) {
+  local int4 columns[64][2];
+  for (int i = 0; i < n; ++i) {
+#pragma unroll
+    for (int k = 0; k < 8; ++k) ((local int*)&columns[i & 63][k / 4])[k % 4] = i * k;
+  }
+  out[0] = columns[n & 63][0];
+  out[1] = columns[n >> 8 & 63][1];
+}

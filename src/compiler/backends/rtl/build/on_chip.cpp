@@ -311,7 +311,8 @@ private:
     uint64_t widest = 0;
     for (const Access* access : accesses) {
       uint64_t bytes = bytesOf(*access);
-      widest = std::max(widest, access->isStore ? bytes : 0);
+      // What is loaded whole from a part may be stored there in pieces, which are never merged.
+      widest = std::max(widest, access->isStore || memory.isPart ? bytes : 0);
       if (!access->isStore || memory.isPart) continue;
       // Those that are not neighbours gain only if their banks are known.
       bool hasKnownBanks = access->address.terms.size() == 1;
