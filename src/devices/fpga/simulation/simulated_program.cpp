@@ -65,13 +65,12 @@ public:
         throw Error(CL_INVALID_GLOBAL_WORK_SIZE,
                     "the launch of " + title + " passes its max_global_work_dim");
     for (size_t index = 0; const Kernel::Argument& argument : kernel.arguments()) {
-      const std::string& name = kernel.info().arguments[index].name;
+      std::string name = "'" + kernel.info().arguments[index].name + "' of " + title;
       if (argument.address)
-        throw Error(CL_INVALID_KERNEL_ARGS,
-                    "'" + name + "' of " + title + " is shared memory, but hardware reaches only buffers");
+        throw Error(CL_INVALID_KERNEL_ARGS, name + " is shared memory, but hardware reaches only buffers");
       if (uint32_t room = hardware.localBytes.at(index++); argument.localBytes > room)
         throw Error(CL_OUT_OF_RESOURCES,
-                    "'" + name + "' of " + title + " has " + std::to_string(room) +
+                    name + " has " + std::to_string(room) +
                         " bytes in hardware; give it more with the attribute local_mem_size");
     }
     return std::make_unique<SimulatedLaunch>(owner_, board_, number_, code_, kernel, range);

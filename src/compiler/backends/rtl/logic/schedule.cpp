@@ -193,8 +193,9 @@ private:
         for_each(states[id].users, wake);
         for (const Order* edge : states[id].later) wake(edge->to);
       }
-      if (count % members.size() == 0 && !pending.empty() && (obstacle = findRecurrence(members)))
-        return false;
+      if (count % members.size() != 0 || pending.empty()) continue;
+      obstacle = findRecurrence(members);
+      if (obstacle) return false;
     }
     return true;
   }

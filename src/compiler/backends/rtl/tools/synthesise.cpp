@@ -70,7 +70,7 @@ private:
                                  "{2}\ntee -q -o cells.json stat -json\n"
                                  "setattr -mod -unset keep_hierarchy\nflatten\nwrite_json netlist.json\n",
                                  kept, part.synthesis, harnessModule);
-    for (auto [name, text] :
+    for (const auto& [name, text] :
          {std::pair<StringRef, std::string>("design.v", design.text + printHarness(design)),
           {"script.ys", script}})
       if (Error error = workshop.write(name, text)) return error;
