@@ -53,6 +53,13 @@ inline constexpr std::array extensions{
     Feature{"cl_khr_subgroup_shuffle_relative", makeVersion(1, 0)},
 };
 
+/// Those that NVIDIA's cards have besides. Programs take them as leave to write PTX.
+inline constexpr std::array nvidiaExtensions{
+    Feature{"cl_nv_compiler_options", makeVersion(1, 0)},
+    Feature{"cl_nv_device_attribute_query", makeVersion(1, 0)},
+    Feature{"cl_nv_pragma_unroll", makeVersion(1, 0)},
+};
+
 /// The optional features of OpenCL C 3.0.
 inline constexpr std::array languageFeatures{
     Feature{"__opencl_c_3d_image_writes", makeVersion(3, 0), &OptionalParts::images},

@@ -12,15 +12,22 @@ namespace weft::abi {
 /// memory.
 constexpr const char* gpuEntryPrefix = "weft_";
 
-/// The entry point for `KernelCode::itemsPerThread`. Ids and sizes along dimension 0 of its grid count
-/// threads, but `firstId` counts work-items, and is a multiple of that number.
+/// The entry point for the tiles of `image::GpuCode`. Its grid's groups and their sizes count threads, but
+/// `firstId` counts work-items. Tiles divide the range, and if their work-items are neighbours, its offset.
 constexpr const char* gpuCoarsePrefix = "weftx_";
 /// As `variableTable`, whose name PTX cannot spell.
 constexpr const char* gpuVariableTable = "__weft_variables";
 constexpr const char* nvptxTriple = "nvptx64-nvidia-cuda";
 
 constexpr uint32_t maxGpuGroupSize = 1024;
+/// Where the runtime chooses. Larger blocks fill a multiprocessor no better, and end less evenly.
+constexpr uint32_t largestChosenBlock = 256;
+/// Along any dimension. Along the first, a grid holds all ids that are not wide.
+constexpr uint32_t fewestGroupsInGrid = 65535;
 constexpr uint64_t gpuPointerAlignment = 16;
+
+/// Along which a tile's rows lie, if warps lie along `dimension`.
+constexpr uint32_t rowDimension(uint32_t dimension) { return dimension == 0 ? 1 : 0; }
 
 /// One grid of the hardware, which runs all of an NDRange or a box of its groups.
 struct GpuLaunch {

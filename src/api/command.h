@@ -136,6 +136,7 @@ public:
   /// A job runs only once, so a command that is being recorded must have none.
   void enqueue(cl_command_type type, std::unique_ptr<Job> job = nullptr, bool blocks = false) const {
     if (recording_) return record({});
+    if (job && !eventOut_) job->forgoEvent();
     if (!uses_.empty())
       job = withMigration(isOnHost_ ? nullptr : device().memory(), std::move(uses_), std::move(job));
     Ref<Event> event = queue_.enqueue(type, std::move(job), waitList_, addresses_);

@@ -258,7 +258,9 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return out.write<cl_uint>(0);
   case coreTemperatureQuery: require(can.imitatesBoard, CL_INVALID_VALUE); return out.write<cl_int>(0);
-  default: return queryAbsentFeature(name, out);
+  default:
+    std::optional<cl_uint> own = device.ownQuery(name);
+    return own ? out.write<cl_uint>(*own) : queryAbsentFeature(name, out);
   }
 }
 

@@ -3,7 +3,8 @@
 #include "base/os/process.h"
 #include "devices/cpu/cpu_device.h"
 #include "devices/fpga/fpga_device.h"
-#include "devices/gpu/cuda/cuda_device.h"
+#include "devices/gpu/common/gpu_device.h"
+#include "devices/gpu/cuda/cuda_driver.h"
 
 #include <cstdio>
 #include <ranges>
@@ -61,9 +62,20 @@ const std::vector<Device*>& emulatedDevices() {
   return *devices;
 }
 
+std::atomic<bool> hasLookedForCuda = false;
+
+const std::vector<Device*>& cudaDevices() {
+  static const auto* devices = new std::vector(gpu::makeDevices(cuda::loadDriver()));
+  hasLookedForCuda = true;
+  return *devices;
+}
+
 } // namespace
 
-bool mayListGpus() { return std::ranges::count(wantedNames(), "cuda") != 0 && cuda::mayHaveDevices(); }
+bool mayListGpus() {
+  return std::ranges::count(wantedNames(), "cuda") != 0 &&
+         (hasLookedForCuda ? !cudaDevices().empty() : cuda::hasDeviceFile());
+}
 
 const Device* fpgaIfAlone() {
   bool hasOthers = std::ranges::count(wantedNames(), "cpu") != 0 || mayListGpus();
@@ -85,7 +97,7 @@ std::vector<Device*> devicesOfType(cl_device_type type) {
     if (name == "cpu") offer(cpu::device());
     // Looking for GPUs loads their driver.
     if (name == "cuda" && (wantsDefault || type & CL_DEVICE_TYPE_GPU))
-      for (Device* gpu : cuda::devices()) offer(*gpu);
+      for (Device* gpu : cudaDevices()) offer(*gpu);
     if (namesFpga(name)) offer(*emulatedDevices()[emulated++]);
   }
   require(!devices.empty(), CL_DEVICE_NOT_FOUND);

@@ -79,8 +79,11 @@ cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue queue, cl_command_queu
   return guard([&] { queryQueue(checked<Queue>(queue), name, {size, value, sizeOut}); });
 }
 
-cl_int CL_API_CALL clFlush(cl_command_queue queue) {
-  return guard([&] { checked<Queue>(queue).device().flush(); });
+cl_int CL_API_CALL clFlush(cl_command_queue handle) {
+  return guard([&] {
+    auto& queue = checked<Queue>(handle);
+    queue.device().flushQueue(queue);
+  });
 }
 
 cl_int CL_API_CALL clFinish(cl_command_queue queue) {

@@ -12,6 +12,7 @@ add_library(weft_base STATIC
   os/cgroups.cpp
   os/command.cpp
   os/file_claim.cpp
+  os/exit_gate.cpp
   os/files.cpp
   os/hidden_child.cpp
   os/kept_descriptor.cpp

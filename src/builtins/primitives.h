@@ -48,12 +48,17 @@ WEFT_PURE bool __weft_is_private(const void* p);
 // On GPUs: the hardware's approximations. The roots and exp2 are within 2 ULP, and keep denormals.
 WEFT_PURE float __weft_approximate_sqrt(float x);
 WEFT_PURE float __weft_approximate_exp2(float x);
-WEFT_PURE float __weft_approximate_exp2_normal(float x); // for results that are not denormal
 WEFT_PURE float __weft_approximate_log2(float x);
 WEFT_PURE float __weft_approximate_sin(float x);
 WEFT_PURE float __weft_approximate_cos(float x);
 WEFT_PURE float __weft_approximate_divide(float x, float y);
 WEFT_PURE double __weft_approximate_rsqrt(double x);
+// The same, if neither the argument nor the result is denormal. The reciprocal is within 1 ULP.
+WEFT_PURE float __weft_approximate_sqrt_normal(float x);
+WEFT_PURE float __weft_approximate_rsqrt_float_normal(float x);
+WEFT_PURE float __weft_approximate_exp2_normal(float x);
+WEFT_PURE float __weft_approximate_log2_normal(float x);
+WEFT_PURE float __weft_approximate_reciprocal_normal(float x);
 
 // A constant: whether the target has a fused multiply-add instruction.
 WEFT_PURE bool __weft_has_fma(void);

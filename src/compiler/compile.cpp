@@ -44,8 +44,14 @@ std::string listSchedules(const image::NativeCode& code) {
   std::string text;
   for (const image::KernelCode& kernel : code.kernels) {
     image::ScheduleChoice own{kernel.vectorWidth, kernel.vectorDimension + 1, kernel.cpu.jammedRows};
+    if (Triple(code.triple).isGPU())
+      own = {.width = kernel.gpu.itemsPerThread,
+             .along = own.along,
+             .rows = kernel.gpu.rowsPerThread,
+             .block = kernel.gpu.blockSize};
     text += kernel.name + ": " + describe(own) + '\n';
-    for (const image::ScheduleChoice& other : kernel.cpu.alternatives) text += "  " + describe(other) + '\n';
+    for (const image::ScheduleChoice& other : kernel.tuning.alternatives)
+      text += "  " + describe(other) + '\n';
   }
   return text;
 }

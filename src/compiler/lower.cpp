@@ -3,6 +3,7 @@
 #include "abi/gpu.h"
 #include "compiler/backends/codegen.h"
 #include "compiler/backends/gpu/gpu_pipeline.h"
+#include "compiler/backends/gpu/relax_calls.h"
 #include "compiler/backends/shared_variables.h"
 #include "compiler/frontend/program_limits.h"
 #include "compiler/frontend/whole_program.h"
@@ -33,6 +34,7 @@ Error completeFor(Module& module, const Target& target, ArrayRef<image::KernelIn
   if (variant.isChecked && target.isGpu()) return createStringError("a GPU has no checked variant");
   if (variant.isCounted && target.isGpu()) return createStringError("a GPU has no counted variant");
   if (variant.isChecked) prepareForChecks(module);
+  if (target.isGpu()) relaxCalls(module);
   if (Error error = makeWholeProgram(module, kernels, target.isGpu() ? gpuOverlay : "")) return error;
   retarget(module, *target.machine);
   return Error::success();

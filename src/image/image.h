@@ -61,23 +61,11 @@ struct KernelInfo {
   bool operator==(const KernelInfo&) const = default;
 };
 
-/// About code for a CPU.
-struct CpuCode {
-  /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along the vectors.
-  bool fusesGroups = false;
-  /// Even so, ranges should be one vector wide and many rows deep: the rows read the same columns, which then
-  /// stay in the cache.
-  bool prefersStrips = false;
-  /// The variants that are likely to be faster. With a local size, narrow groups can also be fused.
+/// What the runtime needs in order to ask for variants.
+struct TuningCode {
+  /// The variants that are likely to be faster. With a local size, a CPU can also fuse narrow groups.
   bool gainsFromLocalSize = false;
   bool gainsFromDistinctBuffers = false;
-  /// What a work-item would write past the cache with `Variant::streamsOutput`.
-  uint32_t streamedBytes = 0;
-  uint64_t workspaceBytes = 0;
-  /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
-  uint32_t boundedLength = 0;
-  /// Ranges should hold a multiple of this many rows, along the lowest dimension that is not the vectors'.
-  uint32_t jammedRows = 1;
   /// Of the entry point, as a measure of the time that a build takes. Zero if the code is not optimised.
   uint32_t instructionCount = 0;
   /// `Variant::distinctBuffers` would be right for the kernel.
@@ -88,6 +76,24 @@ struct CpuCode {
   std::vector<uint32_t> readArguments{};
   /// In a variant: schedules near this one that may be faster, the likeliest first.
   std::vector<ScheduleChoice> alternatives{};
+
+  bool operator==(const TuningCode&) const = default;
+};
+
+/// About code for a CPU.
+struct CpuCode {
+  /// Neighbouring groups of a range run as one row, so ranges, not groups, should be long along the vectors.
+  bool fusesGroups = false;
+  /// Even so, ranges should be one vector wide and many rows deep: the rows read the same columns, which then
+  /// stay in the cache.
+  bool prefersStrips = false;
+  /// What a work-item would write past the cache with `Variant::streamsOutput`.
+  uint32_t streamedBytes = 0;
+  uint64_t workspaceBytes = 0;
+  /// The most instructions that a work-item runs; zero if it has a loop, or calls the runtime.
+  uint32_t boundedLength = 0;
+  /// Ranges should hold a multiple of this many rows, along the lowest dimension that is not the vectors'.
+  uint32_t jammedRows = 1;
   /// The code was made quickly, and a `Specialise` request for the kernel gives the optimised code.
   bool isDeferred = false;
   /// What optimising it takes of `Request::allowance`.
@@ -110,9 +116,16 @@ struct GpuCode {
   bool ignoresGroups = false;
   /// It needs the buffer of `abi/printf.h`.
   bool prints = false;
-  /// If above 1, there is a second entry point in which a thread runs this many neighbours.
+  /// If either is above 1, there is a second entry point in which a thread runs a tile of work-items: so many
+  /// along the warps' dimension, in each of so many rows along `abi::rowDimension`.
   uint32_t itemsPerThread = 1;
+  uint32_t rowsPerThread = 1;
+  /// The distance between those of one row. Threads take turns within each run of so many times their number.
+  uint32_t itemStride = 1;
+  /// If the code ignores groups: the most threads that a block should have, or zero for the runtime's choice.
+  uint32_t blockSize = 0;
 
+  bool hasTiles() const { return itemsPerThread > 1 || rowsPerThread > 1; }
   bool operator==(const GpuCode&) const = default;
 };
 
@@ -140,6 +153,7 @@ struct KernelCode {
   uint64_t privateBytes = 0;
   /// Of every sub-group of a work-group but the last.
   uint32_t subGroupSize = 1;
+  TuningCode tuning{};
   CpuCode cpu{};
   FpgaCode fpga{};
   GpuCode gpu{};

@@ -1,6 +1,6 @@
 #include "image/schedule_choice.h"
 
-#include "abi/cpu.h"
+#include "abi/gpu.h"
 #include "base/text.h"
 
 #include <bit>
@@ -23,6 +23,9 @@ std::string describe(const ScheduleChoice& choice) {
   if (choice.width) text += ",width=" + std::to_string(choice.width);
   if (choice.along) text += ",along=" + std::to_string(choice.along - 1);
   if (choice.rows) text += ",rows=" + std::to_string(choice.rows);
+  if (choice.block) text += ",block=" + std::to_string(choice.block);
+  if (choice.unroll) text += ",unroll=" + std::to_string(choice.unroll);
+  if (choice.registers) text += ",registers=" + std::to_string(choice.registers);
   for (auto [name, member] : switches)
     if (choice.*member != Switch::Open) text.append(choice.*member == Switch::On ? "," : ",no-").append(name);
   return text.empty() ? text : text.substr(1);
@@ -44,6 +47,12 @@ bool parseChoice(std::string_view word, ScheduleChoice& choice) {
     choice.along = *number + 1;
   else if (name == "rows" && std::has_single_bit(*number) && *number <= mostJammedRows)
     choice.rows = *number;
+  else if (name == "block" && std::has_single_bit(*number) && *number <= abi::maxGpuGroupSize)
+    choice.block = *number;
+  else if (name == "unroll" && std::has_single_bit(*number) && *number <= mostUnrolledTurns)
+    choice.unroll = *number;
+  else if (name == "registers" && *number >= fewestRegisters && *number <= mostRegisters)
+    choice.registers = *number;
   else
     return false;
   return true;

@@ -1,4 +1,4 @@
-// The parts of a CPU kernel's schedule that can be chosen for it. All choices give the same bits.
+// The parts of a kernel's schedule that can be chosen for it. All choices give the same bits.
 #pragma once
 
 #include <array>
@@ -14,9 +14,10 @@ enum class Switch : uint8_t { Open, On, Off };
 
 /// The cost model settles whatever is left at its default. A choice that a kernel cannot take is ignored.
 struct ScheduleChoice {
-  /// Work-items in a vector. At 1 they run one by one, and vectors lie along their own loops.
+  /// Work-items in a vector. At 1 they run one by one, and vectors lie along their own loops. On a GPU, this
+  /// is the number of neighbours that a thread runs.
   uint32_t width = 0;
-  /// One more than the dimension along which vectors lie.
+  /// One more than the dimension along which vectors, or warps, lie.
   uint32_t along = 0;
   /// How many rows share one pass through a region's loops, and so the loads that they have in common.
   uint32_t rows = 0;
@@ -32,11 +33,19 @@ struct ScheduleChoice {
   Switch interchange = Switch::Open;
   /// Where work-items run one by one, loops with branches, maths functions or ordered sums fill vectors too.
   Switch loops = Switch::Open;
+  /// On a GPU: the threads of a block, the turns of a loop that make their loads together, and the most
+  /// registers that a thread may have.
+  uint32_t block = 0;
+  uint32_t unroll = 0;
+  uint32_t registers = 0;
 
   auto operator<=>(const ScheduleChoice&) const = default;
 };
 
 constexpr uint32_t mostJammedRows = 8;
+constexpr uint32_t mostUnrolledTurns = 128;
+constexpr uint32_t fewestRegisters = 24;
+constexpr uint32_t mostRegisters = 255;
 
 constexpr bool isOn(Switch choice, bool byDefault) {
   return choice == Switch::Open ? byDefault : choice == Switch::On;
@@ -44,8 +53,8 @@ constexpr bool isOn(Switch choice, bool byDefault) {
 constexpr Switch switched(bool isOn) { return isOn ? Switch::On : Switch::Off; }
 
 /// For error messages.
-constexpr const char* scheduleSyntax =
-    "width=N, along=DIMENSION, rows=N, and [no-]flat, gathers, split, prefetch, interchange or loops";
+constexpr const char* scheduleSyntax = "width=N, along=DIMENSION, rows=N, block=N, unroll=N, registers=N, "
+                                       "and [no-]flat, gathers, split, prefetch, interchange or loops";
 
 /// As in "width=32,rows=4,no-gathers"; empty if nothing is chosen.
 std::string describe(const ScheduleChoice& choice);

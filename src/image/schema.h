@@ -54,6 +54,9 @@ template <> inline constexpr auto schema<ScheduleChoice> = std::tuple{
     Field{7, &ScheduleChoice::prefetch},
     Field{8, &ScheduleChoice::interchange},
     Field{9, &ScheduleChoice::loops},
+    Field{10, &ScheduleChoice::block},
+    Field{11, &ScheduleChoice::unroll},
+    Field{12, &ScheduleChoice::registers},
 };
 
 template <> inline constexpr auto schema<FixedArgument> = std::tuple{
@@ -112,12 +115,12 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{5, &KernelCode::cpu, &CpuCode::fusesGroups},
     // The same tag. `deserialise` clears the one that is not the target's.
     PartField{5, &KernelCode::gpu, &GpuCode::ignoresGroups, /*omitsDefault=*/true},
-    PartField{6, &KernelCode::cpu, &CpuCode::gainsFromLocalSize},
+    PartField{6, &KernelCode::tuning, &TuningCode::gainsFromLocalSize},
     Field{7, &KernelCode::localBytes},
     PartField{8, &KernelCode::cpu, &CpuCode::workspaceBytes},
     Field{9, &KernelCode::privateBytes},
     Field{20, &KernelCode::subGroupSize},
-    PartField{21, &KernelCode::cpu, &CpuCode::gainsFromDistinctBuffers},
+    PartField{21, &KernelCode::tuning, &TuningCode::gainsFromDistinctBuffers},
     Field{22, &KernelCode::hasRelaxedMaths},
     PartField{23, &KernelCode::cpu, &CpuCode::prefersStrips},
     PartField{24, &KernelCode::cpu, &CpuCode::streamedBytes},
@@ -130,14 +133,17 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{31, &KernelCode::checked, &CheckedCode::objects},
     PartField{32, &KernelCode::checked, &CheckedCode::stampedBytes},
     PartField{33, &KernelCode::cpu, &CpuCode::jammedRows},
-    PartField{34, &KernelCode::cpu, &CpuCode::instructionCount},
-    PartField{35, &KernelCode::cpu, &CpuCode::allowsDistinctBuffers},
-    PartField{36, &KernelCode::cpu, &CpuCode::steeringArguments},
-    PartField{37, &KernelCode::cpu, &CpuCode::readArguments},
-    PartField{38, &KernelCode::cpu, &CpuCode::alternatives},
+    PartField{34, &KernelCode::tuning, &TuningCode::instructionCount},
+    PartField{35, &KernelCode::tuning, &TuningCode::allowsDistinctBuffers},
+    PartField{36, &KernelCode::tuning, &TuningCode::steeringArguments},
+    PartField{37, &KernelCode::tuning, &TuningCode::readArguments},
+    PartField{38, &KernelCode::tuning, &TuningCode::alternatives},
     PartField{39, &KernelCode::cpu, &CpuCode::isDeferred},
     PartField{40, &KernelCode::cpu, &CpuCode::effort},
     Field{41, &KernelCode::counters},
+    PartField{42, &KernelCode::gpu, &GpuCode::blockSize},
+    PartField{43, &KernelCode::gpu, &GpuCode::rowsPerThread},
+    PartField{44, &KernelCode::gpu, &GpuCode::itemStride},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

@@ -16,6 +16,8 @@ template <> inline constexpr auto wire::schema<Search> = std::tuple{
     Field{8, &Search::tried},
     Field{9, &Search::nanoseconds},
     Field{10, &Search::mayResume},
+    Field{11, &Search::firstItems},
+    Field{12, &Search::firstNanoseconds},
 };
 // clang-format on
 

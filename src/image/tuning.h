@@ -23,6 +23,9 @@ struct Search {
   bool mayResume = false;
   /// At least half of the CPU time that these launches took in the last process that ran them for long.
   uint64_t nanoseconds = 0;
+  /// Where launches are timed whole: the work-items and the time of the first, when the general code ran it.
+  uint64_t firstItems = 0;
+  uint64_t firstNanoseconds = 0;
 };
 
 std::string encode(const std::vector<Search>& searches);

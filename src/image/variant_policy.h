@@ -25,28 +25,28 @@ struct VariantPolicy {
 
 /// Whether the image has that variant from the start.
 inline bool hasEagerVariant(const KernelCode& code) {
-  return code.cpu.gainsFromDistinctBuffers && code.cpu.instructionCount != 0 &&
-         code.cpu.instructionCount <= largestEagerVariant;
+  return code.tuning.gainsFromDistinctBuffers && code.tuning.instructionCount != 0 &&
+         code.tuning.instructionCount <= largestEagerVariant;
 }
 
 /// Whether the kernel gets variants on all the facts of its launches once it is hot. The last three terms are
 /// for images that do not count their instructions.
 inline bool isTunable(const KernelCode& code) {
-  const CpuCode& cpu = code.cpu;
-  return !code.hasRelaxedMaths && !cpu.isDeferred &&
-         (cpu.instructionCount || cpu.gainsFromLocalSize || cpu.gainsFromDistinctBuffers ||
-          cpu.streamedBytes);
+  const TuningCode& tuning = code.tuning;
+  return !code.hasRelaxedMaths && !code.cpu.isDeferred &&
+         (tuning.instructionCount || tuning.gainsFromLocalSize || tuning.gainsFromDistinctBuffers ||
+          code.cpu.streamedBytes);
 }
 
 inline VariantPolicy policyFor(const KernelCode& code) {
   using enum VariantTiming;
   // A variant of relaxed maths may round otherwise, so it has to run from the first launch or never.
   if (code.hasRelaxedMaths)
-    return {Never, code.cpu.gainsFromDistinctBuffers ? FromFirstLaunch : Never, Never};
-  return {code.cpu.gainsFromLocalSize ? WhenHot : Never,
-          hasEagerVariant(code)               ? FromFirstLaunch
-          : code.cpu.gainsFromDistinctBuffers ? WhenHot
-                                              : Never,
+    return {Never, code.tuning.gainsFromDistinctBuffers ? FromFirstLaunch : Never, Never};
+  return {code.tuning.gainsFromLocalSize ? WhenHot : Never,
+          hasEagerVariant(code)                  ? FromFirstLaunch
+          : code.tuning.gainsFromDistinctBuffers ? WhenHot
+                                                 : Never,
           code.cpu.streamedBytes ? WhenHot : Never};
 }
 

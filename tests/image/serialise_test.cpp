@@ -12,7 +12,16 @@ using namespace std::string_literals;
 Image sampleImage() {
   KernelArgument argument{"in", "float*", ArgumentKind::Constant, AccessQualifier::ReadOnly, true, true, true,
                           8,    8};
-  KernelCode code{"scale",     4096, 1, 16, true, 300, UINT64_MAX, 8, {true, true, true, true, 4, 1 << 30, 7},
+  KernelCode code{"scale",
+                  4096,
+                  1,
+                  16,
+                  true,
+                  300,
+                  UINT64_MAX,
+                  8,
+                  {true, true, 9, true, {0}, {0}, {{.width = 4, .block = 64}}},
+                  {true, true, 4, 1 << 30, 7},
                   {true, true}};
   NativeCode native{"triple",      "cpu",        {"avx", ""}, {true, {4, 5, 6}},   {code},
                     {"sin.f32.8"}, "ELF\0\xff"s, 3,           {{"c", 4, 2, "in"}}, {"k.cl:1"}};

@@ -8,7 +8,7 @@
 namespace weft::gpu {
 namespace {
 
-constexpr GridLimits hopper{{0x7fffffff, 65535, 65535}, 64, 132};
+constexpr GridLimits hopper{{0x7fffffff, 65535, 65535}, 64, 132, 32};
 
 TEST(GridsTest, BlocksAreWholeWarpsAlongTheChosenDimension) {
   EXPECT_EQ(chooseBlock({1 << 24, 1, 1}, 0, 256, true, hopper), (Extent{256, 1, 1}));
@@ -22,7 +22,7 @@ TEST(GridsTest, BlocksAreWholeWarpsAlongTheChosenDimension) {
 TEST(GridsTest, GridsCoverEachWorkItemOnce) {
   NdRange range{3, {5, 0, 9}, {11, 14, 3}, {4, 2, 2}};
   std::map<Extent, int> counts;
-  for (const Grid& grid : coverWithGrids(range, {{9, 3, 3}, 64, 1})) {
+  for (const Grid& grid : coverWithGrids(range, {{9, 3, 3}, 64, 1, 32})) {
     EXPECT_LE(grid.blocks[1], 3U);
     Extent size{};
     for (size_t i = 0; i < 3; ++i) size[i] = grid.blocks[i] * grid.launch.localSize[i];

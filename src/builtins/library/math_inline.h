@@ -69,13 +69,16 @@ HELPER float2 split_for_log(float x) {
   return (float2)(as_float(as_uint(x) - ((uint)exponent << 23)) - 1, exponent);
 }
 
+// (log(1 + f) - f) / f^2, such that the logarithm is within 2^-25.
+HELPER float log_tail(float f) {
+  return POLYNOMIAL(f, 0.0898239879f, -0.144285245f, 0.148834113f, -0.165515933f, 0.199634917f, -0.250025894f,
+                    0.333339326f, -0.499999831f);
+}
+
 HELPER float inline_log(float x) {
   float2 parts = split_for_log(x);
   float f = parts.x;
-  // Within 2^-25.
-  float p = POLYNOMIAL(f, 0.0898239879f, -0.144285245f, 0.148834113f, -0.165515933f, 0.199634917f,
-                       -0.250025894f, 0.333339326f, -0.499999831f);
-  return fma(parts.y, M_LN2_F, fma(f * f, p, f));
+  return fma(parts.y, M_LN2_F, fma(f * f, log_tail(f), f));
 }
 
 HELPER double inline_log(double x) {

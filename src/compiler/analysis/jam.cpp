@@ -10,7 +10,7 @@ using namespace llvm;
 namespace weft::compiler {
 
 bool canJam(const ShapeAnalysis& along, const ShapeAnalysis& across) {
-  return !along.loops().empty() && all_of(instructions(along.function()), [&](const Instruction& step) {
+  return all_of(instructions(along.function()), [&](const Instruction& step) {
     if (isa<AllocaInst>(step) || step.isAtomic() || step.isVolatile()) return false;
     if (isa<CallInst>(step)) return !step.mayReadOrWriteMemory();
     const BasicBlock* block = step.getParent();

@@ -22,14 +22,20 @@ weft_add_compiler_library(weft_backends
   gpu/adapt_module.cpp
   gpu/approximate_maths.cpp
   gpu/assembler_faults.cpp
+  gpu/choose_tile.cpp
   gpu/explain_warps.cpp
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
   gpu/gpu_pipeline.cpp
   gpu/lower_item.cpp
+  gpu/make_tile.cpp
   gpu/map_threads.cpp
   gpu/overlap_loads.cpp
-  gpu/read_only_loads.cpp
+  gpu/propose_schedules.cpp
+  gpu/relax_calls.cpp
+  gpu/separate_buffers.cpp
+  gpu/settle_maths.cpp
+  gpu/share_bases.cpp
   gpu/warp_masks.cpp
   spirv/binary.cpp
   spirv/declarations.cpp

@@ -28,7 +28,7 @@ std::vector<VariantReport> variantsOf(const image::KernelCode& code, const Targe
   using enum image::VariantTiming;
   image::VariantPolicy policy = image::policyFor(code);
   std::string hot = formatv("once the kernel has run for {0} ms of CPU time", image::hotMilliseconds);
-  if (code.cpu.gainsFromLocalSize)
+  if (code.tuning.gainsFromLocalSize)
     variants.push_back(
         {"local=XxYxZ",
          formatv("for one local size: built at once for a large launch of groups under {0} wide{1}",

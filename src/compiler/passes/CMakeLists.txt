@@ -46,6 +46,7 @@ weft_add_compiler_library(weft_passes
   regions/barrier_values.cpp
   regions/interchange_loops.cpp
   regions/interleave_private.cpp
+  regions/jam_items.cpp
   regions/jam_rows.cpp
   regions/private_layout.cpp
   regions/private_uses.cpp

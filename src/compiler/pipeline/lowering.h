@@ -18,7 +18,7 @@ struct CodeOptions {
   image::ScheduleChoice schedule{};
   /// The build options say so, whatever else they relax.
   bool mayFlushDenormals = false;
-  /// Fill in `image::CpuCode::alternatives`.
+  /// Fill in `image::TuningCode::alternatives`.
   bool wantsAlternatives = false;
 };
 

@@ -19,7 +19,12 @@ using namespace llvm;
 namespace weft::compiler {
 
 struct Optimiser::Managers {
-  explicit Managers(TargetMachine& machine) : builder(&machine), library(machine.getTargetTriple()) {
+  explicit Managers(TargetMachine& machine)
+      : builder(&machine, {}, {}, &hooks), library(machine.getTargetTriple()) {
+    // It would take wide loads apart, and forget which memory they read.
+    if (machine.getTargetTriple().isGPU())
+      hooks.registerShouldRunOptionalPassCallback(
+          [](StringRef pass, const Any&) { return pass != "VectorCombinePass"; });
     // Kernels have no C library: a user's `malloc` or `sinf` is an ordinary function.
     library.disableAllFunctions();
     functions.registerPass([&] { return TargetLibraryAnalysis(library); });
@@ -56,6 +61,7 @@ struct Optimiser::Managers {
     builder.crossRegisterProxies(loops, functions, components, modules);
   }
 
+  PassInstrumentationCallbacks hooks;
   PassBuilder builder;
   TargetLibraryInfoImpl library;
   LoopAnalysisManager loops;

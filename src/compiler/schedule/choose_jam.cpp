@@ -51,7 +51,7 @@ std::optional<double> sharedByRows(const Region& region, const Kernel& kernel, L
 void chooseJam(Kernel& kernel, Lowering& lowering) {
   const image::ScheduleChoice& choice = lowering.options.schedule;
   bool givesWayToVariant =
-      kernel.code.cpu.gainsFromDistinctBuffers && !lowering.options.variant.distinctBuffers;
+      kernel.code.tuning.gainsFromDistinctBuffers && !lowering.options.variant.distinctBuffers;
   if (choice.rows == 1 || (!choice.rows && givesWayToVariant)) return;
   for (Region& region : kernel.regions) {
     unsigned rows = choice.rows ? choice.rows : usualRows;

@@ -89,7 +89,7 @@ void chooseLoopWidths(Kernel& kernel, Lowering& lowering) {
   }
   choice.loops = image::Switch::Off;
   if (hasAny && lowering.options.wantsAlternatives && !kernel.code.hasRelaxedMaths)
-    kernel.code.cpu.alternatives.push_back(choice);
+    kernel.code.tuning.alternatives.push_back(choice);
 }
 
 } // namespace weft::compiler

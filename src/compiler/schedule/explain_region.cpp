@@ -118,7 +118,8 @@ private:
   bool isOfUnsharedArgument(const Instruction& access) const {
     const auto* argument = dyn_cast<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
     return argument && !kernel.needsOrder && !isRoutine(*argument->getParent()) &&
-           is_contained(kernel.code.cpu.readArguments, argument->getArgNo() - indexOf(Param::FirstArgument));
+           is_contained(kernel.code.tuning.readArguments,
+                        argument->getArgNo() - indexOf(Param::FirstArgument));
   }
 
   void explainMemory(Instruction& instruction) {

@@ -164,7 +164,7 @@ void proposeSchedules(Kernel& kernel, Lowering& lowering) {
       costliest = &region;
     }
   }
-  if (costliest) kernel.code.cpu.alternatives = Proposer(kernel, analysable(*costliest), lowering).run();
+  if (costliest) kernel.code.tuning.alternatives = Proposer(kernel, analysable(*costliest), lowering).run();
 }
 
 } // namespace weft::compiler

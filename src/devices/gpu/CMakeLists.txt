@@ -1,13 +1,18 @@
 add_library(weft_gpu STATIC
+  common/driver.cpp
+  common/gpu.cpp
+  common/gpu_device.cpp
+  common/graph.cpp
   common/grids.cpp
-  cuda/cuda_device.cpp
-  cuda/cuda_program.cpp
-  cuda/driver.cpp
-  cuda/gpu.cpp
-  cuda/launch.cpp
-  cuda/print_buffer.cpp
-  cuda/ptx_version.cpp
-  cuda/stream.cpp
-  cuda/transfer.cpp)
+  common/launch.cpp
+  common/module.cpp
+  common/print_buffer.cpp
+  common/program.cpp
+  common/stream.cpp
+  common/transfer.cpp
+  common/variants.cpp
+  cuda/cuda_driver.cpp
+  cuda/graph_chain.cpp
+  cuda/ptx_version.cpp)
 target_link_libraries(weft_gpu PUBLIC weft_host)
 target_precompile_headers(weft_gpu REUSE_FROM weft_runtime)

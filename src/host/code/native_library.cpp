@@ -56,7 +56,8 @@ LoadedKernel NativeLibrary::kernel(const std::string& name) const {
   if (code == kernels_.end() || code->vectorDimension > 2 || code->vectorWidth == 0 ||
       code->maxWorkGroupSize == 0)
     fail("it does not describe the kernel '" + name + "'");
-  return {reinterpret_cast<abi::KernelEntry>(symbol(abi::entryPrefix + name)), *code, variant_,
+  return {{*code, variant_},
+          reinterpret_cast<abi::KernelEntry>(symbol(abi::entryPrefix + name)),
           variant_.isChecked ? std::make_shared<Findings>(code->checked.sites.size()) : nullptr};
 }
 

@@ -5,17 +5,14 @@
 #include "host/check/findings.h"
 #include "host/code/code_file.h"
 #include "host/code/imports.h"
-#include "image/image.h"
+#include "host/code/runnable.h"
 
 #include <memory>
 
 namespace weft::host {
 
-/// A kernel's entry point, with what is known about the code behind it.
-struct LoadedKernel {
+struct LoadedKernel : Runnable {
   abi::KernelEntry entry = nullptr;
-  image::KernelCode code;
-  image::Variant variant;
   /// Only checked code has any.
   std::shared_ptr<Findings> findings;
 };

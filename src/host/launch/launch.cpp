@@ -7,7 +7,7 @@
 #include "host/launch/tuned_launch.h"
 #include "host/pool/thread_pool.h"
 #include "host/pool/work_ranges.h"
-#include "host/tuning/build_queue.h"
+#include "host/tuning/build_budget.h"
 #include "host/tuning/mode.h"
 #include "runtime/objects/argument_block.h"
 #include "runtime/objects/error.h"
@@ -85,7 +85,7 @@ private:
   cl_int conclude() override {
     if (busyNanoseconds_ == 0 || mayHaveLostBox_) return reportShortage(event());
     if (!isInstant_) cost_.record(itemCount(launch_.globalSize), busyNanoseconds_);
-    if (busyNanoseconds_ >= smallNanoseconds) earnBuildTime(busyNanoseconds_);
+    if (busyNanoseconds_ >= smallNanoseconds) cpuBudget.earn(busyNanoseconds_);
     return checks_ ? checks_->conclude(event()) : CL_COMPLETE;
   }
 

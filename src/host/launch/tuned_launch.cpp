@@ -4,7 +4,7 @@
 #include "host/launch/thread_state.h"
 #include "host/pool/thread_pool.h"
 #include "host/pool/work_ranges.h"
-#include "host/tuning/build_queue.h"
+#include "host/tuning/build_budget.h"
 #include "runtime/objects/argument_block.h"
 #include "runtime/objects/event.h"
 #include "runtime/objects/recycled.h"
@@ -34,14 +34,16 @@ public:
         threads_(threads), arguments_(kernel, general_.code.localBytes), probed_(probe) {}
 
 private:
+  const LoadedKernel& leader() const { return asLoaded(*field_.leader); }
+
   void describe(trace::Label& label) const override {
-    const LoadedKernel& leader = *tuner_.fieldOf(contest_, general_, items_).leader;
+    const Runnable& leader = *tuner_.fieldOf(contest_, general_, items_).leader;
     trace::describeLaunch(label, leader.code.name, range_, leader.variant);
     label.add("vector_width", leader.code.vectorWidth);
   }
 
   void account(profile::Entry& entry) const override {
-    probed_.account(entry, *field_.leader, launch_, arguments_, threads_, busyNanoseconds_);
+    probed_.account(entry, leader(), launch_, arguments_, threads_, busyNanoseconds_);
   }
 
   void plan() override {
@@ -63,7 +65,7 @@ private:
 
   void work(uint32_t thread) override {
     const void* frame = __builtin_frame_address(0);
-    KernelMemory memory = claimKernelMemory(*field_.leader, arguments_.localBytes(), frame);
+    KernelMemory memory = claimKernelMemory(leader(), arguments_.localBytes(), frame);
     if (!memory.localMemory) return;
     DefaultFloatMode mode;
     ProbedLaunch::Shift shift(probed_, shareOfThread(expected_, threads_));
@@ -73,7 +75,7 @@ private:
       busy = workBoxByBox(thread, frame, shift);
     } else {
       boxes_->drain(thread, [&](uint64_t index) {
-        shift.run(*field_.leader, arguments_.data(), launch_, partition_->box(index), memory);
+        shift.run(leader(), arguments_.data(), launch_, partition_->box(index), memory);
       });
       busy = shift.now() - start;
     }
@@ -87,12 +89,12 @@ private:
     uint64_t boxesTold = 0;
     Tuner::Lap lap{field_.challenger ? nullptr : field_.leader};
     boxes_->drain(thread, [&](uint64_t index) {
-      const LoadedKernel*& code = lap.code;
+      const Runnable*& code = lap.code;
       if (!code) code = consult(thread, {});
-      KernelMemory memory = claimKernelMemory(*code, arguments_.localBytes(), frame);
+      KernelMemory memory = claimKernelMemory(asLoaded(*code), arguments_.localBytes(), frame);
       if (!memory.localMemory) {
         code = field_.leader;
-        memory = claimKernelMemory(*code, arguments_.localBytes(), frame);
+        memory = claimKernelMemory(leader(), arguments_.localBytes(), frame);
       }
       if (!memory.localMemory) {
         hasLostBox_ = true;
@@ -100,7 +102,7 @@ private:
       }
       abi::GroupRange box = partition_->box(index);
       uint64_t start = shift.now();
-      shift.run(*code, arguments_.data(), launch_, box, memory);
+      shift.run(asLoaded(*code), arguments_.data(), launch_, box, memory);
       uint64_t taken = shift.now() - start;
       lap.items += itemsIn(box);
       lap.nanoseconds += taken;
@@ -118,8 +120,8 @@ private:
     return busy;
   }
 
-  const LoadedKernel* consult(uint32_t thread, const Tuner::Lap& lap) try {
-    return &tuner_.nextCode(contest_, general_, thread, lap, [this](const LoadedKernel& code) {
+  const Runnable* consult(uint32_t thread, const Tuner::Lap& lap) try {
+    return &tuner_.nextCode(contest_, general_, thread, lap, [this](const Runnable& code) {
       return mayRace_ &&
              (&code == field_.leader || &code == field_.challenger || partition_->suits(code.code));
     });
@@ -130,7 +132,7 @@ private:
   cl_int conclude() override {
     if (busyNanoseconds_ == 0 || hasLostBox_) return reportShortage(event());
     cost_.record(items_, busyNanoseconds_);
-    earnBuildTime(busyNanoseconds_);
+    cpuBudget.earn(busyNanoseconds_);
     if (uint64_t untold = isTimedByBox_ ? untoldNanoseconds_ : busyNanoseconds_)
       tuner_.addTime(contest_, untold);
     return CL_COMPLETE;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/code/native_library.h"
 #include "host/tuning/tuner.h"
 #include "runtime/profile/profile.h"
 

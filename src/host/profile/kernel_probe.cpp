@@ -29,7 +29,7 @@ const uint64_t loadTime = monotonicTime();
 
 void examineBuffers(const ArgumentBlock& arguments, const image::KernelCode& code, profile::Entry& entry) {
   auto isOnlyRead = [&](const ArgumentBlock::Use& use) {
-    return std::ranges::binary_search(code.cpu.readArguments, use.index);
+    return std::ranges::binary_search(code.tuning.readArguments, use.index);
   };
   for (const ArgumentBlock::Use& use : arguments.buffers()) {
     const Buffer& own = *use.buffer;

@@ -7,23 +7,14 @@
 #include "host/resources.h"
 
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 #include <vector>
 
 namespace weft::host {
 namespace {
 
-constexpr int64_t allowanceNanoseconds = 400'000'000;
-/// A twentieth.
-constexpr uint64_t kernelTimePerBuildTime = 20;
 constexpr uint32_t cpusPerBuilder = 4;
 constexpr uint32_t mostBuilders = 4;
-
-constexpr uint64_t earlyNanoseconds = 1'000'000'000;
-
-std::atomic<uint64_t> kernelTime = 0;
-std::atomic<int64_t> buildTime = 0;
 
 struct Queue {
   std::vector<std::unique_ptr<BackgroundBuild>> builds;
@@ -53,30 +44,11 @@ std::unique_ptr<BackgroundBuild> takeNext() {
 }
 
 void* runBuilder(void*) {
-  while (std::unique_ptr<BackgroundBuild> build = takeNext()) {
-    auto taken = static_cast<int64_t>(build->run());
-    buildTime += taken - static_cast<int64_t>(build->reserved());
-  }
+  while (std::unique_ptr<BackgroundBuild> build = takeNext()) build->run();
   return nullptr;
 }
 
 } // namespace
-
-void earnBuildTime(uint64_t kernelNanoseconds) {
-  kernelTime.fetch_add(kernelNanoseconds, std::memory_order_relaxed);
-}
-
-bool isEarly() { return kernelTime < earlyNanoseconds; }
-
-bool reserveBuildTime(uint64_t buildNanoseconds, uint64_t kernelNanoseconds, bool isFirstVariant) {
-  auto wanted = static_cast<int64_t>(buildNanoseconds);
-  int64_t kept = isFirstVariant && kernelNanoseconds >= buildNanoseconds ? 0 : allowanceNanoseconds / 2;
-  int64_t balance =
-      allowanceNanoseconds + static_cast<int64_t>(kernelTime / kernelTimePerBuildTime) - buildTime;
-  if (balance - wanted < kept) return false;
-  buildTime += wanted;
-  return true;
-}
 
 void queueBuild(std::unique_ptr<BackgroundBuild> build) {
   uint32_t most = std::clamp(usableThreads() / cpusPerBuilder, 1U, mostBuilders);

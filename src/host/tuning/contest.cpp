@@ -1,16 +1,12 @@
 #include "host/tuning/contest.h"
 
-#include "image/variant_policy.h"
-
 #include <algorithm>
+#include <utility>
 
 namespace weft::host {
 namespace {
 
 constexpr size_t mostTried = 8;
-/// Most other schedules lose, and a build takes a core from the kernel. So each costs this many times its
-/// time.
-constexpr uint64_t kernelTimePerAlternative = 6;
 
 /// Whether a variant on these is likely to be much faster, and is not just the way to other schedules.
 bool saysMuch(const image::Variant& facts, bool gainsFromDistinctBuffers) {
@@ -20,17 +16,19 @@ bool saysMuch(const image::Variant& facts, bool gainsFromDistinctBuffers) {
 
 } // namespace
 
-bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds,
-                            const image::CpuCode& general) const {
+bool Contest::deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds, const image::TuningCode& general,
+                            const Pace& pace) const {
   if (isRetired || search.proposed.empty() || nanoseconds < floor) return false;
+  auto builds = [&](double count) {
+    return static_cast<uint64_t>(count * static_cast<double>(buildNanoseconds));
+  };
   if (search.tried.empty())
-    return nanoseconds >= std::max(image::hotMilliseconds * 1'000'000,
-                                   saysMuch(search.facts, general.gainsFromDistinctBuffers)
-                                       ? buildNanoseconds / 2
-                                       : kernelTimePerAlternative * buildNanoseconds) /
-                              waste;
-  return hasRaceableLaunch &&
-         nanoseconds >= kernelTimePerAlternative * buildNanoseconds * search.tried.size();
+    return nanoseconds >=
+           std::max(pace.hotNanoseconds, builds(saysMuch(search.facts, general.gainsFromDistinctBuffers)
+                                                    ? pace.timePerVariant
+                                                    : pace.timePerAlternative)) /
+               waste;
+  return hasRaceableLaunch && nanoseconds >= builds(pace.timePerAlternative) * search.tried.size();
 }
 
 Contest::Choice Contest::takeOrder() {
@@ -45,7 +43,7 @@ Contest::Choice Contest::takeOrder() {
 void Contest::proposeFrom(const image::KernelCode& code) {
   search.proposed.clear();
   if (search.tried.size() >= mostTried) return;
-  std::ranges::copy_if(code.cpu.alternatives, std::back_inserter(search.proposed),
+  std::ranges::copy_if(code.tuning.alternatives, std::back_inserter(search.proposed),
                        [&](Choice choice) { return std::ranges::count(search.tried, choice) == 0; });
 }
 
@@ -79,18 +77,18 @@ std::optional<Contest::Choice> Contest::claimNextLoad() {
   return std::nullopt;
 }
 
-const LoadedKernel* Contest::loaded(Choice choice) const {
+const Runnable* Contest::loaded(Choice choice) const {
   auto found = contenders.find(choice);
-  return found != contenders.end() && found->second.loaded ? &found->second.loaded->kernel : nullptr;
+  return found != contenders.end() ? found->second.loaded.get() : nullptr;
 }
 
-const LoadedKernel& Contest::leader(const LoadedKernel& general) const {
-  const LoadedKernel* winner = search.hasWinner ? loaded(search.winner) : nullptr;
+const Runnable& Contest::leader(const Runnable& general) const {
+  const Runnable* winner = search.hasWinner ? loaded(search.winner) : nullptr;
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): loaded code lasts as long as its program.
   return winner ? *winner : general;
 }
 
-const LoadedKernel* Contest::challenger(const LoadedKernel& general) const {
+const Runnable* Contest::challenger(const Runnable& general) const {
   if (isRetired || (search.hasWinner && !loaded(search.winner))) return nullptr;
   return search.awaitsGeneral ? &general : search.waiting.empty() ? nullptr : loaded(search.waiting.front());
 }

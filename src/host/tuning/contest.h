@@ -1,12 +1,14 @@
 #pragma once
 
 #include "base/os/sync.h"
-#include "host/code/native_library.h"
+#include "host/code/runnable.h"
+#include "host/tuning/pace.h"
 #include "host/tuning/race.h"
 #include "image/tuning.h"
 
 #include <atomic>
 #include <map>
+#include <memory>
 
 namespace weft::host {
 
@@ -16,7 +18,7 @@ struct Contender {
   std::optional<image::NativeCode> built;
   /// A thread has taken it on to load it.
   bool isClaimed = false;
-  std::optional<LoadedVariant> loaded;
+  std::shared_ptr<const Runnable> loaded;
 };
 
 /// The schedules that compete for one kind of launch of a kernel. This only decides; `Tuner` locks, builds
@@ -33,7 +35,8 @@ public:
                          search.waiting.empty());
   }
   /// Whether the launches have taken long enough for the next order.
-  bool deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds, const image::CpuCode& general) const;
+  bool deservesOrder(uint64_t nanoseconds, uint64_t buildNanoseconds, const image::TuningCode& general,
+                     const Pace& pace) const;
   Choice takeOrder();
   /// `code` is empty if the build has failed.
   void receive(Choice choice, std::optional<image::NativeCode> code, bool races);
@@ -43,16 +46,16 @@ public:
   std::optional<Choice> claimNextLoad();
 
   /// `general` stands for the general code.
-  const LoadedKernel& leader(const LoadedKernel& general) const;
+  const Runnable& leader(const Runnable& general) const;
   /// Null if no race can be run now.
-  const LoadedKernel* challenger(const LoadedKernel& general) const;
+  const Runnable* challenger(const Runnable& general) const;
   /// Ends the present race.
   void decide(Race::Side winner);
 
   image::Search search;
   std::map<Choice, Contender> contenders;
   Race race{monotonicTime()};
-  /// CPU time in this process. The queue of builds reads it without the lock.
+  /// The time of its launches in this process. The queue of builds reads it without the lock.
   std::atomic<uint64_t> spent = 0;
   /// No order is placed below this.
   uint64_t floor = 0;
@@ -64,11 +67,14 @@ public:
   uint64_t mostItems = 0;
   /// Some launch has been long enough to time.
   bool hasRaceableLaunch = false;
+  bool hasTimedLaunch = false;
+  /// Launches wait for the first variant.
+  bool isAwaited = false;
   /// Another contest with fewer facts has taken its place.
   bool isRetired = false;
 
 private:
-  const LoadedKernel* loaded(Choice choice) const;
+  const Runnable* loaded(Choice choice) const;
   void proposeFrom(const image::KernelCode& code);
 };
 

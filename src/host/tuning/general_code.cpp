@@ -28,19 +28,18 @@ constexpr int32_t notNeeded = -1;
 class BuildAhead final : public BackgroundBuild {
 public:
   BuildAhead(VariantSource source, std::shared_ptr<std::atomic<int32_t>> state)
-      : BackgroundBuild(0), source_(std::move(source)), state_(std::move(state)) {}
+      : source_(std::move(source)), state_(std::move(state)) {}
 
   uint64_t priority() const override { return UINT64_MAX; }
   /// The cache takes the result. This is no tuning, and so takes none of its time.
-  uint64_t run() override {
-    if (int32_t expected = notBegun; !state_->compare_exchange_strong(expected, processId())) return 0;
+  void run() override {
+    if (int32_t expected = notBegun; !state_->compare_exchange_strong(expected, processId())) return;
     try {
       specialise(*source_.binary, {{}, source_.kernel, source_.target}, Urgency::Background);
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the first launch tries again.
     }
     *state_ = notNeeded;
     futexWake(*state_);
-    return 0;
   }
 
 private:
@@ -50,7 +49,7 @@ private:
 
 LoadedKernel asGeneral(LoadedKernel kernel) {
   // Its variants must keep the size too.
-  kernel.code.cpu.gainsFromLocalSize |= kernel.variant.localSize[0] != 0;
+  kernel.code.tuning.gainsFromLocalSize |= kernel.variant.localSize[0] != 0;
   return kernel;
 }
 
@@ -97,7 +96,7 @@ Variants& GeneralCode::choose(const Kernel& kernel, const NdRange& range) {
   }
   LaunchFacts launch(kernel, range, code);
   image::Variant facts{.imageFormats = launch.imageFormats()};
-  facts.distinctBuffers = code.cpu.allowsDistinctBuffers && launch.areDistinct();
+  facts.distinctBuffers = code.tuning.allowsDistinctBuffers && launch.areDistinct();
   if (!code.cpu.fusesGroups && range.isUniform()) std::ranges::copy(range.localSize, facts.localSize.begin());
   return obtain(facts, range);
 }

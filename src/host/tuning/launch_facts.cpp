@@ -15,7 +15,7 @@ using image::Variant;
 
 std::array<uint32_t, 3> LaunchFacts::usefulLocalSize() const {
   std::array<uint32_t, 3> size{};
-  if (general_.cpu.gainsFromLocalSize && range_.isUniform())
+  if (general_.tuning.gainsFromLocalSize && range_.isUniform())
     std::ranges::copy(range_.localSize, size.begin());
   return size;
 }
@@ -71,7 +71,9 @@ bool LaunchFacts::areDistinct(const std::vector<FixedArgument>& same) const {
   using enum image::ArgumentKind;
   const auto& arguments = kernel_.arguments();
   auto isOnlyRead = [&](uint32_t index) {
-    auto isRead = [&](uint32_t one) { return std::ranges::binary_search(general_.cpu.readArguments, one); };
+    auto isRead = [&](uint32_t one) {
+      return std::ranges::binary_search(general_.tuning.readArguments, one);
+    };
     return isRead(index) && std::ranges::all_of(same, [&](const FixedArgument& other) {
              return other.value != index || isRead(other.index);
            });
@@ -103,9 +105,9 @@ Variant LaunchFacts::all() const {
   facts.hasNoOffset = range_.offset == Extent{};
   facts.streamsOutput = outgrowsCache();
   facts.imageFormats = imageFormats();
-  for (uint32_t index : general_.cpu.steeringArguments)
+  for (uint32_t index : general_.tuning.steeringArguments)
     if (std::optional<uint64_t> value = integerAt(index)) facts.integers.push_back({index, *value});
-  if (!general_.cpu.allowsDistinctBuffers && !general_.cpu.gainsFromDistinctBuffers) return facts;
+  if (!general_.tuning.allowsDistinctBuffers && !general_.tuning.gainsFromDistinctBuffers) return facts;
   facts.distinctBuffers = areDistinct();
   if (facts.distinctBuffers) return facts;
   for (uint32_t index = 0; index < kernel_.arguments().size(); ++index) {

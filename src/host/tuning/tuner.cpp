@@ -5,13 +5,10 @@
 #include "base/cpu_features.h"
 #include "base/os/fork_safe_mutex.h"
 #include "base/os/process.h"
-#include "host/code/native_code.h"
 #include "host/tuning/build_queue.h"
 #include "host/tuning/mode.h"
 #include "image/build_id.h"
-#include "image/native_target.h"
 #include "image/serialise.h"
-#include "image/variant_policy.h"
 #include "runtime/objects/error.h"
 
 namespace weft::host {
@@ -21,11 +18,9 @@ namespace {
 constexpr size_t mostContests = 12;
 /// Of those, a later process inherits this many.
 constexpr size_t mostRecalled = 6;
-/// A build's time, until one has been measured.
-constexpr uint64_t leastBuildNanoseconds = 15'000'000;
-constexpr uint64_t buildNanosecondsPerInstruction = 40'000;
-/// Launches that take longer than this are recorded, so that a later process knows what to expect.
-constexpr uint64_t notedNanoseconds = image::hotMilliseconds * 1'000'000 / 4;
+/// Launches are recorded once they have taken this part of the time that makes them hot, so that a later
+/// process knows what to expect.
+constexpr uint64_t notedShare = 4;
 /// A later process orders more only if it runs for this many times the recorded time, and so at least twice
 /// as long.
 constexpr uint64_t growthToResume = 4;
@@ -44,41 +39,59 @@ std::string VariantSource::recordName(std::string_view subject) const {
 class Tuner::Order final : public BackgroundBuild {
 public:
   Order(std::shared_ptr<Tuner> tuner, Contest& contest, Contest::Choice choice, uint64_t reserved)
-      : BackgroundBuild(reserved), tuner_(std::move(tuner)), contest_(contest), choice_(choice) {}
+      : tuner_(std::move(tuner)), contest_(contest), choice_(choice), reserved_(reserved) {}
 
   uint64_t priority() const override {
     return contest_.spent.load(std::memory_order_relaxed) / (choice_ == Contest::Choice() ? 1 : 2);
   }
 
-  uint64_t run() override try {
+  void run() override try {
     Lock lock(forkSafeMutex<Tuner>());
-    if (contest_.isRetired) return 0;
-    lock.unlock();
-    uint64_t start = monotonicTime();
-    std::optional<image::NativeCode> code = tuner_->obtain(contest_, choice_, Urgency::Background);
-    uint64_t taken = monotonicTime() - start;
-    lock.lock();
-    // The process may be exiting. The record then still asks the next one for this order.
-    bool isBuilt = code.has_value();
-    if (isBuilt) tuner_->buildNanoseconds_ = std::max(taken, leastBuildNanoseconds);
-    contest_.receive(choice_, std::move(code), races());
-    if (isBuilt) tuner_->advance(contest_, lock, true);
-    return taken;
+    uint64_t taken = contest_.isRetired ? 0 : tuner_->build(contest_, choice_, Urgency::Background, lock);
+    tuner_->target_.pace.budget.settle(reserved_, taken);
   } catch (const std::bad_alloc&) {
-    return reserved();
+    return;
   }
 
 private:
   std::shared_ptr<Tuner> tuner_;
   Contest& contest_;
   Contest::Choice choice_;
+  uint64_t reserved_;
 };
 
-Tuner::Tuner(VariantSource source, const NativeLibrary& library, const LoadedKernel& general)
-    : source_(std::move(source)), library_(library), general_(general.code),
+Tuner::Tuner(VariantSource source, TuningTarget target, const Runnable& general)
+    : source_(std::move(source)), target_(std::move(target)), general_(general.code),
       subject_((races() ? "races from " : "variants from ") + describe(general.variant)),
-      buildNanoseconds_(leastBuildNanoseconds +
-                        general.code.cpu.instructionCount * buildNanosecondsPerInstruction) {}
+      buildNanoseconds_(target_.pace.leastBuildNanoseconds +
+                        general.code.tuning.instructionCount * target_.pace.buildNanosecondsPerInstruction) {}
+
+uint64_t Tuner::build(Contest& contest, Contest::Choice choice, Urgency urgency, Lock& lock) {
+  lock.unlock();
+  uint64_t start = monotonicTime();
+  std::optional<image::NativeCode> code = obtain(contest, choice, urgency);
+  std::shared_ptr<const Runnable> loaded;
+  if (code && target_.pace.loadsSlowly) loaded = load(*code);
+  if (target_.pace.loadsSlowly && !loaded) code.reset();
+  uint64_t taken = monotonicTime() - start;
+  lock.lock();
+  // The process may be exiting. The record then still asks the next one for this order.
+  bool isBuilt = code.has_value();
+  if (isBuilt) buildNanoseconds_ = std::max(taken, target_.pace.leastBuildNanoseconds);
+  contest.receive(choice, std::move(code), races());
+  if (loaded && !std::exchange(contest.contenders[choice].isClaimed, true))
+    contest.contenders[choice] = {.built = {}, .isClaimed = true, .loaded = std::move(loaded)};
+  contest.isAwaited = false;
+  if (isBuilt) advance(contest, lock, true);
+  return taken;
+}
+
+/// The first variants of kernels that have run for a while gain far more often than other schedules.
+bool Tuner::reserveBuild(uint64_t kernelNanoseconds, bool isFirstVariant) const {
+  double builds = static_cast<double>(kernelNanoseconds) / static_cast<double>(buildNanoseconds_);
+  return target_.pace.budget.reserve(buildNanoseconds_,
+                                     isFirstVariant && builds >= target_.pace.timePerSureVariant);
+}
 
 bool Tuner::recall() {
   std::optional<std::string> bytes = readSealed(cacheFolder(), source_.recordName(subject_));
@@ -91,7 +104,8 @@ bool Tuner::recall() {
     contest.floor = growthToResume * own.nanoseconds;
     // A brief process may have ended before its first variant was built. That gets one more chance.
     bool resumes = own.tried.size() == 1 && !own.ordered.empty() && std::exchange(own.mayResume, false) &&
-                   reserveBuildTime(buildNanoseconds_, own.nanoseconds, /*isFirstVariant=*/true);
+                   reserveBuild(own.nanoseconds, /*isFirstVariant=*/true);
+    contest.isAwaited = resumes && buildNanoseconds_ <= target_.pace.awaitedNanoseconds;
     if (resumes)
       resumed.push_back(
           std::make_unique<Order>(shared_from_this(), contest, own.ordered.front(), buildNanoseconds_));
@@ -133,11 +147,12 @@ Contest* Tuner::open(const LaunchFacts& facts) {
   return &contest;
 }
 
-Contest* Tuner::enter(const LaunchFacts& facts, uint64_t items, const LoadedKernel*& code) {
+Contest* Tuner::enter(const LaunchFacts& facts, uint64_t items, const Runnable*& code) {
   Lock lock(forkSafeMutex<Tuner>());
   Contest* contest = open(facts);
   if (!contest) return nullptr;
   ++contest->launches;
+  if (contest->isAwaited) build(*contest, contest->search.tried.front(), Urgency::Awaited, lock);
   if (items > contest->mostItems) contest->waste = facts.lanesPerItem();
   contest->mostItems = std::max(contest->mostItems, items);
   if (!contest->isOver()) return contest;
@@ -146,7 +161,7 @@ Contest* Tuner::enter(const LaunchFacts& facts, uint64_t items, const LoadedKern
   return nullptr;
 }
 
-Tuner::Field Tuner::fieldOf(Contest& contest, const LoadedKernel& general, uint64_t items) {
+Tuner::Field Tuner::fieldOf(Contest& contest, const Runnable& general, uint64_t items) {
   Lock lock(forkSafeMutex<Tuner>());
   loadCode(contest, lock);
   contest.hasRaceableLaunch = true;
@@ -154,19 +169,18 @@ Tuner::Field Tuner::fieldOf(Contest& contest, const LoadedKernel& general, uint6
   return {&contest.leader(general), isTypical ? contest.challenger(general) : nullptr, isTypical};
 }
 
-const LoadedKernel& Tuner::nextCode(Contest& contest, const LoadedKernel& general, uint32_t thread,
-                                    const Lap& last,
-                                    const std::function<bool(const LoadedKernel&)>& suitsBoxes) {
+const Runnable& Tuner::nextCode(Contest& contest, const Runnable& general, uint32_t thread, const Lap& last,
+                                const std::function<bool(const Runnable&)>& suitsBoxes) {
   Lock lock(forkSafeMutex<Tuner>());
-  auto rival = [&]() -> const LoadedKernel* {
-    const LoadedKernel* code = contest.challenger(general);
+  auto rival = [&]() -> const Runnable* {
+    const Runnable* code = contest.challenger(general);
     return code && suitsBoxes(*code) && suitsBoxes(contest.leader(general)) ? code : nullptr;
   };
   if (last.code) {
     contest.spent += last.nanoseconds;
     contest.promised = std::max(contest.promised, contest.spent + last.restNanoseconds);
     std::optional<Race::Side> winner;
-    if (const LoadedKernel* challenger = rival();
+    if (const Runnable* challenger = rival();
         challenger && (last.code == challenger || last.code == &contest.leader(general))) {
       contest.race.add(thread, last.code == challenger ? Race::Side::Challenger : Race::Side::Leader,
                        last.nanoseconds, last.items);
@@ -176,16 +190,31 @@ const LoadedKernel& Tuner::nextCode(Contest& contest, const LoadedKernel& genera
     advance(contest, lock, winner.has_value());
     if (last.mayLoad) loadCode(contest, lock);
   }
-  const LoadedKernel* challenger = rival();
+  const Runnable* challenger = rival();
   return challenger && contest.race.next(thread) == Race::Side::Challenger ? *challenger
                                                                            : contest.leader(general);
 }
 
-const LoadedKernel& Tuner::review(Contest& contest, const LoadedKernel& general, uint64_t nanoseconds) {
+const Runnable& Tuner::review(Contest& contest, const Runnable& general, uint64_t nanoseconds) {
   addTime(contest, nanoseconds);
   Lock lock(forkSafeMutex<Tuner>());
   loadCode(contest, lock);
   return contest.leader(general);
+}
+
+void Tuner::compareFirstLaunch(Contest& contest, const Runnable& general, const Lap& launch) {
+  constexpr uint64_t noiseNanoseconds = 5'000;
+  Lock lock(forkSafeMutex<Tuner>());
+  image::Search& search = contest.search;
+  if (std::exchange(contest.hasTimedLaunch, true)) return;
+  if (launch.code == &general) {
+    search.firstItems = launch.items;
+    search.firstNanoseconds = launch.nanoseconds;
+  } else if (search.awaitsGeneral && launch.items == search.firstItems &&
+             launch.nanoseconds > search.firstNanoseconds + search.firstNanoseconds / 10 + noiseNanoseconds) {
+    contest.decide(Race::Side::Challenger);
+    advance(contest, lock, true);
+  }
 }
 
 void Tuner::addTime(Contest& contest, uint64_t nanoseconds) try {
@@ -200,14 +229,15 @@ void Tuner::addTime(Contest& contest, uint64_t nanoseconds) try {
 void Tuner::advance(Contest& contest, Lock& lock, bool hasChanged) {
   uint64_t nanoseconds = std::max(contest.spent.load(), contest.promised);
   std::vector<std::unique_ptr<Order>> orders;
-  while (contest.deservesOrder(nanoseconds, buildNanoseconds_, general_.cpu) &&
-         reserveBuildTime(buildNanoseconds_, nanoseconds, contest.search.tried.empty())) {
+  while (contest.deservesOrder(nanoseconds, buildNanoseconds_, general_.tuning, target_.pace) &&
+         reserveBuild(nanoseconds, contest.search.tried.empty())) {
     orders.push_back(
         std::make_unique<Order>(shared_from_this(), contest, contest.takeOrder(), buildNanoseconds_));
-    contest.search.mayResume = contest.floor == 0 && isEarly();
+    contest.search.mayResume = contest.floor == 0 && target_.pace.budget.isEarly();
   }
-  bool hasDoubled = nanoseconds >= std::max(2 * contest.search.nanoseconds, notedNanoseconds) &&
-                    !contest.search.proposed.empty();
+  bool hasDoubled =
+      nanoseconds >= std::max(2 * contest.search.nanoseconds, target_.pace.hotNanoseconds / notedShare) &&
+      !contest.search.proposed.empty();
   if (!hasChanged && !hasDoubled && orders.empty()) return;
   contest.search.nanoseconds = std::max(contest.search.nanoseconds, nanoseconds);
   save(lock);
@@ -238,10 +268,20 @@ std::optional<image::NativeCode> Tuner::obtain(const Contest& contest, Contest::
   CodeWanted wanted{contest.search.facts, source_.kernel, source_.target};
   wanted.variant.schedule = choice;
   Specialised built = specialise(*source_.binary, wanted, urgency);
-  const image::NativeCode* code = findCode(built.image, wanted, image::runsOnHost);
+  const image::NativeCode* code = findCode(built.image, wanted, target_.rank);
   return code ? std::optional(*code) : std::nullopt;
 } catch (const Error&) {
   return std::nullopt;
+}
+
+std::shared_ptr<const Runnable> Tuner::load(const image::NativeCode& code) const try {
+  std::shared_ptr<const Runnable> loaded = target_.load(code);
+  // The application has been told these of the general code.
+  bool fits =
+      loaded->code.localBytes == general_.localBytes && loaded->code.subGroupSize == general_.subGroupSize;
+  return fits ? loaded : nullptr;
+} catch (const Error&) {
+  return nullptr;
 }
 
 void Tuner::loadCode(Contest& contest, Lock& lock) {
@@ -249,16 +289,9 @@ void Tuner::loadCode(Contest& contest, Lock& lock) {
     std::optional<image::NativeCode> code = std::exchange(contest.contenders[*choice].built, std::nullopt);
     lock.unlock();
     if (!code) code = obtain(contest, *choice, Urgency::OnlyIfCached);
-    std::optional<LoadedVariant> loaded;
-    try {
-      if (code) loaded.emplace(*code, library_, source_.kernel);
-    } catch (const Error&) {
-      loaded.reset();
-    }
+    std::shared_ptr<const Runnable> loaded = code ? load(*code) : nullptr;
     lock.lock();
-    // The application has been told these of the general code.
-    if (loaded && loaded->kernel.code.localBytes == general_.localBytes &&
-        loaded->kernel.code.subGroupSize == general_.subGroupSize)
+    if (loaded)
       contest.contenders[*choice].loaded = std::move(loaded);
     else
       contest.withdraw(*choice, !code);

@@ -16,6 +16,24 @@ namespace {
 constexpr uint64_t briefNanoseconds = 5'000;
 constexpr uint32_t launchesPerReview = 61;
 
+constexpr Pace cpuPace{.budget = cpuBudget,
+                       .leastBuildNanoseconds = 15'000'000,
+                       .buildNanosecondsPerInstruction = 40'000,
+                       .hotNanoseconds = image::hotMilliseconds * 1'000'000,
+                       .timePerVariant = 0.5,
+                       .timePerSureVariant = 1,
+                       // Most other schedules lose, and a build takes a core from the kernel.
+                       .timePerAlternative = 6,
+                       .loadsSlowly = false,
+                       .awaitedNanoseconds = 0};
+
+TuningTarget cpuTarget(const NativeLibrary& general, const std::string& kernel) {
+  return {cpuPace, image::runsOnHost, [&general, kernel](const image::NativeCode& code) {
+            auto loaded = std::make_shared<LoadedVariant>(code, general, kernel);
+            return std::shared_ptr<const Runnable>(loaded, &loaded->kernel);
+          }};
+}
+
 } // namespace
 
 Variants::Variants(const image::Image& image, VariantSource source, const NativeLibrary& library,
@@ -25,7 +43,7 @@ Variants::Variants(const image::Image& image, VariantSource source, const Native
   // Each variant of checked code would tell its findings again.
   if (general_.variant.isChecked) return;
   if (image::isTunable(general_.code) && tuningMode() != TuningMode::Mix)
-    tuner_ = std::make_shared<Tuner>(source_, library, general_);
+    tuner_ = std::make_shared<Tuner>(source_, cpuTarget(library, source_.kernel), general_);
   for (const image::NativeCode& native : std::views::reverse(image.natives))
     if (native.variant != general_.variant && !native.variant.isChecked &&
         std::ranges::count(native.kernels, source_.kernel, &image::KernelCode::name) != 0 &&
@@ -43,9 +61,9 @@ Selection Variants::select(const Kernel& kernel, const NdRange& range, uint64_t 
   if (!tuner_) return {&withoutTuning(kernel, range)};
   LaunchFacts facts(kernel, range, general_.code);
   if (nanoseconds == 0 || nanoseconds >= briefNanoseconds) {
-    const LoadedKernel* code = &withoutTuning(kernel, range);
+    const Runnable* code = &withoutTuning(kernel, range);
     Contest* contest = tuner_->enter(facts, itemCount(range.globalSize), code);
-    return {code, contest ? tuner_.get() : nullptr, contest};
+    return {&asLoaded(*code), contest ? tuner_.get() : nullptr, contest};
   }
   // Threads may lose each other's counts, which only puts off a review.
   uint32_t count = briefLaunches_.load(std::memory_order_relaxed) + 1;
@@ -57,12 +75,12 @@ Selection Variants::select(const Kernel& kernel, const NdRange& range, uint64_t 
 
 const LoadedKernel& Variants::review(const Kernel& kernel, const NdRange& range, uint64_t nanoseconds) {
   const LoadedKernel* untuned = &withoutTuning(kernel, range);
-  const LoadedKernel* code = untuned;
+  const Runnable* code = untuned;
   if (Contest* contest =
           tuner_ ? tuner_->enter({kernel, range, general_.code}, itemCount(range.globalSize), code) : nullptr)
     code = &tuner_->review(*contest, *code, nanoseconds);
-  if (code != untuned) recentWinner_.store(code, std::memory_order_release);
-  return *code;
+  if (code != untuned) recentWinner_.store(&asLoaded(*code), std::memory_order_release);
+  return asLoaded(*code);
 }
 
 const LoadedKernel& Variants::withoutTuning(const Kernel& kernel, const NdRange& range) {
@@ -77,11 +95,11 @@ const LoadedKernel& Variants::withoutTuning(const Kernel& kernel, const NdRange&
   size_t row = code.vectorDimension;
   bool isLarge = itemCount(range.globalSize) >= image::largeLaunchItems && !isChecked;
   bool hasShortRows = isLarge && code.vectorWidth > 1 && range.globalSize[row] < abi::narrowGroup;
-  bool hasNarrowGroups = isLarge && code.cpu.gainsFromLocalSize &&
+  bool hasNarrowGroups = isLarge && code.tuning.gainsFromLocalSize &&
                          range.localSize[row] < std::min<uint64_t>(abi::narrowGroup, range.globalSize[row]) &&
                          range.isUniform();
   bool needsDistinct = !isChecked && general_.code.hasRelaxedMaths &&
-                       general_.code.cpu.gainsFromDistinctBuffers && facts.areDistinct();
+                       general_.code.tuning.gainsFromDistinctBuffers && facts.areDistinct();
   if (!hasShortRows && !hasNarrowGroups && (!needsDistinct || best->variant.distinctBuffers) &&
       (!range.needsWideIds() || best->variant.wideIds))
     return *best;

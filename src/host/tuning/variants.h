@@ -9,6 +9,9 @@
 
 namespace weft::host {
 
+/// For what a CPU's tuner gives back.
+inline const LoadedKernel& asLoaded(const Runnable& code) { return static_cast<const LoadedKernel&>(code); }
+
 /// What is to run a launch.
 struct Selection {
   const LoadedKernel* code;

@@ -49,7 +49,9 @@ khr::SyncPoint CommandBuffer::record(Ref<RecordedCommand> step, std::span<const 
 
 void CommandBuffer::finalise() {
   std::lock_guard lock(mutex_);
-  require(!isFinal_.exchange(true), CL_INVALID_OPERATION);
+  require(!isFinal_, CL_INVALID_OPERATION);
+  if (Ref<RecordedCommand> joined = queue_->device().joinSteps(steps_)) steps_ = {std::move(joined)};
+  isFinal_ = true;
   knownUses_.clear();
 }
 

@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@ class Event;
 class Job;
 class HostMemory;
 class Kernel;
+class Queue;
 namespace trace {
 class Label;
 }
@@ -52,6 +54,8 @@ public:
   /// Takes the place of `start` if the command has failed on the way.
   virtual void abandon(Event& event, cl_int status);
   virtual Streaming streaming() const { return Streaming::None; }
+  /// The application gets no event for the command, so it may be ended together with later ones.
+  virtual void forgoEvent() {}
 
   /// Whether the job is sure to be over sooner than it could be handed to another thread. If nothing holds
   /// such a command back when it is enqueued, `runAtOnce` takes the place of `start`, and returns the final
@@ -223,6 +227,8 @@ public:
 
   /// Those besides the platform's.
   virtual std::span<const abi::Feature> ownExtensions() const { return {}; }
+  /// The answer to a query that one of those adds.
+  virtual std::optional<cl_uint> ownQuery(cl_device_info) const { return std::nullopt; }
   /// Adds what the compiler must know about the device.
   virtual void address(image::Request&) const {}
 
@@ -243,8 +249,12 @@ public:
   /// A job that calls a function of the host once, and fails if that throws an `Error`.
   virtual std::unique_ptr<Job> prepareCall(std::function<void()> function) = 0;
 
+  /// One step that stands for all those of a final command buffer; null if they are to run one by one.
+  virtual Ref<RecordedCommand> joinSteps(std::span<const Ref<RecordedCommand>>) { return {}; }
+
   /// Started jobs make progress in any case. This says that nobody is about to wait for them.
   virtual void flush() = 0;
+  virtual void flushQueue(Queue&) { flush(); }
   /// Lends the calling thread, which waits for `event`, to the device. May return before the event has ended.
   virtual void helpUntilEnded(const Event& event) = 0;
 

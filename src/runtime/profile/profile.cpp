@@ -125,7 +125,7 @@ void addBuild(const image::Request& request, const image::Response& response, bo
       built && !built->natives.empty())
     for (const image::KernelCode& code : built->natives.front().kernels) {
       build.kernels.push_back(code.name);
-      build.instructions.push_back(code.cpu.instructionCount);
+      build.instructions.push_back(code.tuning.instructionCount);
     }
   write(folder(), build);
 } catch (const std::bad_alloc&) {

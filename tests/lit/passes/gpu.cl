@@ -23,7 +23,8 @@
 
 // The choice of threads shows in the second entry point, which only a kernel that ignores its groups gets.
 // DEFINE: %{untied} = order-locks,describe-arguments,lower-primitives,simplify,prefer-global-ids,measure
-// RUN: %{run} --passes=%{untied},choose-threads -o %t.ll
+// RUN: %{run} --passes=%{untied},choose-threads -o %t.warps.ll
+// RUN: weftc %t.warps.ll --target=nvptx:sm_90 --passes=choose-tile -o %t.ll
 // RUN: weftc %t.ll --target=nvptx:sm_90 --passes=add-coarse-entry | FileCheck %s --check-prefix=COARSE --implicit-check-not=weftx_sum
 // COARSE: define {{.*}} @weftx_copy(
 // COARSE: store <4 x float>

@@ -3,7 +3,9 @@
 #include "abi/gpu.h"
 #include "compiler/analysis/item_function.h"
 #include "compiler/backends/gpu/gpu_operations.h"
+#include "compiler/backends/gpu/make_tile.h"
 #include "compiler/backends/gpu/map_threads.h"
+#include "compiler/backends/gpu/overlap_loads.h"
 #include "compiler/common/primitives.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -21,9 +23,11 @@ constexpr Align blockAlignment = Align::Constant<16>();
 
 class GpuEntryBuilder {
 public:
-  GpuEntryBuilder(const Kernel& kernel, const GpuOperations& operations, CoarseBody coarse)
-      : kernel(kernel), operations(operations), coarse(coarse), item(*kernel.function),
-        builder(item.getContext()), launch(abi::gpuLaunchOffset(kernel.info.argumentBytes)) {
+  /// `item` is the kernel's own function, or else its tile.
+  GpuEntryBuilder(const Kernel& kernel, Function& item, const Lowering& lowering)
+      : kernel(kernel), operations(lowering.machine), options(lowering.options), item(item),
+        isCoarse(&item != kernel.function), builder(item.getContext()),
+        launch(abi::gpuLaunchOffset(kernel.info.argumentBytes)) {
     for (const Argument& parameter : item.args())
       parameters.push_back(Constant::getNullValue(parameter.getType()));
   }
@@ -36,39 +40,17 @@ public:
     parameter(Param::Host) = builder.CreateAddrSpaceCast(
         load(builder.getPtrTy(GlobalSpace), launch + offsetof(abi::Launch, host)), builder.getPtrTy());
     loadArguments();
-    SmallVector<CallInst*, 2> calls{
-        builder.CreateCall(coarse.function ? coarse.function : &item, parameters)};
-    if (coarse.function) calls.push_back(runOneByOneUnless(calls.front()));
+    CallInst* call = builder.CreateCall(&item, parameters);
     builder.CreateRetVoid();
-    for (CallInst* call : calls) {
-      InlineFunctionInfo information;
-      [[maybe_unused]] InlineResult result = InlineFunction(*call, information, false, nullptr, false);
-      assert(result.isSuccess());
-    }
-    if (coarse.function) stripDebugInfo(*entry);
+    InlineFunctionInfo information;
+    [[maybe_unused]] InlineResult result = InlineFunction(*call, information, false, nullptr, false);
+    assert(result.isSuccess());
+    if (isCoarse) stripDebugInfo(*entry);
     return entry;
   }
 
 private:
   Value*& parameter(Param param, unsigned offset = 0) { return parameters[indexOf(param, offset)]; }
-
-  /// The coarse body gives up where a guard parts its work-items.
-  CallInst* runOneByOneUnless(Value* isDone) {
-    BasicBlock* before = builder.GetInsertBlock();
-    BasicBlock* loop = BasicBlock::Create(item.getContext(), "items", entry);
-    BasicBlock* after = BasicBlock::Create(item.getContext(), "done", entry);
-    builder.CreateCondBr(isDone, after, loop);
-    builder.SetInsertPoint(loop);
-    PHINode* index = builder.CreatePHI(builder.getInt64Ty(), 2);
-    parameter(Param::GlobalId) = builder.CreateAdd(parameter(Param::GlobalId), index, "", true, true);
-    CallInst* call = builder.CreateCall(&item, parameters);
-    Value* next = builder.CreateNUWAdd(index, builder.getInt64(1));
-    index->addIncoming(builder.getInt64(0), before);
-    index->addIncoming(next, loop);
-    builder.CreateCondBr(builder.CreateICmpULT(next, builder.getInt64(coarse.items)), loop, after);
-    builder.SetInsertPoint(after);
-    return call;
-  }
 
   void declare() {
     LLVMContext& context = item.getContext();
@@ -77,11 +59,11 @@ private:
                                    {builder.getPtrTy(isNvidia ? 0 : amdKernelArgumentSpace)}, false);
     entry = Function::Create(
         type, GlobalValue::ExternalLinkage,
-        abi::entryNameOnGpu(coarse.function ? abi::gpuCoarsePrefix : abi::gpuEntryPrefix, kernel.info.name),
+        abi::entryNameOnGpu(isCoarse ? abi::gpuCoarsePrefix : abi::gpuEntryPrefix, kernel.info.name),
         item.getParent());
     entry->setCallingConv(isNvidia ? CallingConv::PTX_Kernel : CallingConv::AMDGPU_KERNEL);
     entry->addFnAttrs(AttrBuilder(context, item.getAttributes().getFnAttrs()));
-    if (!coarse.function) entry->setSubprogram(kernel.subprogram);
+    if (!isCoarse) entry->setSubprogram(kernel.subprogram);
     Type* block = ArrayType::get(builder.getInt8Ty(), launch + sizeof(abi::GpuLaunch));
     AttrBuilder attributes(context);
     if (isNvidia)
@@ -90,12 +72,20 @@ private:
       attributes.addByRefAttr(block);
     entry->addParamAttrs(0, attributes.addAlignmentAttr(blockAlignment));
 
-    const auto& [x, y, z] = kernel.localSize;
-    uint64_t items = x ? std::min<uint64_t>(uint64_t{x} * y * z, abi::maxGpuGroupSize) : abi::maxGpuGroupSize;
+    const auto& [x, y, z] = blockShape();
+    uint64_t threads = x ? std::min<uint64_t>(uint64_t{x} * y * z, abi::maxGpuGroupSize)
+                       : kernel.code.gpu.ignoresGroups
+                           ? std::max(kernel.code.gpu.blockSize, abi::largestChosenBlock)
+                           : abi::maxGpuGroupSize;
     if (!isNvidia)
-      entry->addFnAttr("amdgpu-flat-work-group-size", formatv("1,{0}", items).str());
-    else if (x)
-      entry->addFnAttr("nvvm.maxntid", std::to_string(items));
+      entry->addFnAttr("amdgpu-flat-work-group-size", formatv("1,{0}", threads).str());
+    else if (x || entry->hasFnAttribute("nvvm.minctasm"))
+      entry->addFnAttr("nvvm.maxntid", std::to_string(threads));
+    if (options.schedule.registers) {
+      entry->removeFnAttr("nvvm.maxntid");
+      entry->addFnAttr(isNvidia ? "nvvm.maxnreg" : "amdgpu-num-vgpr",
+                       std::to_string(options.schedule.registers));
+    }
     builder.SetInsertPoint(BasicBlock::Create(context, "entry", entry));
   }
 
@@ -114,6 +104,33 @@ private:
   Value* plus(Value* left, Value* right) {
     return builder.CreateAdd(left, right, "", true, left->getType()->isIntegerTy(32));
   }
+  Value* times(Value* left, Value* right) {
+    return builder.CreateMul(left, right, "", true, left->getType()->isIntegerTy(32));
+  }
+
+  /// Zeros unless it is known.
+  std::array<uint32_t, 3> blockShape() const {
+    return kernel.code.gpu.ignoresGroups ? std::array<uint32_t, 3>{} : kernel.localSize;
+  }
+
+  /// Whether no launch is cut along the dimension, for having smaller groups at its end or too many.
+  bool isOneGrid(unsigned dimension) const {
+    uint32_t size = kernel.globalSize[dimension];
+    return !kernel.code.gpu.ignoresGroups && kernel.hasUniformGroups &&
+           kernel.idLimit <= abi::narrowIdLimit &&
+           (dimension == 0 || (size != 0 && size <= abi::fewestGroupsInGrid));
+  }
+
+  Value* firstItemOf(Value* thread, unsigned dimension) {
+    const image::GpuCode& tile = kernel.code.gpu;
+    auto constant = [&](uint64_t value) { return ConstantInt::get(idType(), value); };
+    if (!isCoarse) return thread;
+    if (dimension == abi::rowDimension(kernel.code.vectorDimension))
+      return times(thread, constant(tile.rowsPerThread));
+    if (dimension != kernel.code.vectorDimension) return thread;
+    Value* lane = builder.CreateAnd(thread, tile.itemStride - 1);
+    return plus(times(builder.CreateXor(thread, lane), constant(tile.itemsPerThread)), lane);
+  }
 
   Value* number(size_t member, unsigned dimension, uint64_t least, uint64_t most) {
     LoadInst* value = load(idType(), launch + member + dimension * sizeof(uint64_t));
@@ -128,23 +145,19 @@ private:
       return number(member, dimension, least, kernel.idLimit);
     };
     auto groupSize = [&](size_t member) { return number(member, dimension, 1, abi::maxGpuGroupSize); };
-    uint32_t known = kernel.localSize[dimension];
+    uint32_t known = blockShape()[dimension];
     Value* enqueued =
         known ? ConstantInt::get(idType(), known) : groupSize(offsetof(abi::Launch, enqueuedLocalSize));
-    Value* local = builder.CreateZExt(operations.localId(builder, dimension), idType());
+    Value* zero = ConstantInt::get(idType(), 0);
+    Value* local = known == 1 ? zero : builder.CreateZExt(operations.localId(builder, dimension), idType());
     Value* group = builder.CreateZExt(operations.groupId(builder, dimension), idType());
-    Value* before = builder.CreateMul(group, enqueued, "", true, idType()->isIntegerTy(32));
+    if (!isOneGrid(dimension)) group = plus(group, anyNumber(offsetof(abi::GpuLaunch, firstGroup), 0));
+    Value* offset = options.variant.hasNoOffset ? zero : anyNumber(offsetof(abi::Launch, globalOffset), 0);
     auto set = [&](Param param, Value* value) { parameter(param, dimension) = widen(value); };
     set(Param::LocalId, local);
-    Value* thread = plus(before, local);
-    Value* first = anyNumber(offsetof(abi::GpuLaunch, firstId), 0);
-    if (coarse.function && dimension == 0) {
-      thread = builder.CreateShl(thread, Log2_32(coarse.items), "", true, true);
-      first = builder.CreateAnd(first, ConstantInt::getSigned(idType(), -int64_t{coarse.items}));
-    }
-    set(Param::GlobalId, plus(thread, first));
-    set(Param::GroupId, plus(group, anyNumber(offsetof(abi::GpuLaunch, firstGroup), 0)));
-    set(Param::GlobalOffset, anyNumber(offsetof(abi::Launch, globalOffset), 0));
+    set(Param::GlobalId, plus(firstItemOf(plus(times(group, enqueued), local), dimension), offset));
+    set(Param::GroupId, group);
+    set(Param::GlobalOffset, offset);
     set(Param::GlobalSize, anyNumber(offsetof(abi::Launch, globalSize), 1));
     set(Param::GroupCount, anyNumber(offsetof(abi::Launch, groupCount), 1));
     set(Param::EnqueuedLocalSize, enqueued);
@@ -186,9 +199,10 @@ private:
   }
 
   const Kernel& kernel;
-  const GpuOperations& operations;
-  CoarseBody coarse;
+  GpuOperations operations;
+  const CodeOptions& options;
   Function& item;
+  bool isCoarse;
   IRBuilder<> builder;
   uint64_t launch;
   Function* entry = nullptr;
@@ -198,23 +212,24 @@ private:
 } // namespace
 
 void addCoarseEntryPoint(Kernel& kernel, Lowering& lowering) {
-  if (!kernel.code.gpu.ignoresGroups || kernel.code.vectorDimension != 0 || lowering.options.width == 1)
-    return;
-  Optimiser& optimiser = lowering.optimiser;
-  CoarseBody coarse = makeCoarseBody(*kernel.function, lowering);
-  if (!coarse.function) return;
-  Function* entry = GpuEntryBuilder(kernel, GpuOperations(lowering.machine), coarse).build();
-  optimiser.erase(*coarse.function);
-  optimiser.run(*entry, "early-cse,combine,simplifycfg,infer-alignment");
-  if (!hasOnlyAlignedVectors(*entry)) return optimiser.erase(*entry);
-  kernel.code.gpu.itemsPerThread = coarse.items;
+  const image::GpuCode& tile = kernel.code.gpu;
+  Function* body = tile.hasTiles() ? makeTile(kernel, lowering) : nullptr;
+  if (!body) return;
+  unrollReadingLoops(*body, threadCount(kernel, uint64_t{tile.itemsPerThread} * tile.rowsPerThread),
+                     lowering);
+  GpuEntryBuilder(kernel, *body, lowering).build();
+  lowering.optimiser.erase(*body);
+  std::string rows = tile.rowsPerThread > 1 ? formatv(" in each of {0} rows", tile.rowsPerThread).str() : "";
   lowering.decisions.record("threads", {},
-                            "in a large launch each runs " + Twine(coarse.items) +
-                                " neighbouring work-items, with wider accesses");
+                            "in a large launch each runs " + Twine(tile.itemsPerThread) +
+                                (tile.itemStride > 1       ? " work-items that are a warp apart"
+                                 : tile.itemsPerThread > 1 ? " neighbouring work-items, with wider accesses"
+                                                           : " work-item") +
+                                rows);
 }
 
 void buildGpuEntryPoint(Kernel& kernel, Lowering& lowering) {
-  Function* entry = GpuEntryBuilder(kernel, GpuOperations(lowering.machine), {}).build();
+  Function* entry = GpuEntryBuilder(kernel, *kernel.function, lowering).build();
   lowering.optimiser.erase(*std::exchange(kernel.function, entry));
   lowering.decisions.kernel().symbol = entry->getName();
 }

@@ -2,14 +2,19 @@
 
 #include "compiler/backends/gpu/adapt_module.h"
 #include "compiler/backends/gpu/approximate_maths.h"
+#include "compiler/backends/gpu/choose_tile.h"
 #include "compiler/backends/gpu/explain_warps.h"
 #include "compiler/backends/gpu/gpu_entry.h"
 #include "compiler/backends/gpu/lower_item.h"
 #include "compiler/backends/gpu/map_threads.h"
 #include "compiler/backends/gpu/overlap_loads.h"
-#include "compiler/backends/gpu/read_only_loads.h"
+#include "compiler/backends/gpu/propose_schedules.h"
+#include "compiler/backends/gpu/separate_buffers.h"
+#include "compiler/backends/gpu/settle_maths.h"
+#include "compiler/backends/gpu/share_bases.h"
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/collectives.h"
+#include "compiler/passes/prepare/fix_arguments.h"
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/passes/prepare/make_item_function.h"
 #include "compiler/passes/prepare/make_routines.h"
@@ -29,30 +34,44 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"renumber-spaces", renumberAddressSpaces},
       {"answer-fma", answerFmaQuery},
       {"set-target", setGpuAttributes},
-      {"lower-approximations", lowerApproximations},
       {"move-to-stack-space", moveVariablesToStackSpace},
       {"rename-variables", renameVariables},
       reaching(Stage::Inlined, {"inline", inlineAllCalls}),
       {"make-routines", makeRoutines},
       {"drop-unused", dropInlined},
       {"define-accumulator", defineGroupAccumulator},
-      reaching(Stage::Item, {"make-item-function", makeItemFunction}),
+      {"lower-approximations", lowerApproximations},
+      reaching(Stage::Item, {"make-item-function", makeGeneralItemFunction}),
       {"order-locks", orderLocks},
       {"describe-arguments", describeArguments},
       {"lower-primitives", lowerGpuPrimitives},
-      {"simplify", simplifyGpuKernel},
+      {"simplify", OnItems{simplifyForGpu}},
       {"prefer-global-ids", untieGroups},
+      {"shorten-truncations", shortenTruncations, Optimising},
+      {"shorten-divisions", shortenDivisions},
+      {"settle-maths", settleMaths},
       analysis({"measure", measureGpuKernel}),
-      analysis({"choose-threads", chooseThreads}),
+
+      // Only from here on do variants differ.
+      {"fix-arguments", fixArguments},
+      {"fix-sizes", fixSizes},
+      {"untie-groups", untieKnownGroups, Optimising},
       {"mark-read-only", markReadOnlyLoads},
+      {"separate-buffers", separateBuffers},
+      {"use-facts", simplifyWithFacts, Optimising},
+      analysis({"choose-threads", chooseThreads}),
+      analysis({"choose-tile", chooseTile, Optimising}),
+      analysis({"propose-schedules", proposeGpuSchedules, Optimising}),
       analysis({"explain-warps", explainWarps}),
       {"add-coarse-entry", addCoarseEntryPoint},
-      {"unroll-reading-loops", unrollReadingLoops, Optimising},
+      {"unroll-reading-loops", unrollKernelLoops, Optimising},
       reaching(Stage::Entry, {"build-entry", buildGpuEntryPoint}),
       {"optimise", optimiseGpuModule},
       {"make-reducible", makeLoopsReducible},
       {"hoist-loads", hoistLoadsInReadingLoops, Optimising},
-      {"shorten-divisions", shortenDivisions},
+      {"share-bases", shareBases, Optimising},
+      {"sink-stores", sinkStores, Optimising},
+      {"hide-constants", hideConstantsFromDriver},
   };
   return passes;
 }

@@ -2,10 +2,13 @@
 
 #include "abi/gpu.h"
 #include "compiler/analysis/routines.h"
-#include "compiler/analysis/variants.h"
 #include "compiler/backends/gpu/gpu_operations.h"
+#include "compiler/backends/gpu/map_threads.h"
+#include "compiler/backends/gpu/overlap_loads.h"
 #include "compiler/common/primitives.h"
 #include "compiler/passes/prepare/inline_calls.h"
+#include "compiler/passes/prepare/measure_kernel.h"
+#include "compiler/passes/prepare/unroll_loops.h"
 #include "compiler/pipeline/normalise.h"
 
 using namespace llvm;
@@ -31,21 +34,32 @@ Error lowerGpuPrimitives(Kernel& kernel, Lowering& lowering) {
     return createStringError("kernel '" + info.name +
                              "' requires a sub-group size that this GPU does not have; it has " +
                              Twine(operations.warpSize()));
-  kernel.mayRegroup = lowering.options.optimise && kernel.sharesNothing() &&
-                      !usesSubGroups(*kernel.function) && !kernel.localSize[0];
+  kernel.mayRegroup = lowering.options.optimise && kernel.sharesNothing() && !usesSubGroups(*kernel.function);
   for (Function* routine : routinesOf(kernel.function))
     operations.lowerPrimitives(*routine, lowering.optimiser);
   operations.lowerPrimitives(*kernel.function, lowering.optimiser);
   return Error::success();
 }
 
-void simplifyGpuKernel(Kernel& kernel, Lowering& lowering) {
+void simplifyForGpu(Function& item, Lowering& lowering) {
   constexpr StringLiteral passes =
       "sroa<modify-cfg>,infer-address-spaces,early-cse<memssa>,combine,simplifycfg,"
-      "loop-mssa(loop-rotate,licm<allowspeculation>),loop(loop-unroll-full),sroa<modify-cfg>,"
-      "infer-address-spaces,gvn<no-pre;no-load-pre>,combine,simplifycfg,"
-      "infer-alignment,load-store-vectorizer";
-  lowering.optimiser.run(*kernel.function, lowering.options.optimise ? passes : afterInlining);
+      "loop-mssa(loop-rotate,licm<allowspeculation>)";
+  lowering.optimiser.run(item, lowering.options.optimise ? passes : afterInlining);
+  if (!lowering.options.optimise) return;
+  unrollShortLoops(item, lowering);
+  lowering.optimiser.run(item, "infer-address-spaces,gvn<no-pre;no-load-pre>,combine,simplifycfg");
+}
+
+void simplifyWithFacts(Kernel& kernel, Lowering& lowering) {
+  Function& item = *kernel.function;
+  lowering.optimiser.run(item, "sccp,combine,correlated-propagation,simplifycfg,gvn<no-pre>,"
+                               "loop-mssa(loop-rotate,licm<allowspeculation>),combine");
+  if (markShortReadingLoops(item, lowering) || lowering.options.variant != image::Variant())
+    unrollShortLoops(item, lowering);
+  lowering.optimiser.run(
+      item,
+      "loop-mssa(licm<allowspeculation>),dse,combine,simplifycfg,infer-alignment,load-store-vectorizer");
 }
 
 Error measureGpuKernel(Kernel& kernel, Lowering& lowering) {
@@ -59,7 +73,13 @@ Error measureGpuKernel(Kernel& kernel, Lowering& lowering) {
   image::KernelCode& code = kernel.code;
   code.maxWorkGroupSize = abi::maxGpuGroupSize;
   code.vectorWidth = code.subGroupSize = warpSizeOf(lowering.machine);
-  code.hasRelaxedMaths = hasRelaxedMaths(item);
+  code.gpu.ignoresGroups = kernel.mayRegroup && !kernel.localSize[0] && ignoresGroups(item);
+  if (lowering.options.optimise) {
+    code.tuning.instructionCount = item.getInstructionCount();
+    code.tuning.gainsFromLocalSize = !code.gpu.ignoresGroups && !kernel.localSize[0];
+    code.tuning.allowsDistinctBuffers = true;
+    noteArguments(kernel);
+  }
   code.privateBytes = privateMemorySize(item);
   code.gpu.prints = !paramOf(item, Param::Host)->use_empty();
   return Error::success();

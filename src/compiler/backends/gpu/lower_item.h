@@ -11,7 +11,9 @@ void describeArguments(Kernel& kernel, Lowering& lowering);
 /// As `GpuOperations::lowerPrimitives`. Fails if the kernel requires another size of sub-group.
 llvm::Error lowerGpuPrimitives(Kernel& kernel, Lowering& lowering);
 
-void simplifyGpuKernel(Kernel& kernel, Lowering& lowering);
+/// The first is the same for all variants, and the second comes when their facts are in the code.
+void simplifyForGpu(llvm::Function& item, Lowering& lowering);
+void simplifyWithFacts(Kernel& kernel, Lowering& lowering);
 
 /// Fails if the kernel still needs a function of the runtime. Otherwise fills in `kernel.code`.
 llvm::Error measureGpuKernel(Kernel& kernel, Lowering& lowering);

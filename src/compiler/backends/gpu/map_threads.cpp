@@ -1,12 +1,8 @@
 #include "compiler/backends/gpu/map_threads.h"
 
-#include "abi/gpu.h"
 #include "compiler/analysis/accesses.h"
 #include "compiler/analysis/item_function.h"
-#include "compiler/passes/prepare/make_item_function.h"
 #include "compiler/passes/prepare/prefer_global_ids.h"
-#include "compiler/passes/vectorise/vectorise.h"
-#include "compiler/passes/vectorise/widen_operation.h"
 #include "compiler/pipeline/normalise.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -17,20 +13,10 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-constexpr unsigned longestStreamingKernel = 80;
-constexpr unsigned mostItemsPerThread = 8;
+constexpr uint64_t leastRegroupedItems = 65536;
 
 bool isGlobalAccess(const Instruction& access) {
   return isa<LoadInst, StoreInst>(access) && getLoadStoreAddressSpace(&access) == GlobalSpace;
-}
-
-/// Whether the function asks for no local id, group id, or size or number of groups.
-bool ignoresGroups(const Function& item) {
-  return all_of(seq(dimensionCount), [&](unsigned dimension) {
-    return !usesGroups(item, dimension) &&
-           all_of(std::array{Param::LocalSize, Param::EnqueuedLocalSize, Param::GroupCount},
-                  [&](Param size) { return paramOf(item, size, dimension)->use_empty(); });
-  });
 }
 
 unsigned chooseWarpDimension(Function& item, Optimiser& optimiser) {
@@ -53,50 +39,54 @@ unsigned chooseWarpDimension(Function& item, Optimiser& optimiser) {
 } // namespace
 
 void untieGroups(Kernel& kernel, Lowering& lowering) {
-  if (!kernel.mayRegroup) return;
-  preferGlobalIds(kernel, lowering);
+  if (!kernel.mayRegroup || kernel.localSize[0]) return;
+  useGlobalIds(kernel, lowering, /*hasNoOffset=*/false);
   lowering.optimiser.run(*kernel.function, "adce");
 }
 
-void chooseThreads(Kernel& kernel, Lowering& lowering) {
-  kernel.code.gpu.ignoresGroups = kernel.mayRegroup && ignoresGroups(*kernel.function);
-  if (kernel.code.gpu.ignoresGroups)
-    kernel.code.vectorDimension = chooseWarpDimension(*kernel.function, lowering.optimiser);
+void untieKnownGroups(Kernel& kernel, Lowering& lowering) {
+  // A program that launches few groups, or small ones, may mean them to lie on different multiprocessors.
+  if (!kernel.mayRegroup || kernel.code.gpu.ignoresGroups || !kernel.localSize[0] ||
+      !kernel.hasUniformGroups || threadCount(kernel).value_or(0) < leastRegroupedItems)
+    return;
+  useGlobalIds(kernel, lowering, lowering.options.variant.hasNoOffset);
+  lowering.optimiser.run(*kernel.function, "adce");
+  kernel.code.gpu.ignoresGroups = ignoresGroups(*kernel.function);
 }
 
-CoarseBody makeCoarseBody(Function& item, Lowering& lowering) {
-  if (item.getInstructionCount() > longestStreamingKernel) return {};
-  NormalCopy copy(item, lowering.optimiser);
-  ShapeAnalysis shapes(*copy.function, {0, true});
-  if (!shapes.loops().empty()) return {};
-  uint64_t widest = 0;
-  for (const Instruction& instruction : instructions(*copy.function)) {
-    if (isGlobalAccess(instruction)) {
-      Access access = classifyAccess(instruction, shapes);
-      if (access.pattern == AccessPattern::Consecutive && !access.guessed)
-        widest =
-            std::max<uint64_t>(widest, item.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)));
-      else if (!shapes(&instruction).isUniform() || isa<StoreInst>(instruction))
-        return {};
-    } else if (instruction.isTerminator()
-                   ? shapes.control().diverges(instruction.getParent())
-                   : isa<AllocaInst>(instruction) || instruction.mayReadOrWriteMemory() ||
-                         !(isa<PHINode>(instruction) || shapes(&instruction).isUniform() ||
-                           hasVectorForm(instruction, shapes))) {
-      return {};
-    }
-  }
-  if (!isPowerOf2_64(widest) || widest >= abi::gpuPointerAlignment) return {};
-  unsigned items = std::min<unsigned>(abi::gpuPointerAlignment / widest, mostItemsPerThread);
-  return {vectorise(shapes, lowering, {items, false}), items};
-}
-
-bool hasOnlyAlignedVectors(const Function& entry) {
-  return all_of(instructions(entry), [&](const Instruction& access) {
-    return !isGlobalAccess(access) ||
-           getLoadStoreAlignment(&access) >=
-               entry.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)).getFixedValue();
+bool ignoresGroups(const Function& item) {
+  return all_of(seq(dimensionCount), [&](unsigned dimension) {
+    return !usesGroups(item, dimension) &&
+           all_of(std::array{Param::LocalSize, Param::EnqueuedLocalSize, Param::GroupCount},
+                  [&](Param size) { return paramOf(item, size, dimension)->use_empty(); });
   });
+}
+
+void chooseThreads(Kernel& kernel, Lowering& lowering) {
+  if (!kernel.code.gpu.ignoresGroups) return;
+  const image::ScheduleChoice& choice = lowering.options.schedule;
+  kernel.code.vectorDimension =
+      choice.along ? choice.along - 1 : chooseWarpDimension(*kernel.function, lowering.optimiser);
+  // Each store to a record fills part of its sectors. With fewer warps about, more of the parts meet in the
+  // cache.
+  bool writesRecords = false;
+  if (!choice.block && threadCount(kernel).value_or(leastRegroupedItems) >= leastRegroupedItems) {
+    NormalCopy copy(*kernel.function, lowering.optimiser);
+    ShapeAnalysis shapes(*copy.function, {.dimension = kernel.code.vectorDimension, .isBeforeLayout = true});
+    writesRecords = count_if(instructions(*copy.function), [&](const Instruction& store) {
+                      return isa<StoreInst>(store) && isGlobalAccess(store) &&
+                             !shapes.loops().getLoopFor(store.getParent()) &&
+                             is_contained({AccessPattern::Interleaved, AccessPattern::Strided},
+                                          classifyAccess(store, shapes).pattern);
+                    }) > 2;
+  }
+  kernel.code.gpu.blockSize = writesRecords ? warpSizeOf(lowering.machine) : choice.block;
+}
+
+std::optional<uint64_t> threadCount(const Kernel& kernel, uint64_t itemsPerThread) {
+  const auto& [x, y, z] = kernel.globalSize;
+  if (!x || !y || !z) return std::nullopt;
+  return SaturatingMultiply<uint64_t>(uint64_t{x} * y, z) / itemsPerThread;
 }
 
 } // namespace weft::compiler

@@ -97,13 +97,17 @@ std::optional<uint64_t> knownAnswer(const Kernel& kernel, bool hasNoOffset, Para
   }
 }
 
+Value* answerFor(const Kernel& kernel, bool hasNoOffset, Param param, unsigned dimension) {
+  if (param == Param::LocalSize && kernel.hasUniformGroups) param = Param::EnqueuedLocalSize;
+  Argument* parameter = paramOf(*kernel.function, param, dimension);
+  std::optional<uint64_t> known = knownAnswer(kernel, hasNoOffset, param, dimension);
+  return known ? ConstantInt::get(parameter->getType(), *known) : static_cast<Value*>(parameter);
+}
+
 void lowerQueries(const Kernel& kernel, bool hasNoOffset) {
   Function& function = *kernel.function;
-  auto answer = [&](Param param, unsigned dimension) -> Value* {
-    if (param == Param::LocalSize && kernel.hasUniformGroups) param = Param::EnqueuedLocalSize;
-    Argument* parameter = paramOf(function, param, dimension);
-    std::optional<uint64_t> known = knownAnswer(kernel, hasNoOffset, param, dimension);
-    return known ? ConstantInt::get(parameter->getType(), *known) : static_cast<Value*>(parameter);
+  auto answer = [&](Param param, unsigned dimension) {
+    return answerFor(kernel, hasNoOffset, param, dimension);
   };
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (Function* routine = calledRoutine(instruction)) {
@@ -188,6 +192,32 @@ void moveLocalVariables(ArrayRef<GlobalVariable*> locals, Kernel& kernel) {
   }
 }
 
+void makeItemFunctionFor(const image::Variant& variant, Kernel& kernel, Lowering& lowering) {
+  Function& source = *kernel.function;
+  SetVector<GlobalVariable*> locals = localVariablesOf(source);
+  kernel.function = declareItemFunction(source, locals.size());
+  kernel.subprogram = source.getSubprogram();
+  kernel.localSize = variant.localSize[0] ? variant.localSize : kernel.info.requiredLocalSize;
+  kernel.globalSize = variant.globalSize;
+  kernel.hasUniformGroups =
+      variant.localSize[0] || source.getFnAttribute("uniform-work-group-size").getValueAsString() == "true";
+  kernel.idLimit = idLimitOf(variant);
+  if (const MDNode* hint = source.getMetadata("vec_type_hint"))
+    kernel.hintedVectorBits = cast<ValueAsMetadata>(hint->getOperand(0))->getType()->getPrimitiveSizeInBits();
+  Function& function = *kernel.function;
+  function.splice(function.begin(), &source);
+  source.setSubprogram(nullptr);
+  for (Instruction& instruction : instructions(function)) instruction.dropDbgRecords();
+  describeIds(kernel, variant.hasNoOffset);
+  lowerQueries(kernel, variant.hasNoOffset);
+  moveArguments(source, kernel, variant.distinctBuffers);
+  moveLocalVariables(locals.getArrayRef(), kernel);
+  // Across a barrier other work-items write through the same pointers, which `noalias` would rule out.
+  if (!hasBarriers(function))
+    for (unsigned parameter : kernel.restricted) function.addParamAttr(parameter, Attribute::NoAlias);
+  if (source.use_empty()) lowering.optimiser.erase(source);
+}
+
 } // namespace
 
 Function* declareItemFunction(Function& source, size_t localVariables) {
@@ -214,30 +244,25 @@ void lowerRoutineQueries(Function& routine, const image::Variant& variant) {
 }
 
 void makeItemFunction(Kernel& kernel, Lowering& lowering) {
+  makeItemFunctionFor(lowering.options.variant, kernel, lowering);
+}
+
+void makeGeneralItemFunction(Kernel& kernel, Lowering& lowering) {
+  makeItemFunctionFor({.wideIds = lowering.options.variant.wideIds}, kernel, lowering);
+}
+
+void fixSizes(Kernel& kernel, Lowering& lowering) {
   const image::Variant& variant = lowering.options.variant;
-  Function& source = *kernel.function;
-  SetVector<GlobalVariable*> locals = localVariablesOf(source);
-  kernel.function = declareItemFunction(source, locals.size());
-  kernel.subprogram = source.getSubprogram();
-  kernel.localSize = variant.localSize[0] ? variant.localSize : kernel.info.requiredLocalSize;
+  if (variant.localSize[0]) kernel.localSize = variant.localSize;
   kernel.globalSize = variant.globalSize;
-  kernel.hasUniformGroups =
-      variant.localSize[0] || source.getFnAttribute("uniform-work-group-size").getValueAsString() == "true";
-  kernel.idLimit = idLimitOf(variant);
-  if (const MDNode* hint = source.getMetadata("vec_type_hint"))
-    kernel.hintedVectorBits = cast<ValueAsMetadata>(hint->getOperand(0))->getType()->getPrimitiveSizeInBits();
-  Function& function = *kernel.function;
-  function.splice(function.begin(), &source);
-  source.setSubprogram(nullptr);
-  for (Instruction& instruction : instructions(function)) instruction.dropDbgRecords();
+  kernel.hasUniformGroups |= variant.localSize[0] != 0;
   describeIds(kernel, variant.hasNoOffset);
-  lowerQueries(kernel, variant.hasNoOffset);
-  moveArguments(source, kernel, variant.distinctBuffers);
-  moveLocalVariables(locals.getArrayRef(), kernel);
-  // Across a barrier other work-items write through the same pointers, which `noalias` would rule out.
-  if (!hasBarriers(function))
-    for (unsigned parameter : kernel.restricted) function.addParamAttr(parameter, Attribute::NoAlias);
-  if (source.use_empty()) lowering.optimiser.erase(source);
+  for (const Query& query : queries)
+    for (unsigned dimension = 0; dimension < dimensionCount; ++dimension) {
+      Argument* parameter = paramOf(*kernel.function, query.param, dimension);
+      if (Value* known = answerFor(kernel, variant.hasNoOffset, query.param, dimension); known != parameter)
+        parameter->replaceAllUsesWith(known);
+    }
 }
 
 } // namespace weft::compiler

@@ -18,4 +18,9 @@ void lowerRoutineQueries(llvm::Function& routine, const image::Variant& variant)
 /// Requires: calls are inlined.
 void makeItemFunction(Kernel& kernel, Lowering& lowering);
 
+/// The same in two steps. The first knows nothing of the variant but the width of its ids, and the second
+/// takes in its sizes.
+void makeGeneralItemFunction(Kernel& kernel, Lowering& lowering);
+void fixSizes(Kernel& kernel, Lowering& lowering);
+
 } // namespace weft::compiler

@@ -21,6 +21,16 @@ uint32_t groupCapacity(const Kernel& kernel) {
 
 } // namespace
 
+void noteArguments(Kernel& kernel) {
+  for (uint32_t index = 0; index < kernel.info.arguments.size(); ++index) {
+    const Argument& argument = *paramOf(*kernel.function, Param::FirstArgument, index);
+    if (argument.getType()->isIntegerTy() && steers(argument))
+      kernel.code.tuning.steeringArguments.push_back(index);
+    if (argument.getType()->isPointerTy() && isOnlyRead(argument))
+      kernel.code.tuning.readArguments.push_back(index);
+  }
+}
+
 Error measureKernel(Kernel& kernel, Lowering& lowering) {
   Function& function = *kernel.function;
   for (Instruction& instruction : instructions(function))
@@ -34,14 +44,10 @@ Error measureKernel(Kernel& kernel, Lowering& lowering) {
   code.hasRelaxedMaths = hasRelaxedMaths(function);
   code.fpga.usesPipes = any_of(instructions(function), isPipeCall);
   code.cpu.boundedLength = boundedLength(function, loops);
-  code.cpu.allowsDistinctBuffers = !code.fpga.usesChannels && canUseDistinctBuffers(function);
-  kernel.mayUseDistinctBuffers = lowering.options.optimise && code.cpu.allowsDistinctBuffers;
-  code.cpu.gainsFromDistinctBuffers = kernel.mayUseDistinctBuffers && repeatsAccesses(loops);
-  for (uint32_t index = 0; index < kernel.info.arguments.size(); ++index) {
-    const Argument& argument = *paramOf(function, Param::FirstArgument, index);
-    if (argument.getType()->isIntegerTy() && steers(argument)) code.cpu.steeringArguments.push_back(index);
-    if (argument.getType()->isPointerTy() && isOnlyRead(argument)) code.cpu.readArguments.push_back(index);
-  }
+  code.tuning.allowsDistinctBuffers = !code.fpga.usesChannels && canUseDistinctBuffers(function);
+  kernel.mayUseDistinctBuffers = lowering.options.optimise && code.tuning.allowsDistinctBuffers;
+  code.tuning.gainsFromDistinctBuffers = kernel.mayUseDistinctBuffers && repeatsAccesses(loops);
+  noteArguments(kernel);
   return Error::success();
 }
 

@@ -124,6 +124,10 @@ private:
 } // namespace
 
 void preferGlobalIds(Kernel& kernel, Lowering& lowering) {
+  useGlobalIds(kernel, lowering, lowering.options.variant.hasNoOffset);
+}
+
+void useGlobalIds(Kernel& kernel, Lowering& lowering, bool hasNoOffset) {
   Function& function = *kernel.function;
   if (!kernel.sharesNothing()) return;
   bool fitsInt = kernel.idLimit <= abi::narrowIdLimit;
@@ -134,10 +138,9 @@ void preferGlobalIds(Kernel& kernel, Lowering& lowering) {
     IRBuilder<> builder(function.getContext());
     auto position = [&] {
       Value* id = paramOf(function, Param::GlobalId, dimension);
-      return lowering.options.variant.hasNoOffset
-                 ? id
-                 : builder.CreateSub(id, paramOf(function, Param::GlobalOffset, dimension), "", true,
-                                     fitsInt);
+      return hasNoOffset ? id
+                         : builder.CreateSub(id, paramOf(function, Param::GlobalOffset, dimension), "", true,
+                                             fitsInt);
     };
     // The plain sum first, which is known not to wrap.
     auto is = [](Value* parameter) { return m_TruncOrSelf(m_Specific(parameter)); };

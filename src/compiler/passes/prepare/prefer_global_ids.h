@@ -8,5 +8,7 @@ namespace weft::compiler {
 /// are spread over sums and addresses. The ids of groups that are known to be narrow are derived from global
 /// ids in any case. Both let groups be fused into rows. Requires: InstCombine has run.
 void preferGlobalIds(Kernel& kernel, Lowering& lowering);
+/// The same, where the variant may not be relied on yet.
+void useGlobalIds(Kernel& kernel, Lowering& lowering, bool hasNoOffset);
 
 } // namespace weft::compiler

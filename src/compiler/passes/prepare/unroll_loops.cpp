@@ -20,13 +20,6 @@ constexpr uint64_t largestPromotedArray = 512;
 constexpr unsigned longestElementLoop = 16;
 constexpr unsigned largestElementLoop = 64;
 
-void requestFullUnrolling(Loop& loop) {
-  LLVMContext& context = loop.getHeader()->getContext();
-  loop.setLoopID(makePostTransformationMetadata(
-      context, loop.getLoopID(), {},
-      {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
-}
-
 bool walksElements(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
   if (isa<InsertElementInst, ExtractElementInst>(instruction))
     return !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
@@ -112,6 +105,13 @@ bool markElementLoops(Function& function, FunctionAnalysisManager& analyses) {
 }
 
 } // namespace
+
+void requestFullUnrolling(Loop& loop) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  loop.setLoopID(makePostTransformationMetadata(
+      context, loop.getLoopID(), {},
+      {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
+}
 
 void unrollShortLoops(Function& function, Lowering& lowering) {
   // Unrolling one loop may make the count of another a constant.

@@ -402,11 +402,11 @@ void buildEntryPoint(Kernel& kernel, Lowering& lowering) {
     code.cpu.jammedRows = std::max(code.cpu.jammedRows, region.schedule.rows);
     region.function = region.main = region.masked = region.jammed = nullptr;
   }
-  if (lowering.options.optimise) code.cpu.instructionCount = sizeWithRoutines(*kernel.function);
+  if (lowering.options.optimise) code.tuning.instructionCount = sizeWithRoutines(*kernel.function);
   code.vectorDimension = kernel.schedule.dimension;
   code.cpu.fusesGroups = kernel.schedule.fusesGroups;
   code.cpu.prefersStrips = kernel.schedule.prefersStrips;
-  code.cpu.gainsFromLocalSize = !code.cpu.fusesGroups && !kernel.localSize[0] && kernel.forcedWidth != 1;
+  code.tuning.gainsFromLocalSize = !code.cpu.fusesGroups && !kernel.localSize[0] && kernel.forcedWidth != 1;
 }
 
 Argument& workspaceOf(const Function& entry) { return *entry.getArg(Workspace); }

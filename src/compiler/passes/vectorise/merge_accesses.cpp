@@ -160,7 +160,7 @@ void mergeAccesses(Kernel& kernel, Lowering& lowering) {
     }
   }
   if (metAliasing && !hasBarriers(function) && bufferCount(kernel.info) > 1)
-    kernel.code.cpu.gainsFromDistinctBuffers |= kernel.mayUseDistinctBuffers;
+    kernel.code.tuning.gainsFromDistinctBuffers |= kernel.mayUseDistinctBuffers;
 }
 
 void unmergeAccesses(Kernel& kernel, Lowering& lowering) {

@@ -7,7 +7,6 @@
 namespace weft::gpu {
 namespace {
 
-constexpr uint64_t warp = 32;
 constexpr uint64_t blocksPerMultiprocessor = 4;
 /// Rows of this length leave room for a few of them, which often read the same data.
 constexpr uint64_t tileRow = 64;
@@ -16,8 +15,11 @@ constexpr uint64_t tileRow = 64;
 
 Extent chooseBlock(const Extent& globalSize, uint32_t dimension, uint64_t largest, bool mustDivide,
                    const GridLimits& limits) {
+  uint64_t warp = limits.warp;
   uint64_t share = itemCount(globalSize) / (limits.multiprocessors * blocksPerMultiprocessor);
-  uint64_t room = std::min(largest, std::max(std::bit_floor(share), warp));
+  // Work-items that are this few each get a warp, so that they need not wait for one another's branches.
+  uint64_t smallest = itemCount(globalSize) <= limits.multiprocessors ? 1 : warp;
+  uint64_t room = std::min(largest, std::max(std::bit_floor(share), smallest));
   auto fit = [&](size_t i, uint64_t limit, uint64_t step) {
     limit = std::min({limit, globalSize[i], i == 2 ? limits.blockDepth : limit});
     uint64_t size = largestDivisor(globalSize[i], limit, step);

@@ -10,6 +10,7 @@ struct GridLimits {
   Extent blocks;
   uint64_t blockDepth;
   uint64_t multiprocessors;
+  uint32_t warp;
 };
 
 /// A block of at most `largest` threads whose warps lie along `dimension`. It is smaller where that gives

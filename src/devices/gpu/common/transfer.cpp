@@ -1,11 +1,10 @@
-#include "devices/gpu/cuda/transfer.h"
+#include "devices/gpu/common/transfer.h"
 
 #include "runtime/trace/trace.h"
 
-#include <bit>
 #include <cstring>
 
-namespace weft::cuda {
+namespace weft::gpu {
 namespace {
 
 Address addressOf(const CopyEnd& side, Gpu& gpu) {
@@ -23,20 +22,18 @@ public:
     return target_.buffer && source_.buffer ? Streaming::Follows : Streaming::Joins;
   }
 
-  void issue(StreamHandle stream) override {
+  void issue(const Driver& driver, StreamHandle stream) override {
     auto [bytes, rows, slices] = region_;
     if (bytes == 0) return;
     if (rows * slices != 1) {
-      BoxCopy box{endOf(source_, from_), endOf(target_, to_), bytes, rows, slices};
-      // It refuses some pitches.
-      if (Result result = driver().copyBox(&box, stream); result != invalidValue)
-        return check(result, "a copy");
+      Result result = driver.copyBox(endOf(target_, to_), endOf(source_, from_), region_, stream);
+      if (result != invalidValue) return driver.check(result, "a copy");
     }
     for (size_t slice = 0; slice < slices; ++slice)
       for (size_t row = 0; row < rows; ++row)
-        check(driver().copy(to_ + slice * target_.slicePitch + row * target_.rowPitch,
-                            from_ + slice * source_.slicePitch + row * source_.rowPitch, bytes, stream),
-              "a copy");
+        driver.check(driver.copy(to_ + slice * target_.slicePitch + row * target_.rowPitch,
+                                 from_ + slice * source_.slicePitch + row * source_.rowPitch, bytes, stream),
+                     "a copy");
   }
 
   std::string subject() const override { return "a copy"; }
@@ -44,12 +41,8 @@ public:
   void account(profile::Entry& entry) const override { entry = {.isCopy = true, .size = itemCount(region_)}; }
 
 private:
-  static BoxCopy::End endOf(const CopyEnd& side, Address address) {
-    return {.type = side.buffer ? MemoryType::Device : MemoryType::Host,
-            .host = std::bit_cast<const void*>(address),
-            .device = address,
-            .rowPitch = side.rowPitch,
-            .rowsPerSlice = side.slicePitch / side.rowPitch};
+  static BoxEnd endOf(const CopyEnd& side, Address address) {
+    return {address, static_cast<bool>(side.buffer), side.rowPitch, side.slicePitch};
   }
 
   CopyEnd target_;
@@ -67,15 +60,17 @@ public:
     std::memcpy(words_.data(), pattern.data(), period_);
   }
 
-  void issue(StreamHandle stream) override {
+  void issue(const Driver& driver, StreamHandle stream) override {
     if (size_ == 0) return;
-    if (period_ == 1) return check(driver().fillBytes(address_, words_[0], size_, stream), "a fill");
-    if (period_ == 2) return check(driver().fillShorts(address_, words_[0], size_ / 2, stream), "a fill");
-    if (period_ == 4) return check(driver().fillWords(address_, words_[0], size_ / 4, stream), "a fill");
+    if (period_ == 1) return driver.check(driver.fillBytes(address_, words_[0], size_, stream), "a fill");
+    if (period_ == 2)
+      return driver.check(driver.fillShorts(address_, words_[0], size_ / 2, stream), "a fill");
+    if (period_ == 4) return driver.check(driver.fillWords(address_, words_[0], size_ / 4, stream), "a fill");
     // The driver has no longer patterns, so the first is written and then doubled.
-    check(driver().copy(address_, reinterpret_cast<uintptr_t>(words_.data()), period_, stream), "a fill");
+    driver.check(driver.copy(address_, reinterpret_cast<uintptr_t>(words_.data()), period_, stream),
+                 "a fill");
     for (size_t done = period_; done < size_; done *= 2)
-      check(driver().copy(address_ + done, address_, std::min(done, size_ - done), stream), "a fill");
+      driver.check(driver.copy(address_ + done, address_, std::min(done, size_ - done), stream), "a fill");
   }
 
   Streaming streaming() const override { return period_ <= 4 ? Streaming::Follows : Streaming::Joins; }
@@ -97,7 +92,10 @@ public:
       : address_(reinterpret_cast<uintptr_t>(address)), size_(size), destination_(destination) {}
 
   /// A refusal does no harm, since pages also move on demand.
-  void issue(StreamHandle stream) override { driver().prefetch(address_, size_, destination_, stream); }
+  void issue(const Driver& driver, StreamHandle stream) override {
+    driver.prefetch(address_, size_, destination_, stream);
+  }
+  bool suitsGraphs() const override { return false; }
   std::string subject() const override { return "a migration"; }
   void describe(trace::Label& label) const override { trace::describeTransfer(label, size_); }
   void account(profile::Entry& entry) const override { entry = {.isCopy = true, .size = size_}; }
@@ -122,4 +120,4 @@ std::unique_ptr<Job> makeFill(Gpu& gpu, CopyEnd target, size_t size, std::span<c
   return std::make_unique<Fill>(gpu, std::move(target), size, pattern);
 }
 
-} // namespace weft::cuda
+} // namespace weft::gpu

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "devices/gpu/cuda/gpu.h"
+#include "devices/gpu/common/gpu.h"
 
 #include <span>
 
-namespace weft::cuda {
+namespace weft::gpu {
 
 /// The memory in which one launch leaves its calls of printf, as `abi/printf.h` describes.
 class PrintBuffer {
@@ -27,4 +27,4 @@ private:
 /// Stops at the first record that is not whole, since a kernel may have written anywhere.
 void printRecords(std::span<uint64_t> words);
 
-} // namespace weft::cuda
+} // namespace weft::gpu

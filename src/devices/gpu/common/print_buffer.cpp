@@ -1,11 +1,11 @@
-#include "devices/gpu/cuda/print_buffer.h"
+#include "devices/gpu/common/print_buffer.h"
 
 #include "base/arithmetic.h"
 #include "host/printf.h"
 
 #include <cstring>
 
-namespace weft::cuda {
+namespace weft::gpu {
 namespace {
 
 constexpr size_t wordBytes = sizeof(uint64_t);
@@ -40,8 +40,9 @@ PrintBuffer::PrintBuffer(Gpu& gpu)
     : gpu_(gpu), address_(gpu.allocate(wordBytes + roomBytes, MemoryKind::Device)) {}
 
 void PrintBuffer::clear(StreamHandle stream) const {
-  check(driver().fillWords(address_, 0, (wordBytes + roomBytes) / 4, stream), "preparing for printf");
-  check(driver().fillWords(address_ + 4, roomBytes, 1, stream), "preparing for printf");
+  const Driver& driver = gpu_.driver();
+  driver.check(driver.fillWords(address_, 0, (wordBytes + roomBytes) / 4, stream), "preparing for printf");
+  driver.check(driver.fillWords(address_ + 4, roomBytes, 1, stream), "preparing for printf");
 }
 
 void PrintBuffer::print() const {
@@ -61,4 +62,4 @@ void printRecords(std::span<uint64_t> words) {
   }
 }
 
-} // namespace weft::cuda
+} // namespace weft::gpu

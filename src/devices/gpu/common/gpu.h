@@ -1,10 +1,10 @@
 // One card: its driver context, its memory and its clock.
 #pragma once
 
-#include "devices/gpu/cuda/driver.h"
+#include "devices/gpu/common/driver.h"
 #include "runtime/memory/residence.h"
 
-namespace weft::cuda {
+namespace weft::gpu {
 
 class Gpu final : public DeviceMemory {
 public:
@@ -15,19 +15,19 @@ public:
     explicit Current(Gpu& gpu);
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;
-    ~Current();
+    ~Current() { driver_.leave(outer_); }
+
+  private:
+    const Driver& driver_;
+    ContextHandle outer_ = nullptr;
   };
 
-  /// `number` is the driver's. Unless it `managesMemory`, pinned memory takes the place of managed: without
-  /// concurrent managed access, the host faults on any managed page while any kernel runs.
-  explicit Gpu(int number, bool managesMemory = false) : number_(number), managesMemory_(managesMemory) {}
+  /// Unless the card `sharesPagesOnDemand`, pinned memory takes the place of managed: the host would fault on
+  /// any managed page while any kernel runs.
+  Gpu(const Driver& driver, Card card) : driver_(driver), card_(std::move(card)) {}
 
-  int number() const { return number_; }
-  uint32_t attribute(DeviceAttribute which) const;
-  /// As in `sm_90`.
-  uint32_t architecture() const {
-    return attribute(DeviceAttribute::MajorVersion) * 10 + attribute(DeviceAttribute::MinorVersion);
-  }
+  const Driver& driver() const { return driver_; }
+  const Card& card() const { return card_; }
 
   uint64_t allocate(size_t size, MemoryKind kind) override;
   void free(uint64_t address, MemoryKind kind) noexcept override;
@@ -42,23 +42,29 @@ public:
   /// When a finished, timed event happened, on the clock of `monotonicTime`. Requires a `Current`.
   uint64_t timeOf(EventHandle event);
 
+  /// After a pause the driver's code has left the host's caches, and a launch takes it some 20 µs longer.
+  /// That would count as the kernel's time if it came after the event for its start, so this launches nothing
+  /// first. Requires a `Current`.
+  void warmUp(StreamHandle stream);
+
   /// For destructors: calls `action` with the context current, if that can be done.
   template <class Action>
   void attempt(Action action) noexcept {
-    if (driver().pushContext(context_) != success) return;
+    ContextHandle outer = nullptr;
+    if (!context_ || driver_.enter(context_, &outer) != success) return;
     action();
-    ContextHandle own = nullptr;
-    driver().popContext(&own);
+    driver_.leave(outer);
   }
 
 private:
   void createContext();
   bool staysOnHost(MemoryKind kind) const {
-    return kind == MemoryKind::Pinned || (kind == MemoryKind::Managed && !managesMemory_);
+    return kind == MemoryKind::Pinned ||
+           (kind == MemoryKind::Managed && !card_.description.sharesPagesOnDemand);
   }
 
-  int number_;
-  bool managesMemory_;
+  const Driver& driver_;
+  Card card_;
   Mutex mutex_;
   std::atomic<ContextHandle> context_ = nullptr;
   StreamHandle transfers_ = nullptr;
@@ -66,6 +72,7 @@ private:
   StreamHandle clockStream_ = nullptr;
   EventHandle anchor_ = nullptr;
   uint64_t anchorTime_ = 0;
+  std::optional<FunctionHandle> idle_;
 };
 
-} // namespace weft::cuda
+} // namespace weft::gpu

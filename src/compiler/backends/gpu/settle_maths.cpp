@@ -1,0 +1,82 @@
+#include "compiler/backends/gpu/settle_maths.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace weft::compiler {
+namespace {
+
+using namespace PatternMatch;
+
+bool isFusableSum(const User* user) {
+  return (match(user, m_FAdd(m_Value(), m_Value())) || match(user, m_FSub(m_Value(), m_Value()))) &&
+         cast<Instruction>(user)->hasAllowContract();
+}
+
+void fuse(Instruction& sum) {
+  for (unsigned side : {0, 1}) {
+    auto* product = dyn_cast<Instruction>(sum.getOperand(side));
+    if (!product || product->getOpcode() != Instruction::FMul || !product->hasAllowContract() ||
+        !all_of(product->users(), isFusableSum))
+      continue;
+    IRBuilder<> builder(&sum);
+    std::array terms{product->getOperand(0), sum.getOperand(1 - side)};
+    if (sum.getOpcode() == Instruction::FSub) terms[1 - side] = builder.CreateFNeg(terms[1 - side]);
+    sum.replaceAllUsesWith(builder.CreateFMA(terms[0], product->getOperand(1), terms[1]));
+    sum.eraseFromParent();
+    return;
+  }
+}
+
+/// The operand that goes into the hardware's approximation.
+Use* approximatedOperand(Instruction& operation) {
+  using namespace Intrinsic;
+  auto* call = dyn_cast<IntrinsicInst>(&operation);
+  if (!call ||
+      !is_contained<ID>({nvvm_div_full, nvvm_div_approx_f, nvvm_rcp_approx_ftz_f, nvvm_sqrt_approx_f,
+                         nvvm_sqrt_approx_ftz_f, nvvm_rsqrt_approx_f, nvvm_rsqrt_approx_ftz_f,
+                         nvvm_rsqrt_approx_d, nvvm_ex2_approx, nvvm_ex2_approx_ftz, nvvm_lg2_approx_f,
+                         nvvm_lg2_approx_ftz_f, nvvm_sin_approx_f, nvvm_cos_approx_f},
+                        call->getIntrinsicID()))
+    return nullptr;
+  return &call->getArgOperandUse(call->arg_size() - 1);
+}
+
+} // namespace
+
+void settleMaths(Function& function, Lowering&) {
+  for (Instruction& operation : make_early_inc_range(instructions(function)))
+    if (isFusableSum(&operation)) fuse(operation);
+  for (Instruction& operation : instructions(function)) {
+    if (!isa<FPMathOperator>(operation)) continue;
+    operation.copyFastMathFlags(FastMathFlags());
+    operation.setMetadata(LLVMContext::MD_fpmath, nullptr);
+    if (match(&operation, m_Intrinsic<Intrinsic::fmuladd>()))
+      cast<CallInst>(operation).setCalledFunction(
+          Intrinsic::getOrInsertDeclaration(function.getParent(), Intrinsic::fma, operation.getType()));
+  }
+  for (StringRef freedom : {"no-signed-zeros-fp-math", "no-infs-fp-math", "no-nans-fp-math",
+                            "less-precise-fpmad", "denormal-fp-math", "denormal-fp-math-f32"})
+    function.removeFnAttr(freedom);
+}
+
+void hideConstantsFromDriver(Function& function, Lowering&) {
+  for (Instruction& operation : instructions(function)) {
+    Use* operand = approximatedOperand(operation);
+    if (!operand || !isa<Constant>(operand->get())) continue;
+    IRBuilder<> builder(&operation);
+    Type* type = operand->get()->getType();
+    Type* bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
+    // No block has 2 GiB of shared memory, but the driver's compiler does not know that.
+    Value* bytes = builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {});
+    Value* zero = builder.CreateZExt(builder.CreateLShr(bytes, 31), bits);
+    operand->set(
+        builder.CreateBitCast(builder.CreateOr(zero, builder.CreateBitCast(operand->get(), bits)), type));
+  }
+}
+
+} // namespace weft::compiler
