@@ -16,7 +16,7 @@ struct OptionalParts {
 };
 
 constexpr OptionalParts partsOnHost{.images = true, .pipes = true, .systemAtomics = true};
-constexpr OptionalParts partsOnGpus{};
+constexpr OptionalParts partsOnGpus{.images = true};
 
 struct Feature {
   std::string_view name;
@@ -55,7 +55,6 @@ inline constexpr std::array extensions{
 
 /// Those that NVIDIA's cards have besides. Programs take them as leave to write PTX.
 inline constexpr std::array nvidiaExtensions{
-    Feature{"cl_nv_compiler_options", makeVersion(1, 0)},
     Feature{"cl_nv_device_attribute_query", makeVersion(1, 0)},
     Feature{"cl_nv_pragma_unroll", makeVersion(1, 0)},
 };

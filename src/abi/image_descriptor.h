@@ -54,6 +54,12 @@ struct ImageDescriptor {
   struct TexelFormat format;
 };
 
+/// On a GPU that has textures, the descriptor is followed by one for each linear sampler: at the index that
+/// `SamplerModeMask` leaves of its bits. Only those that the kernel needs are sure to be there.
+enum { TextureCount = 16 };
+/// A 1D image is a texture of one row.
+enum TextureShape { PlaneTexture, LayeredTexture, VolumeTexture };
+
 /// A sampler argument is a word with these bits: the values of OpenCL C's CLK_ constants.
 enum SamplerBits {
   SamplerNormalised = 1,
@@ -63,6 +69,7 @@ enum SamplerBits {
   SamplerRepeat = 6,
   SamplerMirroredRepeat = 8,
   SamplerAddressMask = 14,
+  SamplerModeMask = 15,
   SamplerNearest = 16,
   SamplerLinear = 32,
 };

@@ -67,9 +67,10 @@ void enqueueFill(const Command& command, const Box& box, const void* colour) {
     return command.enqueueFill(CL_COMMAND_FILL_IMAGE, std::move(target), box.bytes(), pattern);
 
   // With pitches of zero, one row is the source of all.
-  auto row = makeRef<Buffer>(box.object.context(), CL_MEM_READ_ONLY, box.region()[0], nullptr,
-                             std::vector<cl_mem_properties>());
-  for (size_t i = 0; i < row->size(); i += pattern.size()) std::ranges::copy(pattern, row->data() + i);
+  std::vector<std::byte> texels(box.region()[0]);
+  for (size_t i = 0; i < texels.size(); i += pattern.size()) std::ranges::copy(pattern, &texels[i]);
+  auto row = makeRef<Buffer>(box.object.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, texels.size(),
+                             texels.data(), std::vector<cl_mem_properties>());
   command.enqueueCopy(CL_COMMAND_FILL_IMAGE, std::move(target), {.buffer = std::move(row)}, box.region(),
                       false);
 }

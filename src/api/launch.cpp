@@ -45,8 +45,10 @@ void useArguments(const Command& command, const Kernel& kernel) {
     Buffer* buffer = kernel.arguments()[i].buffer;
     if (!buffer) continue;
     // `const` is no promise, since it can be cast away.
-    bool onlyReads = buffer->flags() & CL_MEM_READ_ONLY ||
-                     kernel.info().arguments[i].kind == image::ArgumentKind::Constant;
+    const image::KernelArgument& argument = kernel.info().arguments[i];
+    bool onlyReads =
+        buffer->flags() & CL_MEM_READ_ONLY || argument.kind == image::ArgumentKind::Constant ||
+        (argument.kind == image::ArgumentKind::Image && argument.access == image::AccessQualifier::ReadOnly);
     command.use(*buffer, onlyReads ? Access::Read : Access::ReadWrite);
   }
 }

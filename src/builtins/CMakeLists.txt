@@ -20,8 +20,8 @@ set(opencl_flags
 set(bitcode_files)
 foreach(name IN ITEMS
     address_space async_copy atomic atomic_c11 common convert_to_float convert_to_integer error_function
-    gamma geometric gpu gpu_math gpu_printf image integer load_store math_basic math_exponent math_libclc math_overloads
-    math_remainder math_runtime pipe relational rtl shuffle spirv sub_group work_group work_item)
+    gamma geometric gpu gpu_image gpu_math gpu_printf image integer load_store math_basic math_exponent math_libclc
+    math_overloads math_remainder math_runtime pipe relational rtl shuffle spirv sub_group work_group work_item)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.cl")
   add_custom_command(OUTPUT ${name}.bc
     COMMAND "${WEFT_CLANG}" ${opencl_flags} -MD -MF ${name}.d -emit-llvm -c "${source}" -o ${name}.bc

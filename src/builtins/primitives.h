@@ -60,6 +60,12 @@ WEFT_PURE float __weft_approximate_exp2_normal(float x);
 WEFT_PURE float __weft_approximate_log2_normal(float x);
 WEFT_PURE float __weft_approximate_reciprocal_normal(float x);
 
+// On GPUs: whether the target has textures, which is a constant, and a linear filter on one. `shape` is a
+// constant `TextureShape`. A layer is given as the bits of `z`, and channels come in the order of memory.
+WEFT_PURE bool __weft_has_textures(void);
+WEFT_PURE float4 __weft_filter_texture(constant const void* image, uint sampler, uint shape, float x, float y,
+                                       float z);
+
 // A constant: whether the target has a fused multiply-add instruction.
 WEFT_PURE bool __weft_has_fma(void);
 

@@ -75,6 +75,7 @@ public:
       OptionSet set = fromSource ? OptionSet::Compile : OptionSet::Link;
       if (failed(parseOptions(request.options, set).moveInto(options))) return Status::InvalidOptions;
       options.isForGpus = all_of(targetNames(), namesGpu);
+      options.isForNvidia = all_of(targetNames(), [](StringRef name) { return name.starts_with("nvptx"); });
       options.isForFpga |= request.isForFpga || options.hardware.simulation ||
                            is_contained(settings.targets, "fpga") || is_contained(settings.targets, "rtl");
       if (options.debugInfo && options.debugDirectory.empty())

@@ -21,10 +21,7 @@ HostDevice::HostDevice() : pool_(ThreadPool::root()) {
              .globalMemoryBytes = memory,
              .maxAllocationBytes = memory / 2,
              .localMemoryBytes = std::max(limits::localMemory.value(), leastLocalMemory),
-             .images = {.planeSide = 16384,
-                        .volumeSide = 2048,
-                        .layers = 2048,
-                        .bufferTexels = std::min<uint64_t>(memory / 32, 1 << 27)}};
+             .images = imageLimitsFor(memory)};
 }
 
 HostDevice::HostDevice(HostDevice& parent, const PartitionType& type, ThreadPool& pool)

@@ -124,6 +124,10 @@ struct GpuCode {
   uint32_t itemStride = 1;
   /// If the code ignores groups: the most threads that a block should have, or zero for the runtime's choice.
   uint32_t blockSize = 0;
+  /// The image objects that it filters through textures. Apart from its arguments, its samplers have these
+  /// modes: a bit for each value under `abi::SamplerModeMask`.
+  std::vector<uint32_t> filteredImages{};
+  uint32_t samplerModes = 0;
 
   bool hasTiles() const { return itemsPerThread > 1 || rowsPerThread > 1; }
   bool operator==(const GpuCode&) const = default;

@@ -144,6 +144,8 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{42, &KernelCode::gpu, &GpuCode::blockSize},
     PartField{43, &KernelCode::gpu, &GpuCode::rowsPerThread},
     PartField{44, &KernelCode::gpu, &GpuCode::itemStride},
+    PartField{50, &KernelCode::gpu, &GpuCode::filteredImages},
+    PartField{51, &KernelCode::gpu, &GpuCode::samplerModes},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

@@ -30,7 +30,8 @@ HELPER float fast_log(float x, float of_e, float rest_of_e, float of_two) {
 HELPER float fast_tanh(float x) {
   float a = fabs(x), z = x * x;
   // Within 2^-26 below 0.625.
-  float small = fma(a * z, POLYNOMIAL(z, -0.00570498872f, 0.0206390887f, -0.0537397155f, 0.133314422f, -0.333332819f), a);
+  float small = fma(
+      a * z, POLYNOMIAL(z, -0.00570498872f, 0.0206390887f, -0.0537397155f, 0.133314422f, -0.333332819f), a);
   float e = __weft_approximate_exp2_normal(a * (2 * M_LOG2E_F));
   return copysign(a < 0.625f ? small : fma(__weft_approximate_reciprocal_normal(e + 1), -2.f, 1.f), x);
 }
@@ -63,14 +64,18 @@ HELPER float fast_pow(float x, float y) {
   // Two factors reach the results that are denormal, or all but infinite.
   float shift = fabs(power) > 100 ? copysign(64.f, power) : 0;
   float magnitude = __weft_approximate_exp2_normal(power - shift) * fma(rest, M_LN2_F, 1.f) *
-                    (shift == 0 ? 1 : shift > 0 ? 0x1p64f : 0x1p-64f);
+                    (shift == 0  ? 1
+                     : shift > 0 ? 0x1p64f
+                                 : 0x1p-64f);
   bool is_one = (y == 0) | ((a == 1) & (!isnan(y) | (x == 1)));
   return with_sign_of_power(is_one ? 1 : magnitude, x, y);
 }
 
 HELPER float relaxed_pow(float x, float y) {
   if (y == 2) return x * x;
-  return y == 0 ? 1 : with_sign_of_power(__weft_approximate_exp2_normal(y * __weft_approximate_log2_normal(fabs(x))), x, y);
+  return y == 0 ? 1
+                : with_sign_of_power(
+                      __weft_approximate_exp2_normal(y * __weft_approximate_log2_normal(fabs(x))), x, y);
 }
 
 #define BODY "library/gpu_math.cl"
@@ -115,7 +120,8 @@ DEFINE(native_powr, __weft_approximate_exp2(AT(y) * __weft_approximate_log2(AT(x
 // What unsafe maths calls. It may flush denormals.
 DEFINE(relaxed_sin, __weft_approximate_sin(AT(x)))
 DEFINE(relaxed_cos, __weft_approximate_cos(AT(x)))
-DEFINE(relaxed_tan, __weft_approximate_sin(AT(x)) * __weft_approximate_reciprocal_normal(__weft_approximate_cos(AT(x))))
+DEFINE(relaxed_tan,
+       __weft_approximate_sin(AT(x)) * __weft_approximate_reciprocal_normal(__weft_approximate_cos(AT(x))))
 DEFINE(relaxed_exp, __weft_approximate_exp2_normal(AT(x) * M_LOG2E_F))
 DEFINE(relaxed_exp2, __weft_approximate_exp2_normal(AT(x)))
 DEFINE(relaxed_exp10, __weft_approximate_exp2_normal(AT(x) * (M_LN10_F * M_LOG2E_F)))

@@ -11,11 +11,16 @@ typedef constant struct TexelFormat* Format;
 
 #define PER_CHANNEL(field) vload4(0, format->field)
 
-// The application's memory is aligned only to a channel.
-typedef ushort loose_ushort __attribute__((aligned(1)));
-typedef uint loose_uint __attribute__((aligned(1)));
-typedef uint2 loose_uint2 __attribute__((aligned(1)));
-typedef uint4 loose_uint4 __attribute__((aligned(1)));
+// The application's memory is aligned only to a channel, but a GPU's copy to a texel.
+#ifdef ON_GPU
+#define LOOSE
+#else
+#define LOOSE __attribute__((aligned(1)))
+#endif
+typedef ushort loose_ushort LOOSE;
+typedef uint loose_uint LOOSE;
+typedef uint2 loose_uint2 LOOSE;
+typedef uint4 loose_uint4 LOOSE;
 
 HELPER long row_offset(Image image, int y, int z) { return y * image->pitch[0] + z * image->pitch[1]; }
 
@@ -39,6 +44,9 @@ HELPER uint4 load_texel(Image image, int x, int y, int z) {
 
 // This one is for scattered texels. It reads only words, for which there are gather instructions.
 HELPER uint4 gather_texel(Image image, int x, int y, int z) {
+#ifdef ON_GPU
+  return load_texel(image, x, y, z);
+#endif
   uint bytes = image->format.bytes;
   long offset = row_offset(image, y, z) + x * bytes;
   long start = min(offset, image->lastWord);

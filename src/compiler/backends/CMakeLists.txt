@@ -27,6 +27,7 @@ weft_add_compiler_library(weft_backends
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
   gpu/gpu_pipeline.cpp
+  gpu/inline_ptx.cpp
   gpu/lower_item.cpp
   gpu/make_tile.cpp
   gpu/map_threads.cpp
@@ -36,6 +37,7 @@ weft_add_compiler_library(weft_backends
   gpu/separate_buffers.cpp
   gpu/settle_maths.cpp
   gpu/share_bases.cpp
+  gpu/textures.cpp
   gpu/warp_masks.cpp
   spirv/binary.cpp
   spirv/declarations.cpp

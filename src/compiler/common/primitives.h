@@ -49,6 +49,8 @@ constexpr Name count = "__weft_count";
 
 // Types and memory.
 constexpr Name reinterpret = "__weft_reinterpret";
+constexpr Name hasTextures = "__weft_has_textures";
+constexpr Name filterTexture = "__weft_filter_texture";
 constexpr Name isLocal = "__weft_is_local";
 constexpr Name isPrivate = "__weft_is_private";
 constexpr Name gpuLocalMemory = "__weft_local_memory";

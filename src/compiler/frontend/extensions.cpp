@@ -28,6 +28,8 @@ std::vector<std::string_view> advertisedNames(const BuildOptions& options) {
   std::vector<std::string_view> names(std::begin(hostExtensions), std::end(hostExtensions));
   for (const abi::Feature& extension : abi::extensions)
     if (isOffered(extension, options)) names.push_back(extension.name);
+  if (options.isForNvidia)
+    for (const abi::Feature& extension : abi::nvidiaExtensions) names.push_back(extension.name);
   return names;
 }
 

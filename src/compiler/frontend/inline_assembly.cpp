@@ -115,12 +115,12 @@ Error refuse(const CallBase& statement) {
   const DILocation* where = statement.getDebugLoc();
   std::string place = where ? (" at " + where->getFilename() + ":" + Twine(where->getLine())).str() : "";
   return createStringError("a kernel can reach the inline assembly" + place +
-                           ", which Weft does not support; write it in OpenCL C, or leave it out with #if");
+                           ", which only NVIDIA's GPUs take; write it in OpenCL C, or leave it out with #if");
 }
 
 } // namespace
 
-Error removeInlineAssembly(Module& module, bool isWholeProgram) {
+Error removeInlineAssembly(Module& module, bool isWholeProgram, bool keepsPtx) {
   // Code could reach this only through a function that the module does not define.
   module.setModuleInlineAsm("");
   SmallVector<CallBase*> empty, real;
@@ -130,6 +130,7 @@ Error removeInlineAssembly(Module& module, bool isWholeProgram) {
         (hasNoInstruction(cast<InlineAsm>(call->getCalledOperand())->getAsmString()) ? empty : real)
             .push_back(call);
   for (CallBase* statement : empty) replaceAsEmpty(*statement);
+  if (keepsPtx) erase_if(real, IsaPred<CallInst>);
   if (real.empty()) return Error::success();
 
   SmallPtrSet<CallBase*, 4> reached = findLive(module, real, /*keepsExports=*/false);

@@ -150,7 +150,7 @@ Error makePortable(Parse& parse, const BuildOptions& options, bool isWholeProgra
   linkComplexArithmetic(module);
   for (const std::string& name : parse.libraryCalls)
     if (Error error = redirectLibraryCall(module, name)) return error;
-  if (Error error = removeInlineAssembly(module, isWholeProgram)) return error;
+  if (Error error = removeInlineAssembly(module, isWholeProgram, options.isForNvidia)) return error;
   hideConstructors(module);
   return Error::success();
 }

@@ -33,6 +33,8 @@ struct BuildOptions {
   bool isForFpga = false;
   /// Every target is a GPU, so the language has only what GPUs have. No option sets this.
   bool isForGpus = false;
+  /// So, and all are NVIDIA's.
+  bool isForNvidia = false;
   /// They hold for this build alone.
   HardwareOptions hardware;
   /// The value of `--channel-depths=`, if given.

@@ -18,7 +18,9 @@ std::string portableConstraint(StringRef constraint) {
   StringRef letters = constraint.ltrim("=+&%");
   bool isTied = letters.starts_with("[") || letters.find_first_not_of("0123456789") == StringRef::npos;
   if (isTied || letters.find_first_not_of("rmgin,") == StringRef::npos) return constraint.str();
-  return (constraint.drop_back(letters.size()) + "r").str();
+  // PTX's own letters, which give the size of the register, come after it.
+  bool isOfPtx = letters.size() == 1 && StringRef("chlqfd").contains(letters);
+  return (constraint.drop_back(letters.size()) + "r" + (isOfPtx ? letters : "")).str();
 }
 
 } // namespace

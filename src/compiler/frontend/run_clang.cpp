@@ -229,7 +229,6 @@ std::vector<std::string> clangArguments(const image::Request& request, const Dia
   // Embedded headers lie over the working directory, and come before the user's directories.
   if (!request.headers.empty()) arguments.emplace_back("-I.");
   if (options.isForFpga) arguments.emplace_back("-D__WEFT_FPGA__");
-  if (options.isForGpus) arguments.emplace_back("-U__IMAGE_SUPPORT__");
   append_range(arguments, nestingArguments());
   append_range(arguments, options.clangArguments);
   return arguments;

@@ -112,6 +112,11 @@ struct Kernel {
   /// leaves the number of the next region; region 0 is the start, and never comes again.
   uint64_t stateBytes = 8;
 
+  /// The function's parameter for one of the kernel's arguments; null if there is no such argument.
+  llvm::Argument* argument(uint64_t index) const {
+    if (index >= info.arguments.size()) return nullptr;
+    return function->getArg((stage < Stage::Item ? 0 : indexOf(Param::FirstArgument)) + index);
+  }
   /// The width of every region, or 0 if the cost model chooses.
   unsigned fixedWidth() const {
     return subGroupWidth ? subGroupWidth : forcedWidth ? forcedWidth : schedule.width;

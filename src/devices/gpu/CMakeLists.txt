@@ -1,4 +1,5 @@
 add_library(weft_gpu STATIC
+  common/device_image.cpp
   common/driver.cpp
   common/gpu.cpp
   common/gpu_device.cpp
@@ -13,6 +14,7 @@ add_library(weft_gpu STATIC
   common/variants.cpp
   cuda/cuda_driver.cpp
   cuda/graph_chain.cpp
-  cuda/ptx_version.cpp)
+  cuda/ptx_version.cpp
+  cuda/textures.cpp)
 target_link_libraries(weft_gpu PUBLIC weft_host)
 target_precompile_headers(weft_gpu REUSE_FROM weft_runtime)

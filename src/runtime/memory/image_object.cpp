@@ -1,5 +1,7 @@
 #include "runtime/memory/image_object.h"
 
+#include <mutex>
+
 namespace weft {
 
 bool ImageShape::completePitches(size_t texelBytes) {
@@ -28,6 +30,13 @@ ImageObject::ImageObject(Buffer& parent, cl_mem_flags flags, const abi::TexelFor
                          const ImageShape& shape, std::vector<cl_mem_properties> properties)
     : Buffer(parent, flags, 0, shape.bytes(), std::move(properties)), shape_(shape) {
   describe(format);
+}
+
+Counted& ImageObject::stateIn(const DeviceMemory& memory, const std::function<Ref<Counted>()>& make) {
+  std::lock_guard lock(statesMutex_);
+  Ref<Counted>& state = states_[&memory];
+  if (!state) state = make();
+  return *state;
 }
 
 size_t ImageObject::offsetOf(const abi::Extent& position) const {

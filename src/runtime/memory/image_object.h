@@ -4,6 +4,8 @@
 #include "abi/image_descriptor.h"
 #include "runtime/memory/buffer.h"
 
+#include <functional>
+
 namespace weft {
 
 /// The size and layout of an image. Axes are those of its coordinates: the second counts a 1D array's layers.
@@ -46,6 +48,10 @@ public:
   const ImageShape& shape() const { return shape_; }
   const abi::TexelFormat& format() const { return descriptor_.format; }
 
+  const abi::ImageDescriptor& descriptor() const { return descriptor_; }
+  /// What a device with memory of its own keeps for the image. `make` is called the first time.
+  Counted& stateIn(const DeviceMemory& memory, const std::function<Ref<Counted>()>& make);
+
   /// The offset of the texel at `position`.
   size_t offsetOf(const abi::Extent& position) const;
 
@@ -54,6 +60,8 @@ private:
 
   ImageShape shape_;
   abi::ImageDescriptor descriptor_{};
+  Mutex statesMutex_;
+  std::map<const DeviceMemory*, Ref<Counted>> states_;
 };
 
 } // namespace weft

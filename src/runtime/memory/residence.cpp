@@ -53,6 +53,7 @@ std::map<size_t, Residence::Holders>::iterator Residence::splitAt(size_t offset)
 
 void Residence::acquire(DeviceMemory* memory, size_t offset, size_t size, Access access) {
   std::lock_guard lock(mutex_);
+  if (access != Access::Read) ++version_;
   size_t index = memory ? indexOf(*memory) : 0;
   Holders own = memory ? Holders{2} << index : hostBit;
   auto first = splitAt(offset);

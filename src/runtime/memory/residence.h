@@ -56,6 +56,8 @@ public:
   uint64_t addressIn(DeviceMemory& memory);
   /// Brings the range up to date in `memory`. Unless it is only read, it is then out of date everywhere else.
   void acquire(DeviceMemory* memory, size_t offset, size_t size, Access access);
+  /// Changes whenever a command may write to the buffer.
+  uint64_t version() const { return version_; }
   /// Tries to pin the host's copy, which must have pages of its own.
   void pin();
 
@@ -76,6 +78,7 @@ private:
   std::vector<Copy> copies_;
   /// Each range lasts until the next, and the last is empty.
   std::map<size_t, Holders> ranges_;
+  std::atomic<uint64_t> version_ = 0;
   bool isPinned_ = false;
 };
 

@@ -148,6 +148,14 @@ struct ImageLimits {
   size_t bufferTexels;
 };
 
+/// Those of every device that has images, with `memory` bytes.
+constexpr ImageLimits imageLimitsFor(uint64_t memory) {
+  return {.planeSide = 16384,
+          .volumeSide = 2048,
+          .layers = 2048,
+          .bufferTexels = std::min<uint64_t>(memory / 32, 1 << 27)};
+}
+
 struct DeviceLimits {
   cl_uint computeUnits;
   size_t maxWorkGroupSize;

@@ -2,10 +2,8 @@
 // RUN: weftc %s -S --target nvptx:sm_90 -cl-fp32-correctly-rounded-divide-sqrt | FileCheck %s --check-prefix=EXACT
 // RUN: weftc %s -S --target nvptx:sm_90 --variant=unaligned | FileCheck %s --check-prefix=LOOSE
 // RUN: weftc %s --report --target nvptx | FileCheck %s --check-prefix=REPORT
-// LOOSE-NOT: weftx_
-#ifdef __IMAGE_SUPPORT__
-#error GPUs have no images
-#endif
+// LOOSE-LABEL: .entry weftx_scale(
+// LOOSE-NOT: st.global.v
 
 // CHECK-LABEL: .entry weftx_scale(
 // CHECK: ld.global.nc.v{{[24]}}

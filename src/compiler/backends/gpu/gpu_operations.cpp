@@ -96,6 +96,7 @@ void GpuOperations::lowerCooperation(CallInst& call, Value* members) const {
 
 Value* GpuOperations::answerQuery(StringRef name, CallInst& call) const {
   IRBuilder<> builder(&call);
+  if (name == primitive::hasTextures) return builder.getInt1(nvidia);
   if (name == primitive::subGroupMaxSize) return builder.getInt32(warp);
   if (name == primitive::subGroupId) return builder.CreateLShr(linearLocalId(builder), Log2_32(warp));
   if (name == primitive::subGroupLocalId) return builder.CreateAnd(linearLocalId(builder), warp - 1);

@@ -5,6 +5,7 @@
 #include "compiler/backends/gpu/choose_tile.h"
 #include "compiler/backends/gpu/explain_warps.h"
 #include "compiler/backends/gpu/gpu_entry.h"
+#include "compiler/backends/gpu/inline_ptx.h"
 #include "compiler/backends/gpu/lower_item.h"
 #include "compiler/backends/gpu/map_threads.h"
 #include "compiler/backends/gpu/overlap_loads.h"
@@ -12,9 +13,11 @@
 #include "compiler/backends/gpu/separate_buffers.h"
 #include "compiler/backends/gpu/settle_maths.h"
 #include "compiler/backends/gpu/share_bases.h"
+#include "compiler/backends/gpu/textures.h"
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/collectives.h"
 #include "compiler/passes/prepare/fix_arguments.h"
+#include "compiler/passes/prepare/fix_image_formats.h"
 #include "compiler/passes/prepare/inline_calls.h"
 #include "compiler/passes/prepare/make_item_function.h"
 #include "compiler/passes/prepare/make_routines.h"
@@ -34,6 +37,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"renumber-spaces", renumberAddressSpaces},
       {"answer-fma", answerFmaQuery},
       {"set-target", setGpuAttributes},
+      {"restore-constraints", restoreConstraints},
       {"move-to-stack-space", moveVariablesToStackSpace},
       {"rename-variables", renameVariables},
       reaching(Stage::Inlined, {"inline", inlineAllCalls}),
@@ -47,12 +51,14 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"lower-primitives", lowerGpuPrimitives},
       {"simplify", OnItems{simplifyForGpu}},
       {"prefer-global-ids", untieGroups},
+      {"lower-textures", lowerTextures},
       {"shorten-truncations", shortenTruncations, Optimising},
       {"shorten-divisions", shortenDivisions},
       {"settle-maths", settleMaths},
       analysis({"measure", measureGpuKernel}),
 
       // Only from here on do variants differ.
+      {"fix-image-formats", fixImageFormats},
       {"fix-arguments", fixArguments},
       {"fix-sizes", fixSizes},
       {"untie-groups", untieKnownGroups, Optimising},

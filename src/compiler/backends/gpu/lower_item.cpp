@@ -3,6 +3,7 @@
 #include "abi/gpu.h"
 #include "compiler/analysis/routines.h"
 #include "compiler/backends/gpu/gpu_operations.h"
+#include "compiler/backends/gpu/inline_ptx.h"
 #include "compiler/backends/gpu/map_threads.h"
 #include "compiler/backends/gpu/overlap_loads.h"
 #include "compiler/common/primitives.h"
@@ -34,7 +35,8 @@ Error lowerGpuPrimitives(Kernel& kernel, Lowering& lowering) {
     return createStringError("kernel '" + info.name +
                              "' requires a sub-group size that this GPU does not have; it has " +
                              Twine(operations.warpSize()));
-  kernel.mayRegroup = lowering.options.optimise && kernel.sharesNothing() && !usesSubGroups(*kernel.function);
+  kernel.mayRegroup = lowering.options.optimise && kernel.sharesNothing() &&
+                      !usesSubGroups(*kernel.function) && !hasInlinePtx(*kernel.function);
   for (Function* routine : routinesOf(kernel.function))
     operations.lowerPrimitives(*routine, lowering.optimiser);
   operations.lowerPrimitives(*kernel.function, lowering.optimiser);

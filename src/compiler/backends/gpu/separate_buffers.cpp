@@ -1,6 +1,8 @@
 #include "compiler/backends/gpu/separate_buffers.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/analysis/routines.h"
+#include "compiler/backends/gpu/inline_ptx.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
@@ -26,8 +28,13 @@ SmallVector<const Value*> objectsOf(const Value* pointer) {
 }
 
 void markLoads(Function& item, Roots readOnly, const image::KernelInfo& info) {
+  bool hasPtx = hasInlinePtx(item);
   for (const Instruction& write : instructions(item)) {
     if (!write.mayWriteToMemory()) continue;
+    // It may get an address as an integer.
+    if (const auto* call = dyn_cast<CallBase>(&write);
+        call && (call->isInlineAsm() || calledRoutine(write)) && hasPtx)
+      readOnly.clear();
     for (const Value* operand : write.operands()) {
       if (!operand->getType()->isPointerTy() || isa<Function>(operand) ||
           operand->getType()->getPointerAddressSpace() == LocalSpace)
@@ -37,7 +44,8 @@ void markLoads(Function& item, Roots readOnly, const image::KernelInfo& info) {
     }
   }
   for (auto [index, argument] : enumerate(info.arguments))
-    if (argument.kind == image::ArgumentKind::Constant)
+    // An image's descriptor is not its texels.
+    if (argument.kind == image::ArgumentKind::Constant || argument.kind == image::ArgumentKind::Image)
       readOnly.insert(paramOf(item, Param::FirstArgument, index));
   for (Instruction& access : instructions(item))
     if (auto* load = dyn_cast<LoadInst>(&access);

@@ -8,28 +8,23 @@ namespace weft::compiler {
 
 Error fixArguments(Kernel& kernel, Lowering& lowering) {
   const image::Variant& variant = lowering.options.variant;
-  Function& function = *kernel.function;
-  unsigned first = kernel.stage < Stage::Item ? 0 : indexOf(Param::FirstArgument);
-  auto argumentAt = [&](uint64_t index) {
-    return index < kernel.info.arguments.size() ? function.getArg(first + index) : nullptr;
-  };
   auto refuse = [&](uint32_t index, const char* what) {
     return createStringError("argument " + Twine(index) + " of kernel '" + kernel.info.name + "' is not " +
                              what);
   };
   for (auto [index, value] : variant.integers) {
-    Type* type = argumentAt(index) ? argumentAt(index)->getType() : nullptr;
+    Type* type = kernel.argument(index) ? kernel.argument(index)->getType() : nullptr;
     if (!type || !type->isIntegerTy() || !isUIntN(type->getIntegerBitWidth(), value))
       return refuse(index, "an integer that holds the variant's value");
-    argumentAt(index)->replaceAllUsesWith(ConstantInt::get(type, value));
+    kernel.argument(index)->replaceAllUsesWith(ConstantInt::get(type, value));
   }
   for (auto [index, earlier] : variant.sameBuffers) {
     auto isGlobal = [&](uint64_t argument) {
       return kernel.info.arguments[argument].kind == image::ArgumentKind::Global;
     };
-    if (!argumentAt(index) || earlier >= index || !isGlobal(index) || !isGlobal(earlier))
+    if (!kernel.argument(index) || earlier >= index || !isGlobal(index) || !isGlobal(earlier))
       return refuse(index, "a global pointer that can equal an earlier one");
-    argumentAt(index)->replaceAllUsesWith(argumentAt(earlier));
+    kernel.argument(index)->replaceAllUsesWith(kernel.argument(earlier));
   }
   return Error::success();
 }

@@ -67,7 +67,7 @@ Error fixImageFormats(Lowering& lowering) {
           image::nameOfFormat(code).empty())
         return createStringError("argument " + Twine(index) + " of kernel '" + kernel.info.name +
                                  "' is not an image that can have the variant's format");
-      formats[kernel.function->getArg(index)] = code;
+      formats[kernel.argument(index)] = code;
     }
   if (formats.empty()) return Error::success();
   auto kernels = to_vector(map_range(lowering.kernels, [](const Kernel& kernel) { return kernel.function; }));

@@ -33,7 +33,9 @@ public:
     for (Instruction& instruction : instructions(function)) {
       auto* call = dyn_cast<CallBase>(&instruction);
       if (!call) continue;
-      if (call->isInlineAsm()) return failure(function, "holds inline assembly, which Weft does not support");
+      if (call->isInlineAsm() && function.getParent()->getTargetTriple().isNVPTX()) continue;
+      if (call->isInlineAsm())
+        return failure(function, "holds inline assembly, which only NVIDIA's GPUs take");
       if (!call->getCalledFunction())
         return failure(function, "makes an indirect call, or one that does not match its definition");
       if (!call->getCalledFunction()->isDeclaration()) calls.push_back(call);

@@ -118,7 +118,7 @@ void lowerQueries(const Kernel& kernel, bool hasNoOffset) {
       }
     }
     auto* call = dyn_cast<CallInst>(&instruction);
-    StringRef name = call ? call->getCalledFunction()->getName() : "";
+    StringRef name = calleeName(instruction);
     if (!name.starts_with(primitive::prefix)) continue;
     IRBuilder<> builder(call);
     Value* result = nullptr;

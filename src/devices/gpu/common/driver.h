@@ -4,6 +4,10 @@
 #include "base/os/loader.h"
 #include "devices/gpu/common/grids.h"
 
+namespace weft {
+class ImageObject;
+}
+
 namespace weft::gpu {
 
 /// These numbers and flags are the same in CUDA and HIP.
@@ -78,6 +82,16 @@ public:
   virtual bool launch(std::span<const KernelCall, length> calls, StreamHandle stream) = 0;
 };
 
+/// The textures of one image object. All its functions, and its destructor, need the card's context.
+class Textures {
+public:
+  virtual ~Textures() = default;
+  /// The handle of a new one that filters linearly, with the bits under `abi::SamplerModeMask`.
+  virtual uint64_t add(uint32_t mode) = 0;
+  /// If they have a copy of the texels, brings it up to date.
+  virtual void refresh(StreamHandle stream) = 0;
+};
+
 /// The functions that have one form in CUDA's driver API and in HIP.
 struct DriverFunctions {
   Result (*allocate)(Address*, size_t);
@@ -146,6 +160,10 @@ public:
   virtual ModuleHandle loadModule(const std::string& code) const = 0;
   virtual Result allowLocalBytes(FunctionHandle, uint32_t) const { return success; }
   virtual Result launch(const KernelCall& call, StreamHandle stream) const = 0;
+  /// For an image whose first texel is at `texels`. Null if the compiler uses none on these cards.
+  virtual std::unique_ptr<Textures> makeTextures(const ImageObject&, Address /*texels*/) const {
+    return nullptr;
+  }
   /// Null if the driver has no faster way than one by one.
   virtual std::unique_ptr<Chain> makeChain() const { return nullptr; }
 

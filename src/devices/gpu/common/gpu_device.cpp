@@ -20,7 +20,7 @@ DeviceLimits limitsOf(const Card& card) {
           .globalMemoryBytes = bytes,
           .maxAllocationBytes = bytes / 2,
           .localMemoryBytes = card.localBytes,
-          .images = {}};
+          .images = imageLimitsFor(bytes)};
 }
 
 class GpuDevice final : public Device {

@@ -1,5 +1,6 @@
 #include "devices/gpu/common/launch.h"
 
+#include "devices/gpu/common/device_image.h"
 #include "devices/gpu/common/print_buffer.h"
 #include "runtime/objects/argument_block.h"
 #include "runtime/objects/recycled.h"
@@ -14,6 +15,17 @@ namespace {
 /// Threads take several work-items only if this many threads are still left for each multiprocessor.
 constexpr uint64_t leastCoarseThreads = 1024;
 
+/// As `image::GpuCode::samplerModes`, for the arguments.
+uint32_t linearModesOf(const Kernel& kernel) {
+  uint32_t modes = 0;
+  for (const image::KernelArgument& argument : kernel.info().arguments) {
+    if (argument.kind != image::ArgumentKind::Sampler) continue;
+    auto bits = static_cast<uint32_t>(kernel.values()[argument.offset]);
+    if (bits & abi::SamplerLinear) modes |= 1U << (bits & abi::SamplerModeMask);
+  }
+  return modes;
+}
+
 class Launch final : public StreamJob, public Recycled<Launch> {
 public:
   Launch(DeviceProgram& owner, Variants& variants, const Kernel& kernel, const NdRange& range)
@@ -22,7 +34,8 @@ public:
         launchOffset_(abi::gpuLaunchOffset(kernel.info().argumentBytes)),
         arguments_(kernel, loaded_.code.localBytes, launchOffset_ + sizeof(abi::GpuLaunch)) {
     for (const ArgumentBlock::Use& use : arguments_.buffers()) {
-      Address address = use.buffer->addressIn(gpu_);
+      bool isImage = kernel.info().arguments[use.index].kind == image::ArgumentKind::Image;
+      Address address = isImage ? prepareImage(kernel, use) : use.buffer->addressIn(gpu_);
       std::memcpy(arguments_.data() + use.offset, &address, sizeof address);
     }
     if (loaded_.code.gpu.prints) printed_.emplace(gpu_);
@@ -36,6 +49,7 @@ public:
 
   void issue(const Driver& driver, StreamHandle stream) override {
     if (printed_) printed_->clear(stream);
+    for (DeviceImage* image : filtered_) image->refreshTextures(stream, isReplay());
     for (Grid& grid : grids_) {
       Result result = driver.launch(callFor(grid), stream);
       if (result != success) driver.check(result, ("launching " + subject()).c_str());
@@ -43,7 +57,8 @@ public:
   }
 
   std::optional<KernelCall> asOneCall() override {
-    return grids_.size() == 1 && !printed_ ? std::optional(callFor(grids_.front())) : std::nullopt;
+    return grids_.size() == 1 && !printed_ && filtered_.empty() ? std::optional(callFor(grids_.front()))
+                                                                : std::nullopt;
   }
   bool wantsTime() const override { return selection_.contest != nullptr; }
   void takeTime(uint64_t nanoseconds) override {
@@ -87,6 +102,15 @@ public:
   }
 
 private:
+  Address prepareImage(const Kernel& kernel, const ArgumentBlock::Use& use) {
+    DeviceImage& image = DeviceImage::of(static_cast<ImageObject&>(*use.buffer), gpu_);
+    const image::GpuCode& code = loaded_.code.gpu;
+    if (std::ranges::count(code.filteredImages, use.index) != 0 &&
+        image.addTextures(code.samplerModes | linearModesOf(kernel)))
+      filtered_.push_back(&image);
+    return image.descriptor();
+  }
+
   KernelCall callFor(Grid& grid) {
     if (printed_) grid.launch.range.host = std::bit_cast<void*>(printed_->address());
     std::memcpy(arguments_.data() + launchOffset_, &grid.launch, sizeof grid.launch);
@@ -146,6 +170,7 @@ private:
   FunctionHandle function_ = nullptr;
   uint64_t itemsPerThread_ = 1;
   std::vector<Grid> grids_;
+  std::vector<DeviceImage*> filtered_;
 };
 
 } // namespace

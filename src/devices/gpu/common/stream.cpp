@@ -122,6 +122,7 @@ void StreamJob::start(Event& event) { streamOf(event).join(*this, event, CL_COMP
 void StreamJob::abandon(Event& event, cl_int status) { streamOf(event).join(*this, event, status); }
 
 void StreamJob::joinReplay(Replay& replay, std::unique_ptr<Job> self) {
+  isReplay_ = true;
   if (wantsTime()) return replay.push_back(std::move(self));
   if (replay.empty() || !dynamic_cast<Sequence*>(replay.back().get()))
     replay.push_back(std::make_unique<Sequence>());

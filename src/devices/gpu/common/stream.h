@@ -17,6 +17,7 @@ public:
   void joinReplay(Replay& replay, std::unique_ptr<Job> self) final;
   void forgoEvent() final { hasEvent_ = false; }
   bool hasEvent() const { return hasEvent_; }
+  bool isReplay() const { return isReplay_; }
 
   /// Both may throw an `Error`. The first runs with the context current, and the second when the work is
   /// done.
@@ -34,6 +35,7 @@ public:
 
 private:
   bool hasEvent_ = true;
+  bool isReplay_ = false;
 };
 
 /// Commands end in the order in which they joined. A thread that waits for one ends them itself; otherwise a

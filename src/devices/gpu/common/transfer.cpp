@@ -11,6 +11,23 @@ Address addressOf(const CopyEnd& side, Gpu& gpu) {
   return (side.buffer ? side.buffer->addressIn(gpu) : reinterpret_cast<uintptr_t>(side.host)) + side.offset;
 }
 
+void copyBox(const Driver& driver, BoxEnd target, BoxEnd source, Extent region, StreamHandle stream) {
+  if (region[0] == 0) return;
+  if (region[1] * region[2] == 1)
+    return driver.check(driver.copy(target.address, source.address, region[0], stream), "a copy");
+  bool hasWholeRows = region[2] == 1 ||
+                      (target.slicePitch % target.rowPitch == 0 && source.slicePitch % source.rowPitch == 0);
+  if (Result result = hasWholeRows ? driver.copyBox(target, source, region, stream) : invalidValue;
+      result != invalidValue)
+    return driver.check(result, "a copy");
+  auto pitch = region[2] > 1 ? &BoxEnd::slicePitch : &BoxEnd::rowPitch;
+  for (size_t left = std::exchange(region[region[2] > 1 ? 2 : 1], 1); left != 0; --left) {
+    copyBox(driver, target, source, region, stream);
+    target.address += target.*pitch;
+    source.address += source.*pitch;
+  }
+}
+
 class Copy final : public StreamJob {
 public:
   Copy(Gpu& gpu, CopyEnd target, CopyEnd source, const Extent& region)
@@ -23,17 +40,20 @@ public:
   }
 
   void issue(const Driver& driver, StreamHandle stream) override {
-    auto [bytes, rows, slices] = region_;
-    if (bytes == 0) return;
-    if (rows * slices != 1) {
-      Result result = driver.copyBox(endOf(target_, to_), endOf(source_, from_), region_, stream);
-      if (result != invalidValue) return driver.check(result, "a copy");
-    }
-    for (size_t slice = 0; slice < slices; ++slice)
-      for (size_t row = 0; row < rows; ++row)
-        driver.check(driver.copy(to_ + slice * target_.slicePitch + row * target_.rowPitch,
-                                 from_ + slice * source_.slicePitch + row * source_.rowPitch, bytes, stream),
-                     "a copy");
+    BoxEnd target = endOf(target_, to_);
+    if (source_.rowPitch != 0 || source_.slicePitch != 0)
+      return copyBox(driver, target, endOf(source_, from_), region_, stream);
+    // One row is the source of all. Each copy doubles what is there.
+    Extent done{region_[0], 1, 1};
+    copyBox(driver, target, endOf(source_, from_), done, stream);
+    for (size_t axis : {1, 2})
+      for (; done[axis] < region_[axis]; done[axis] = std::min(2 * done[axis], region_[axis])) {
+        BoxEnd next = target;
+        next.address += done[axis] * (axis == 1 ? target.rowPitch : target.slicePitch);
+        Extent part = done;
+        part[axis] = std::min(done[axis], region_[axis] - done[axis]);
+        copyBox(driver, next, target, part, stream);
+      }
   }
 
   std::string subject() const override { return "a copy"; }

@@ -3,6 +3,7 @@
 #include "base/os/files.h"
 #include "devices/gpu/cuda/graph_chain.h"
 #include "devices/gpu/cuda/ptx_version.h"
+#include "devices/gpu/cuda/textures.h"
 #include "runtime/objects/error.h"
 
 #include <bit>
@@ -41,7 +42,6 @@ enum class Attribute : int {
   SharedBytesOnRequest = 97,
 };
 enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
-enum class MemoryType : int { Host = 1, Device = 2 };
 // NOLINTEND(performance-enum-size)
 
 constexpr int maxDynamicSharedBytes = 8;
@@ -53,30 +53,6 @@ constexpr std::array queries{Attribute::MajorVersion, Attribute::MinorVersion,  
                              Attribute::WarpSize,     Attribute::OverlapsCopies, Attribute::LimitsKernelTime,
                              Attribute::IsIntegrated, Attribute::CopyEngines,    Attribute::PciBus,
                              Attribute::PciSlot,      Attribute::PciDomain};
-
-/// CUDA_MEMCPY3D.
-struct BoxCopy {
-  struct End {
-    size_t x = 0, y = 0, z = 0, level = 0;
-    MemoryType type = MemoryType::Host;
-    const void* host = nullptr;
-    Address device = 0;
-    void* array = nullptr;
-    void* reserved = nullptr;
-    size_t rowPitch = 0, rowsPerSlice = 0;
-  };
-  End source;
-  End target;
-  size_t bytes, rows, slices;
-};
-
-BoxCopy::End endOf(const BoxEnd& side) {
-  return {.type = side.isOnDevice ? MemoryType::Device : MemoryType::Host,
-          .host = std::bit_cast<const void*>(side.address),
-          .device = side.address,
-          .rowPitch = side.rowPitch,
-          .rowsPerSlice = side.slicePitch / side.rowPitch};
-}
 
 std::string targetFor(uint32_t architecture) {
   constexpr std::array<uint32_t, 9> known{70, 75, 80, 86, 87, 89, 90, 100, 120};
@@ -144,7 +120,11 @@ public:
     find(pushContext_, "cuCtxPushCurrent_v2");
     find(popContext_, "cuCtxPopCurrent_v2");
     find(copy_, "cuMemcpyAsync");
-    find(copyBox_, "cuMemcpy3DAsync_v2");
+    find(textureFunctions_.createArray, "cuArray3DCreate_v2");
+    find(textureFunctions_.destroyArray, "cuArrayDestroy");
+    find(textureFunctions_.create, "cuTexObjectCreate");
+    find(textureFunctions_.destroy, "cuTexObjectDestroy");
+    find(textureFunctions_.copyBox, "cuMemcpy3DAsync_v2");
     find(loadModule_, "cuModuleLoadDataEx");
     find(setFunctionAttribute_, "cuFuncSetAttribute");
   }
@@ -178,8 +158,8 @@ public:
   }
   Result copyBox(const BoxEnd& target, const BoxEnd& source, const Extent& region,
                  StreamHandle stream) const override {
-    BoxCopy box{endOf(source), endOf(target), region[0], region[1], region[2]};
-    return copyBox_(&box, stream);
+    BoxCopy box{endOf(source, region), endOf(target, region), region[0], region[1], region[2]};
+    return textureFunctions_.copyBox(&box, stream);
   }
 
   uint64_t rank(const Card& card, const image::NativeCode& code) const override {
@@ -214,6 +194,9 @@ public:
     void* parameter = call.arguments.data();
     return launchKernel(call.function, call.blocks[0], call.blocks[1], call.blocks[2], call.threads[0],
                         call.threads[1], call.threads[2], call.localBytes, stream, &parameter, nullptr);
+  }
+  std::unique_ptr<Textures> makeTextures(const ImageObject& image, Address texels) const override {
+    return cuda::makeTextures(*this, textureFunctions_, image, texels);
   }
   std::unique_ptr<Chain> makeChain() const override { return makeGraphChain(*this, graphFunctions_); }
 
@@ -263,6 +246,7 @@ private:
 
   int version_ = 0;
   GraphFunctions graphFunctions_{};
+  TextureFunctions textureFunctions_{};
   Result (*init_)(unsigned) = nullptr;
   Result (*readVersion_)(int*) = nullptr;
   Result (*errorName_)(Result, const char**) = nullptr;
@@ -276,7 +260,6 @@ private:
   Result (*pushContext_)(ContextHandle) = nullptr;
   Result (*popContext_)(ContextHandle*) = nullptr;
   Result (*copy_)(Address, Address, size_t, StreamHandle) = nullptr;
-  Result (*copyBox_)(const BoxCopy*, StreamHandle) = nullptr;
   Result (*loadModule_)(ModuleHandle*, const void*, unsigned, JitOption*, void**) = nullptr;
   Result (*setFunctionAttribute_)(FunctionHandle, int, int) = nullptr;
 };
