@@ -122,6 +122,8 @@ struct GpuCode {
   uint32_t rowsPerThread = 1;
   /// The distance between those of one row. Threads take turns within each run of so many times their number.
   uint32_t itemStride = 1;
+  /// The compiler knew the launch's size, or was told the tile, so launches need not be large to use it.
+  bool prefersTiles = false;
   /// If the code ignores groups: the most threads that a block should have, or zero for the runtime's choice.
   uint32_t blockSize = 0;
   /// The image objects that it filters through textures. Apart from its arguments, its samplers have these

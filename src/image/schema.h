@@ -146,6 +146,7 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{44, &KernelCode::gpu, &GpuCode::itemStride},
     PartField{50, &KernelCode::gpu, &GpuCode::filteredImages},
     PartField{51, &KernelCode::gpu, &GpuCode::samplerModes},
+    PartField{52, &KernelCode::gpu, &GpuCode::prefersTiles},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

@@ -4,6 +4,7 @@
 #include "support/recording.h"
 
 #include <numeric>
+#include <span>
 
 namespace weft::test {
 namespace {
@@ -201,6 +202,104 @@ TEST_F(GpuTest, PrintfCopiesItsStrings) {
   testing::internal::CaptureStdout();
   run<int>(kernel, {{1}}, 1);
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "plain\n  7% yes 0.500000,0.500000\n");
+}
+
+TEST_F(GpuTest, ALongRunOfLaunchesKeepsItsOrderAndArguments) {
+  Owned even = makeKernel(
+      "kernel void k(global uint* x, uint n) { x[get_global_id(0)] = x[get_global_id(0)] * 3 + n; }");
+  Owned odd = makeKernel("kernel void k(global uint* x, local uint* y, uint n) { y[get_local_id(0)] = n; "
+                         "barrier(CLK_LOCAL_MEM_FENCE); x[get_global_id(0)] ^= y[0]; }");
+  std::vector<cl_uint> expected(256, 1);
+  Owned numbers = upload(expected);
+  for (cl_uint step = 0; step < 5000; ++step) {
+    const size_t count = 32 * (1 + step % 8);
+    const bool isOdd = step % 3 == 0;
+    cl_kernel kernel = isOdd ? odd : even;
+    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), std::array{numbers.get()}.data()));
+    if (isOdd) check(clSetKernelArg(kernel, 1, 1024 * (1 + step % 5), nullptr));
+    check(clSetKernelArg(kernel, isOdd ? 2 : 1, sizeof step, &step));
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &count, nullptr, 0, nullptr, nullptr));
+    if (step % 997 == 0) check(clFlush(queue));
+    for (cl_uint& number : std::span(expected).first(count))
+      number = isOdd ? number ^ step : number * 3 + step;
+  }
+  EXPECT_EQ(download<cl_uint>(numbers), expected);
+}
+
+TEST_F(GpuTest, EveryVariantGivesTheFirstLaunchsBitsUnderRelaxedMaths) {
+  const int side = 512;
+  Owned kernel = makeKernel(R"(kernel void k(global float* c, global const float* a, int n) {
+    int j = get_global_id(0), i = get_global_id(1);
+    c[i * n + j] = 1.f / n;
+    for (int k = 0; k < n; ++k) c[i * n + j] += a[i * n + k] * a[k * n + j] / (n - 3) + a[k] * 0.1f;
+  })",
+                            "-cl-fast-relaxed-math");
+  std::vector<float> factors(size_t{side} * side);
+  for (size_t i = 0; i < factors.size(); ++i) factors[i] = 1 / static_cast<float>(1 + i % 1013);
+  Owned matrix = upload(factors);
+  std::vector first = run<cl_uint>(kernel, {{side, side}}, factors.size(), matrix, side);
+  for (int round = 0; round < 1000; ++round)
+    ASSERT_TRUE(run<cl_uint>(kernel, {{side, side}}, factors.size(), matrix, side) == first) << round;
+}
+
+TEST_F(GpuTest, AGroupMayUseAllOfTheLocalMemory) {
+  cl_ulong bytes = 0;
+  check(clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof bytes, &bytes, nullptr));
+  EXPECT_GE(bytes, 64 << 10);
+  Owned kernel = makeKernel(R"(kernel void k(global int* x, int count, local int* all) {
+    for (int i = get_local_id(0); i < count; i += 64) all[i] = i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_local_id(0)] = all[count - 64 + get_local_id(0)];
+  })");
+  const int count = static_cast<int>(bytes / sizeof(int));
+  check(clSetKernelArg(kernel, 2, bytes, nullptr));
+  EXPECT_EQ(run<int>(kernel, {{64}, {64}}, 64, count), from(count - 64, 64));
+}
+
+TEST_F(GpuTest, NvidiasCardsTakePtx) {
+  constexpr cl_device_info warpSizeQuery = 0x4003;
+  cl_uint warp = 0;
+  if (clGetDeviceInfo(device, warpSizeQuery, sizeof warp, &warp, nullptr) != CL_SUCCESS) return;
+  EXPECT_EQ(warp, 32);
+  context = create(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+  queue = makeQueue(0);
+  Owned kernel = makeKernel(R"(kernel void k(global int* x) {
+    ulong place;
+    asm("{ .reg .b32 t; mov.u32 t, %%tid.x; mad.wide.u32 %0, t, 4, %1; }" : "=l"(place) : "l"(x));
+    asm volatile("st.global.u32 [%0], %1;" :: "l"(place), "r"((int)get_local_id(0)) : "memory");
+  })");
+  EXPECT_EQ(run<int>(kernel, {{64}, {64}}, 64), from(0, 64));
+}
+
+TEST_F(GpuTest, AFilterSeesWhatWasLastWritten) {
+  Owned write = makeKernel(R"(kernel void k(write_only image2d_t to, global int* count) {
+    *count += 4;
+    write_imagef(to, (int2)0, (float4)(*count, 0, 0, 0));
+  })");
+  Owned filter = makeKernel(R"(kernel void k(global int* sum, read_only image2d_t from) {
+    *sum += read_imagef(from, CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP, (float2)0).x;
+  })");
+  // Textures read the rows of the second themselves, and a copy of the first.
+  for (size_t width : {3, 8}) {
+    const cl_image_format format{CL_R, CL_FLOAT};
+    const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, width, 2, 0, 0, 0, 0, 0, 0, {}};
+    Owned image = create(clCreateImage, context, CL_MEM_READ_WRITE, &format, &shape, nullptr);
+    Owned count = upload(std::vector{0});
+    Owned sum = upload(std::vector{0});
+    setArguments(write, image, count);
+    setArguments(filter, sum, image);
+    Recording recording(platform, queue);
+    for (cl_kernel kernel : {filter.get(), write.get(), filter.get(), write.get()})
+      check(recording.launch(kernel, 1));
+    check(recording.finalise());
+    for (int round = 0; round < 4; ++round) {
+      recording.replay();
+      check(enqueue(filter, {{1}}));
+      check(enqueue(write, {{1}}));
+    }
+    // A quarter of each value but the last.
+    EXPECT_EQ(download<int>(sum), std::vector{11 * 12 / 2}) << errors;
+  }
 }
 
 // Last, since the driver refuses all work after a fault.

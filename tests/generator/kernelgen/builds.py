@@ -17,7 +17,7 @@ LEVELS = {
     "x86-64-v4": "avx512bw avx512cd avx512dq avx512f avx512vl",
 }
 VARIANTS = ("local", "distinct", "local+distinct", "stream", "counted")
-NAMES = ("scalar", "vector", "checked", "spirv", "mixed", "unoptimised", *LEVELS, *VARIANTS)
+NAMES = ("scalar", "vector", "checked", "spirv", "mixed", "unoptimised", "tiled", *LEVELS, *VARIANTS)
 
 
 @dataclass(frozen=True)
@@ -86,9 +86,9 @@ def describe(name: str, program: m.Program) -> Build:
     options = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
     if program.standard != "CL1.2":
         options.append(f"-cl-std={program.standard}")
-    vectorize = {"scalar": "off", "unoptimised": "off", "portable": "auto", "mixed": "auto"}.get(
-        name, program.vectorize
-    )
+    vectorize = {"scalar": "off", "unoptimised": "off"}.get(name, program.vectorize)
+    if name in ("portable", "mixed", "tiled"):
+        vectorize = "auto"
     if vectorize != "auto":
         options.append(f"--vectorize={vectorize}")
     if name == "unoptimised":

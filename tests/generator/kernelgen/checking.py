@@ -126,6 +126,8 @@ class Checker:
         text, start = source(program, build.is_strict), time.monotonic()
         if build.name == "mixed":
             return self.run_mixed(program, text, build)
+        if build.name == "tiled":
+            return self.run_tiled(program, text, build)
         if build.name == "spirv":
             handle, label = self.through_spirv(text, build), build.variant
         elif build.name in VARIANTS:
@@ -158,15 +160,30 @@ class Checker:
     def run_mixed(self, program: m.Program, text: str, build: Build) -> str | None:
         variants = schedules.variants_of(program, builds.applies("distinct", program))
         image = self.compile(text.encode(), *build.options, *(f"--variant={name}" for name in variants))
+        labels, problem = self.run_image(program, image, build)
+        if not problem and len(labels) <= len(variants):
+            raise CheckError("wrong variant", f"of {variants}, only {labels} ran")
+        return problem
+
+    def run_tiled(self, program: m.Program, text: str, build: Build) -> str | None:
+        variant = schedules.gpu_variant_of(program)
+        options = (*build.options, f"--target={self.settings.gpu_target}", f"--variant={variant}")
+        labels, problem = self.run_image(program, self.compile(text.encode(), *options), build)
+        if problem:
+            return problem
+        if labels == ["general"]:
+            raise CheckError("wrong variant", f"the general code ran, not {variant}")
+        if self.last_launch()["items_per_thread"] > 1:
+            self.tell(Covered("features", "tiles"))
+        return None
+
+    def run_image(self, program: m.Program, image: bytes, build: Build) -> tuple[list[str], str | None]:
         with running.kernel_of(running.build_binary(self.device, image), KERNEL_NAME) as kernel:
             self.enter(build, "run")
             buffers = self.expected(
                 program, lambda: running.sub_group_size(self.device, kernel, program.launch)
             )
-            labels, problem = self.run_each_code(program, buffers, kernel)
-        if not problem and len(labels) <= len(variants):
-            raise CheckError("wrong variant", f"of {variants}, only {labels} ran")
-        return problem
+            return self.run_each_code(program, buffers, kernel)
 
     def compile(self, given: bytes, *options: str, kind: str = "error") -> bytes:
         return run_tool([self.settings.weftc, "-", *options, "-o", "-"], given, kind)

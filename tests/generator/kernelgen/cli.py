@@ -175,6 +175,7 @@ def main() -> int:
     common.add_argument(
         "--timeout", type=float, default=Settings.timeout, help="seconds before a step is a hang"
     )
+    common.add_argument("--gpu-target", default="nvptx", help="what the build 'tiled' is compiled for")
     common.add_argument("--device", default="cpu", choices=["cpu", "gpu", "simulator"])
     common.add_argument("--compiler", default="", help="make stored images with this weftc command")
     common.add_argument("--launcher", default="", help="run those with this launch_image command")
@@ -213,6 +214,7 @@ def main() -> int:
         launcher=args.launcher,
         device="accelerator" if simulates else args.device,
         weftc=args.weftc,
+        gpu_target=args.gpu_target,
         builds=args.builds,
         max_build_seconds=args.max_build_seconds,
     )

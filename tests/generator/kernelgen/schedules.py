@@ -52,3 +52,19 @@ def variants_of(program: m.Program, may_be_distinct: bool) -> list[str]:
         kept = [fact for fact in facts if fact == "wide" or random.random() < 0.8]
         variants.append(",".join(kept + schedule_of(kind, random, dimensions)))
     return sorted(set(variants))
+
+
+def gpu_variant_of(program: m.Program) -> str:
+    """One on most of the facts, with as large a tile as the launch's sizes allow."""
+    facts, sizes = facts_of(program, may_be_distinct=True), (*program.launch.global_size, 1)
+    random = Random(",".join(facts))
+    along = random.randrange(len(sizes) - 1)
+
+    def count_for(size: int) -> int:
+        return random.choice([count for count in (2, 4, 8) if size % count == 0] or [1])
+
+    choices = [f"along={along}", f"width={count_for(sizes[along])}", f"rows={count_for(sizes[along == 0])}"]
+    for name, values in (("block", (32, 128, 1024)), ("unroll", (1, 2, 8))):
+        if random.random() < 0.4:
+            choices.append(f"{name}={random.choice(values)}")
+    return ",".join([fact for fact in facts if fact == "wide" or random.random() < 0.9] + choices)

@@ -166,7 +166,9 @@ void chooseTile(Kernel& kernel, Lowering& lowering) {
   TileChooser chooser(kernel, *copy);
   const image::ScheduleChoice& choice = lowering.options.schedule;
   Tile tile{std::clamp(choice.width, 1U, mostItems), std::max(choice.rows, 1U)};
-  if ((!choice.width && !choice.rows) || !chooser.allows(tile)) tile = chooser.choose();
+  bool isGiven = (choice.width || choice.rows) && chooser.allows(tile);
+  if (!isGiven) tile = chooser.choose();
+  kernel.code.gpu.prefersTiles = isGiven || threadCount(kernel);
   kernel.code.gpu.itemsPerThread = tile.items;
   kernel.code.gpu.rowsPerThread = tile.rows;
 }

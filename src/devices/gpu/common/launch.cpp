@@ -131,11 +131,9 @@ private:
     bool fits = range_.globalSize[along] % (tile[along] * code.itemStride) == 0 &&
                 range_.globalSize[abi::rowDimension(along)] % code.rowsPerThread == 0 &&
                 (code.itemStride != 1 || range_.offset[along] % code.itemsPerThread == 0);
-    // Otherwise the compiler knew the size, or was told to make tiles.
-    bool isOpen = std::ranges::count(loaded_.variant.globalSize, 0U) != 0 && !loaded_.variant.schedule.width;
     bool isLarge =
         itemCount(range_.globalSize) / itemCount(tile) >= limits.multiprocessors * leastCoarseThreads;
-    return fits && (isLarge || !isOpen) ? tile : Extent{1, 1, 1};
+    return fits && (isLarge || code.prefersTiles) ? tile : Extent{1, 1, 1};
   }
 
   void plan(const GridLimits& limits) {
