@@ -81,6 +81,7 @@ public:
     use(target, region, true);
     if (recording_)
       return recordJobsFrom([=, &device = device()] { return device.prepareCopy(target, source, region); });
+    target.isUnshared = target.host && device().memory() && !context().sharedMemory().bytesFrom(target.host);
     enqueue(
         type,
         withCauseReported(context(),
@@ -136,6 +137,8 @@ public:
   /// A job runs only once, so a command that is being recorded must have none.
   void enqueue(cl_command_type type, std::unique_ptr<Job> job = nullptr, bool blocks = false) const {
     if (recording_) return record({});
+    if ((type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER) && queue_.isInOrder())
+      job = device().prepareMarker();
     if (job && !eventOut_) job->forgoEvent();
     if (!uses_.empty())
       job = withMigration(isOnHost_ ? nullptr : device().memory(), std::move(uses_), std::move(job));

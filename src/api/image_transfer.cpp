@@ -185,6 +185,7 @@ void* CL_API_CALL clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bo
     checkHostMayMap(box.object, flags);
     require(rowPitch && (slicePitch || !shape.hasSlices()), CL_INVALID_VALUE);
     command.use(box.object, flags == CL_MAP_READ ? Access::Read : Access::ReadWrite);
+    command.runOnHost();
     command.enqueue(CL_COMMAND_MAP_IMAGE, nullptr, blocks);
     *rowPitch = shape.rowPitch;
     if (slicePitch) *slicePitch = shape.slicePitch;

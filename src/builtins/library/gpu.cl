@@ -16,6 +16,15 @@ BUILTIN cl_mem_fence_flags gpu_get_fence(const void* p) {
 }
 BUILTIN cl_mem_fence_flags gpu_get_fence(void* p) { return gpu_get_fence((const void*)p); }
 
+// A fence beyond the group empties the multiprocessor's cache, which local memory has no need of.
+#define FENCE(name, order)                                                                                   \
+  BUILTIN void gpu_##name(cl_mem_fence_flags flags) {                                                        \
+    flags == CLK_LOCAL_MEM_FENCE ? __atomic_signal_fence(order) : __atomic_thread_fence(order);              \
+  }
+FENCE(mem_fence, __ATOMIC_ACQ_REL)
+FENCE(read_mem_fence, __ATOMIC_ACQUIRE)
+FENCE(write_mem_fence, __ATOMIC_RELEASE)
+
 #define BODY "library/gpu.cl"
 #include "generic/each_type.h"
 

@@ -11,21 +11,23 @@ HELPER float4 in_colour_order(Format format, float4 texel) {
   case CLK_RG: return (float4)(texel.xy, 0, 1);
   case CLK_INTENSITY: return texel.xxxx;
   case CLK_LUMINANCE: return (float4)(texel.xxx, 1);
-  case CLK_BGRA:
-  case CLK_sBGRA: return texel.zyxw;
+  case CLK_BGRA: return texel.zyxw;
   case CLK_ARGB: return texel.yzwx;
   case CLK_ABGR: return texel.wzyx;
   default: return texel;
   }
 }
 
-// As `gpu::hasTextures`.
-HELPER bool has_textures(Format format) {
-  return __weft_has_textures() && format->order != CLK_RGB && format->encoding != IntegerChannel;
+// A texture's weights have 8 bits. That is too coarse for signed numbers in three dimensions, and the hardware
+// also rounds signed and sRGB channels. The runtime's `hasTextures` must agree.
+HELPER bool has_textures(Format format, Geometry geometry) {
+  bool is_float = format->encoding == HalfChannel || format->encoding == FloatChannel;
+  bool is_fraction = format->encoding == NormalisedChannel && format->lowest == 0 && format->order != CLK_RGB;
+  return __weft_has_textures() && (is_fraction || (is_float && geometry.dimensions < 3));
 }
 
 HELPER float4 filtered_on_gpu(Image image, Geometry geometry, uint sampler, float4 at) {
-  if (!(sampler & SamplerLinear) || !has_textures(&image->format))
+  if (!(sampler & SamplerLinear) || !has_textures(&image->format, geometry))
     return filtered(image, geometry, sampler, at);
   float unused;
   int layer =

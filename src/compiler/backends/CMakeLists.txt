@@ -22,6 +22,7 @@ weft_add_compiler_library(weft_backends
   gpu/adapt_module.cpp
   gpu/approximate_maths.cpp
   gpu/assembler_faults.cpp
+  gpu/balance_integers.cpp
   gpu/choose_tile.cpp
   gpu/explain_warps.cpp
   gpu/gpu_entry.cpp

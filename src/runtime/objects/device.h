@@ -87,6 +87,8 @@ struct CopyEnd {
   size_t offset = 0;
   size_t rowPitch = 0;
   size_t slicePitch = 0;
+  /// No kernel can reach that memory, and the copy is in no command buffer.
+  bool isUnshared = false;
 };
 
 constexpr size_t maxFillPatternBytes = 128;
@@ -254,6 +256,8 @@ public:
                                            std::span<const std::byte> pattern) = 0;
   /// Moves managed memory to the device or the host. Null if nothing needs to move.
   virtual std::unique_ptr<Job> preparePrefetch(const void*, size_t, bool /*toHost*/) { return nullptr; }
+  /// For a marker or a barrier in a queue that is in order. Null unless the device has streams.
+  virtual std::unique_ptr<Job> prepareMarker() { return nullptr; }
   /// A job that calls a function of the host once, and fails if that throws an `Error`.
   virtual std::unique_ptr<Job> prepareCall(std::function<void()> function) = 0;
 

@@ -168,6 +168,10 @@ void Event::dependOn(Event& earlier, bool passesFailure) {
     if (passesFailure) failure_ = std::max(failure_, earlier.failure_);
     return;
   }
+  if (passesFailure && follows_ && earlier.hasJoined_ && &earlier.queue_->device() == &queue_->device()) {
+    streamWaits_.emplace_back(&earlier);
+    return;
+  }
   Edge& edge =
       edges_.emplace_back(this, earlier.queue() == queue() ? &earlier : nullptr, nullptr, passesFailure);
   (earlier.firstDependent_ ? earlier.lastDependent_->next : earlier.firstDependent_) = &edge;
@@ -266,6 +270,7 @@ void Event::endAlone(cl_int status, ReadyList& ready) {
   if (traced_) std::exchange(traced_, nullptr)->end(*queue_->tracks_, status);
   job_.reset();
   laterJobs_.clear();
+  streamWaits_.clear();
   {
     std::lock_guard lock(graphMutex());
     if (failure_ == Failure::Fault) queue_->noteFaultOf(*this, status);

@@ -57,6 +57,9 @@ public:
   /// For the device, during a `wait`: whether `other` is this command, or one of its queue that must end
   /// first.
   bool needs(const Event& other) const;
+  /// For the device: the commands of the wait list that were in its streams when this one was enqueued. They
+  /// hold nothing back. The device has this one wait for them, and ends it after them, with their failure.
+  std::span<const Ref<Event>> streamWaits() const { return streamWaits_; }
   /// Waits, and runs nothing.
   void sleepUntilEnded() const;
   /// Ends a user event. False if that was done before.
@@ -99,7 +102,7 @@ private:
   using Listeners = std::array<Callbacks, CL_SUBMITTED + 1>;
   class ReadyList;
 
-  /// Requires `graphMutex` and, if `earlier` has not ended, room in `edges_`.
+  /// Requires `graphMutex` and, if `earlier` has not ended, room in `edges_` and `streamWaits_`.
   void dependOn(Event& earlier, bool passesFailure);
   void markNeeds();
 
@@ -151,6 +154,7 @@ private:
   bool hasJoined_ = false;
   bool hasDeviceTimes_ = false;
   std::vector<Edge> edges_;
+  std::vector<Ref<Event>> streamWaits_;
   Edge* firstDependent_ = nullptr;
   Edge* lastDependent_ = nullptr;
   std::unique_ptr<Listeners> listeners_;

@@ -44,6 +44,7 @@ void Queue::addEdges(Event& command, std::span<const cl_event> waitList) {
   // Memory first: running out of it must not leave half of the edges behind.
   auto isPending = [](cl_event event) { return !static_cast<Event*>(event)->hasEnded(); };
   command.edges_.reserve(std::ranges::count_if(waitList, isPending) + (barrier_ ? 1 : 0));
+  if (command.follows_) command.streamWaits_.reserve(command.edges_.capacity());
   for (cl_event event : waitList) command.dependOn(*static_cast<Event*>(event), true);
   if (barrier_) command.dependOn(*barrier_, false);
 }

@@ -27,6 +27,11 @@ Value* linearLocalId(IRBuilder<>& builder) {
 
 } // namespace
 
+Value* hiddenZero(IRBuilder<>& builder) {
+  // No block has a megabyte of shared memory.
+  return builder.CreateLShr(builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {}), 20);
+}
+
 GpuOperations::GpuOperations(const TargetMachine& machine)
     : nvidia(machine.getTargetTriple().isNVPTX()), warp(warpSizeOf(machine)) {}
 

@@ -9,6 +9,9 @@
 
 namespace weft::compiler {
 
+/// An `i32` of zero that NVIDIA's driver cannot tell from any other number.
+llvm::Value* hiddenZero(llvm::IRBuilder<>& builder);
+
 class GpuOperations {
 public:
   explicit GpuOperations(const llvm::TargetMachine& machine);

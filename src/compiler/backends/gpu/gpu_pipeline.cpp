@@ -2,6 +2,7 @@
 
 #include "compiler/backends/gpu/adapt_module.h"
 #include "compiler/backends/gpu/approximate_maths.h"
+#include "compiler/backends/gpu/balance_integers.h"
 #include "compiler/backends/gpu/choose_tile.h"
 #include "compiler/backends/gpu/explain_warps.h"
 #include "compiler/backends/gpu/gpu_entry.h"
@@ -47,6 +48,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"lower-approximations", lowerApproximations},
       reaching(Stage::Item, {"make-item-function", makeGeneralItemFunction}),
       {"order-locks", orderLocks},
+      {"meet-at-fences", meetAtFences},
       {"describe-arguments", describeArguments},
       {"lower-primitives", lowerGpuPrimitives},
       {"simplify", OnItems{simplifyForGpu}},
@@ -77,6 +79,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"hoist-loads", hoistLoadsInReadingLoops, Optimising},
       {"share-bases", shareBases, Optimising},
       {"sink-stores", sinkStores, Optimising},
+      {"balance-integers", balanceIntegerUnits, Optimising},
       {"hide-constants", hideConstantsFromDriver},
   };
   return passes;

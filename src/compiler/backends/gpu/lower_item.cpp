@@ -2,6 +2,7 @@
 
 #include "abi/gpu.h"
 #include "compiler/analysis/routines.h"
+#include "compiler/analysis/spin_loops.h"
 #include "compiler/backends/gpu/gpu_operations.h"
 #include "compiler/backends/gpu/inline_ptx.h"
 #include "compiler/backends/gpu/map_threads.h"
@@ -12,9 +13,42 @@
 #include "compiler/passes/prepare/unroll_loops.h"
 #include "compiler/pipeline/normalise.h"
 
+#include <llvm/IR/InstIterator.h>
+
 using namespace llvm;
 
 namespace weft::compiler {
+namespace {
+
+/// Whether some loop does nothing but wait. One that also works can have its fences within its branches.
+bool spins(Function& item, Optimiser& optimiser) {
+  NormalCopy copy(item, optimiser);
+  DominatorTree dominators(*copy.function);
+  LoopInfo loops(dominators);
+  auto works = [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& store) {
+      return isa<StoreInst>(store) && !store.isAtomic() && getLoadStoreAddressSpace(&store) == LocalSpace;
+    });
+  };
+  return any_of(loops.getLoopsInPreorder(), [&](const Loop* loop) {
+    return none_of(loop->blocks(), works) && findSpinWait(*loop, dominators);
+  });
+}
+
+} // namespace
+
+void meetAtFences(Kernel& kernel, Lowering& lowering) {
+  if (!usesLocalMemory(*kernel.function) ||
+      (kernel.needsOrder && spins(*kernel.function, lowering.optimiser)))
+    return;
+  for (Instruction& instruction : make_early_inc_range(instructions(*kernel.function))) {
+    auto* fence = dyn_cast<FenceInst>(&instruction);
+    if (!fence || fence->getSyncScopeID() != SyncScope::SingleThread) continue;
+    IRBuilder<> builder(fence);
+    builder.CreateCall(lowering.module.getOrInsertFunction(primitive::lanesBarrier, builder.getVoidTy()))
+        ->setConvergent();
+  }
+}
 
 void describeArguments(Kernel& kernel, Lowering& lowering) {
   Function& item = *kernel.function;

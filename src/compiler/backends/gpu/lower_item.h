@@ -5,6 +5,10 @@
 
 namespace weft::compiler {
 
+/// Programs for NVIDIA's cards take a fence on local memory to keep a warp in step, as it did before `sm_70`.
+/// This makes it a barrier for those of the sub-group that reach it, unless they may wait for each other.
+void meetAtFences(Kernel& kernel, Lowering& lowering);
+
 /// Tells LLVM the alignment of buffers, and withdraws `restrict` where sub-groups exchange data through them.
 void describeArguments(Kernel& kernel, Lowering& lowering);
 

@@ -15,8 +15,12 @@ struct Block {
 };
 
 /// As `has_textures` in the built-in library.
-bool hasTextures(const abi::TexelFormat& format) {
-  return format.order != CL_RGB && format.encoding != abi::IntegerChannel;
+bool hasTextures(const ImageObject& image) {
+  const abi::TexelFormat& format = image.format();
+  bool isFloat = format.encoding == abi::HalfChannel || format.encoding == abi::FloatChannel;
+  bool isFraction = format.encoding == abi::NormalisedChannel && format.lowest == 0 && format.order != CL_RGB;
+  return image.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER &&
+         (isFraction || (isFloat && image.type() != CL_MEM_OBJECT_IMAGE3D));
 }
 
 } // namespace
@@ -51,7 +55,7 @@ DeviceImage::~DeviceImage() {
 }
 
 bool DeviceImage::addTextures(uint32_t modes) {
-  if (!hasTextures(image_.format()) || image_.type() == CL_MEM_OBJECT_IMAGE1D_BUFFER) return false;
+  if (!hasTextures(image_)) return false;
   std::lock_guard lock(mutex_);
   for (uint32_t mode = 0; mode < abi::TextureCount; ++mode) {
     if (!((modes & ~modes_) >> mode & 1)) continue;

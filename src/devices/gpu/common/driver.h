@@ -115,6 +115,7 @@ struct DriverFunctions {
   Result (*createStream)(StreamHandle*, unsigned);
   Result (*destroyStream)(StreamHandle);
   Result (*awaitStream)(StreamHandle);
+  Result (*waitInStream)(StreamHandle, EventHandle, unsigned);
   Result (*createEvent)(EventHandle*, unsigned);
   Result (*destroyEvent)(EventHandle);
   Result (*recordEvent)(EventHandle, StreamHandle);

@@ -79,6 +79,25 @@ void Gpu::unpin(std::byte* pages) noexcept {
   attempt([&] { driver_.unpin(pages); });
 }
 
+Address Gpu::takeStaging() {
+  constexpr size_t pieces = 32;
+  std::lock_guard lock(stagingMutex_);
+  if (spareStaging_.capacity() == 0) {
+    spareStaging_.reserve(pieces);
+    Address all = allocate(pieces * stagingBytes, MemoryKind::Pinned);
+    for (size_t i = 0; i < pieces; ++i) spareStaging_.push_back(all + i * stagingBytes);
+  }
+  if (spareStaging_.empty()) return 0;
+  Address piece = spareStaging_.back();
+  spareStaging_.pop_back();
+  return piece;
+}
+
+void Gpu::giveStaging(Address piece) noexcept {
+  std::lock_guard lock(stagingMutex_);
+  spareStaging_.push_back(piece);
+}
+
 void Gpu::warmUp(StreamHandle stream) {
   std::unique_lock lock(mutex_);
   if (std::string code = idle_ ? "" : driver_.idleCode(); !code.empty())

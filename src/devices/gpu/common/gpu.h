@@ -39,6 +39,11 @@ public:
   /// Between any two addresses, apart from all queues. Returns when the bytes have arrived.
   void copy(Address target, Address source, size_t size);
 
+  /// Lends `stagingBytes` of pinned memory from a small stock; zero if that has run out.
+  static constexpr size_t stagingBytes = 64 << 10;
+  Address takeStaging();
+  void giveStaging(Address piece) noexcept;
+
   /// When a finished, timed event happened, on the clock of `monotonicTime`. Requires a `Current`.
   uint64_t timeOf(EventHandle event);
 
@@ -73,6 +78,9 @@ private:
   EventHandle anchor_ = nullptr;
   uint64_t anchorTime_ = 0;
   std::optional<FunctionHandle> idle_;
+  Mutex stagingMutex_;
+  /// Has room for all once they are allocated.
+  std::vector<Address> spareStaging_;
 };
 
 } // namespace weft::gpu

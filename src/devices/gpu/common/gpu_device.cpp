@@ -62,6 +62,7 @@ public:
     if (!description().sharesPagesOnDemand) return nullptr;
     return makePrefetch(address, size, toHost ? theHost : gpu_->card().number);
   }
+  std::unique_ptr<Job> prepareMarker() override { return makeMarker(); }
   std::unique_ptr<Job> prepareCall(std::function<void()> function) override {
     return host::makeCall(std::move(function));
   }

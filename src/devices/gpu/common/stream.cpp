@@ -70,7 +70,15 @@ private:
   Streaming streaming_ = Streaming::Follows;
 };
 
+class Marker final : public StreamJob {
+public:
+  void issue(const Driver&, StreamHandle) override {}
+  std::string subject() const override { return "a marker"; }
+};
+
 } // namespace
+
+std::unique_ptr<Job> makeMarker() { return std::make_unique<Marker>(); }
 
 /// Ends the commands that nobody waits for.
 class Watcher {
@@ -166,8 +174,8 @@ Result Stream::drain() {
 }
 
 bool Stream::mayHold(const Pending& pending) {
-  bool isUnseen =
-      pending.status == CL_COMPLETE && !pending.job->hasEvent() && !isTimed(*pending.event, *pending.job);
+  bool isUnseen = pending.status == CL_COMPLETE && pending.event->streamWaits().empty() &&
+                  !pending.job->hasEvent() && !isTimed(*pending.event, *pending.job);
   uint64_t now = monotonicTime();
   bool isRapid = now - std::exchange(lastJoin_, now) < rapidNanoseconds;
   unseenInARow_ = isUnseen && isRapid ? std::min(unseenInARow_ + 1, leastRunForChains) : 0;
@@ -226,6 +234,8 @@ void Stream::join(StreamJob& job, Event& event, cl_int status) {
 
 void Stream::issue(Pending& pending) {
   Gpu::Current current(gpu_);
+  for (const Ref<Event>& earlier : pending.event->streamWaits())
+    streamOf(*earlier).holdBack(handle_, *earlier);
   bool hasTime = isTimed(*pending.event, *pending.job);
   if (hasTime) {
     if (lastJoin_ - std::exchange(lastTimed_, lastJoin_) > warmNanoseconds) gpu_.warmUp(handle_);
@@ -233,6 +243,27 @@ void Stream::issue(Pending& pending) {
   }
   pending.job->issue(driver_, handle_);
   if (hasTime || pending.job->hasEvent()) pending.end = record(hasTime);
+}
+
+void Stream::holdBack(StreamHandle waiter, const Event& command) {
+  // The lock keeps the driver's event from being used again.
+  std::lock_guard lock(mutex_);
+  auto found = std::find_if(marked_.rbegin(), marked_.rend(),
+                            [&](const Pending* own) { return own->event == &command; });
+  bool isOver = found == marked_.rend();
+  require(isOver ? command.status() >= 0 : (*found)->end != nullptr,
+          CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  if (!isOver && waiter != handle_)
+    driver_.check(driver_.waitInStream(waiter, (*found)->end, 0), "waiting for an event");
+}
+
+bool Stream::hasAwaited(Pending& pending) {
+  for (const Ref<Event>& earlier : pending.event->streamWaits()) {
+    if (!earlier->hasEnded()) streamOf(*earlier).endFinished();
+    if (!earlier->hasEnded()) return false;
+    if (earlier->status() < 0) pending.status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
+  return true;
 }
 
 bool Stream::isFillingUnseen() {
@@ -301,6 +332,7 @@ bool Stream::endFinished() {
       mark();
     else if (result == notReady)
       result = query(*marked);
+    if (result != notReady && !hasAwaited(first)) result = notReady;
     if (result != notReady) conclude(first, result);
     lock.lock();
     if (result == notReady) break;

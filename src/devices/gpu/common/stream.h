@@ -38,6 +38,9 @@ private:
   bool isReplay_ = false;
 };
 
+/// It only takes its place in a stream.
+std::unique_ptr<Job> makeMarker();
+
 /// Commands end in the order in which they joined. A thread that waits for one ends them itself; otherwise a
 /// watcher thread does, which runs only while commands keep coming.
 ///
@@ -80,6 +83,10 @@ private:
   bool mayHold(const Pending& pending);
   void issueHeld();
   void issue(Pending& pending);
+  /// Has `waiter` wait for a command of this stream. Throws if that could not be issued.
+  void holdBack(StreamHandle waiter, const Event& command);
+  /// Whether all that the command has waited for has ended. It takes on their failure.
+  bool hasAwaited(Pending& pending);
   /// Gives the newest command an end, if it lacks one.
   void mark();
   /// Waits for all that has been issued.

@@ -2,6 +2,7 @@
 
 #include "runtime/trace/trace.h"
 
+#include <bit>
 #include <cstring>
 
 namespace weft::gpu {
@@ -72,6 +73,37 @@ private:
   Address from_;
 };
 
+/// A small read by way of pinned memory, which unlike a `Copy` need not wait for the stream.
+class StagedRead final : public StreamJob {
+public:
+  StagedRead(Gpu& gpu, const CopyEnd& target, CopyEnd source, size_t size)
+      : gpu_(gpu), source_(std::move(source)), to_(static_cast<std::byte*>(target.host) + target.offset),
+        from_(addressOf(source_, gpu)), size_(size), staging_(gpu.takeStaging()) {}
+  StagedRead(const StagedRead&) = delete;
+  StagedRead& operator=(const StagedRead&) = delete;
+  ~StagedRead() override {
+    if (staging_) gpu_.giveStaging(staging_);
+  }
+
+  bool hasStaging() const { return staging_ != 0; }
+  void issue(const Driver& driver, StreamHandle stream) override {
+    driver.check(driver.copy(staging_, from_, size_, stream), "a copy");
+  }
+  void conclude() override { std::memcpy(to_, std::bit_cast<const void*>(staging_), size_); }
+
+  std::string subject() const override { return "a copy"; }
+  void describe(trace::Label& label) const override { trace::describeTransfer(label, size_); }
+  void account(profile::Entry& entry) const override { entry = {.isCopy = true, .size = size_}; }
+
+private:
+  Gpu& gpu_;
+  CopyEnd source_;
+  std::byte* to_;
+  Address from_;
+  size_t size_;
+  Address staging_;
+};
+
 class Fill final : public StreamJob {
 public:
   Fill(Gpu& gpu, CopyEnd target, size_t size, std::span<const std::byte> pattern)
@@ -133,6 +165,10 @@ std::unique_ptr<Job> makePrefetch(const void* address, size_t size, int destinat
 }
 
 std::unique_ptr<Job> makeCopy(Gpu& gpu, CopyEnd target, CopyEnd source, const Extent& region) {
+  if (target.isUnshared && source.buffer && region[1] * region[2] == 1 && region[0] != 0 &&
+      region[0] <= Gpu::stagingBytes)
+    if (auto read = std::make_unique<StagedRead>(gpu, target, source, region[0]); read->hasStaging())
+      return read;
   return std::make_unique<Copy>(gpu, std::move(target), std::move(source), region);
 }
 

@@ -93,6 +93,7 @@ public:
     find(createStream, "cuStreamCreate");
     find(destroyStream, "cuStreamDestroy_v2");
     find(awaitStream, "cuStreamSynchronize");
+    find(waitInStream, "cuStreamWaitEvent");
     find(createEvent, "cuEventCreate");
     find(destroyEvent, "cuEventDestroy_v2");
     find(recordEvent, "cuEventRecord");

@@ -5,17 +5,16 @@ namespace {
 
 using namespace gpu;
 
-class GraphChain final : public Chain {
+class Graph {
 public:
-  GraphChain(const Driver& driver, const GraphFunctions& functions)
-      : driver_(driver), functions_(functions) {}
-  GraphChain(const GraphChain&) = delete;
-  GraphChain& operator=(const GraphChain&) = delete;
-  ~GraphChain() override { reset(); }
+  Graph(const Driver& driver, const GraphFunctions& functions) : driver_(driver), functions_(functions) {}
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() { reset(); }
 
-  bool launch(std::span<const KernelCall, length> calls, StreamHandle stream) override {
+  bool launch(std::span<const KernelCall, Chain::length> calls, StreamHandle stream) {
     bool isReady = ready_ || functions_.create(&graph_, 0) == success;
-    for (size_t i = 0; i < length && isReady; ++i) isReady = place(i, calls[i]) == success;
+    for (size_t i = 0; i < calls.size() && isReady; ++i) isReady = place(i, calls[i]) == success;
     if (isReady && (ready_ || driver_.prepareGraph(&ready_, graph_, 0) == success) &&
         driver_.launchGraph(ready_, stream) == success)
       return true;
@@ -44,7 +43,22 @@ private:
   const GraphFunctions& functions_;
   GraphHandle graph_ = nullptr;
   ReadyGraphHandle ready_ = nullptr;
-  std::array<NodeHandle, length> nodes_{};
+  std::array<NodeHandle, Chain::length> nodes_{};
+};
+
+/// Changing a graph that is still running takes four times as long, so several take turns.
+class GraphChain final : public Chain {
+public:
+  GraphChain(const Driver& driver, const GraphFunctions& functions)
+      : graphs_{{{driver, functions}, {driver, functions}, {driver, functions}, {driver, functions}}} {}
+
+  bool launch(std::span<const KernelCall, length> calls, StreamHandle stream) override {
+    return graphs_[turns_++ % graphs_.size()].launch(calls, stream);
+  }
+
+private:
+  std::array<Graph, 4> graphs_;
+  size_t turns_ = 0;
 };
 
 } // namespace

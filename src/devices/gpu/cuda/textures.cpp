@@ -41,7 +41,6 @@ constexpr int rowsResource = 3;
 constexpr unsigned layeredArray = 1;
 constexpr int linearFilter = 1;
 constexpr unsigned normalisedCoordinates = 2;
-constexpr unsigned srgbTexels = 0x10;
 /// What a texture asks of rows in ordinary memory, on every architecture so far.
 constexpr uint64_t baseAlignment = 512;
 constexpr uint64_t pitchAlignment = 32;
@@ -51,8 +50,6 @@ std::pair<int, unsigned> channelOf(const abi::TexelFormat& format) {
   switch (format.dataType) {
   case CL_UNORM_INT8: return {0x01, 1};
   case CL_UNORM_INT16: return {0x02, 2};
-  case CL_SNORM_INT8: return {0x08, 1};
-  case CL_SNORM_INT16: return {0x09, 2};
   case CL_HALF_FLOAT: return {0x10, 2};
   default: return {0x20, 4};
   }
@@ -72,7 +69,7 @@ class CudaTextures final : public Textures {
 public:
   CudaTextures(const Driver& driver, const TextureFunctions& functions, const ImageObject& image,
                Address texels)
-      : driver_(driver), functions_(functions), isSrgb_(image.format().encoding == abi::SrgbChannel) {
+      : driver_(driver), functions_(functions) {
     const ImageShape& shape = image.shape();
     auto [format, channelBytes] = channelOf(image.format());
     unsigned channels = image.format().bytes / channelBytes;
@@ -99,7 +96,7 @@ public:
 
   uint64_t add(uint32_t mode) override {
     int addressing = addressingOf(mode);
-    unsigned flags = (mode & abi::SamplerNormalised ? normalisedCoordinates : 0) | (isSrgb_ ? srgbTexels : 0);
+    unsigned flags = mode & abi::SamplerNormalised ? normalisedCoordinates : 0;
     TextureDescription description{{addressing, addressing, addressing}, linearFilter, flags, {}};
     textures_.reserve(textures_.size() + 1);
     uint64_t texture = 0;
@@ -126,7 +123,6 @@ public:
 private:
   const Driver& driver_;
   const TextureFunctions& functions_;
-  bool isSrgb_;
   BoxEnd source_{};
   Extent region_{};
   ResourceDescription resource_{};
