@@ -51,7 +51,6 @@ WEFT_PURE float __weft_approximate_exp2(float x);
 WEFT_PURE float __weft_approximate_log2(float x);
 WEFT_PURE float __weft_approximate_sin(float x);
 WEFT_PURE float __weft_approximate_cos(float x);
-WEFT_PURE float __weft_approximate_divide(float x, float y);
 WEFT_PURE double __weft_approximate_rsqrt(double x);
 // The same, if neither the argument nor the result is denormal. The reciprocal is within 1 ULP.
 WEFT_PURE float __weft_approximate_sqrt_normal(float x);

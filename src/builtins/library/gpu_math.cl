@@ -103,40 +103,33 @@ DEFINE(log2, fast_log(AT(x), M_LOG2E_F, 0x1.4ae0cp-26f, 1))
 DEFINE(log10, fast_log(AT(x), M_LOG10E_F, -0x1.5b235ep-27f, 0x1.344136p-2f))
 DEFINE(tanh, fast_tanh(AT(x)))
 DEFINE(pow, fast_pow(AT(x), AT(y)), y)
-DEFINE(native_sqrt, __weft_approximate_sqrt(AT(x)))
-DEFINE(native_exp2, __weft_approximate_exp2(AT(x)))
-DEFINE(native_exp, __weft_approximate_exp2(AT(x) * M_LOG2E_F))
-DEFINE(native_exp10, __weft_approximate_exp2(AT(x) * (M_LN10_F * M_LOG2E_F)))
-DEFINE(native_log2, __weft_approximate_log2(AT(x)))
-DEFINE(native_log, __weft_approximate_log2(AT(x)) * M_LN2_F)
-DEFINE(native_log10, __weft_approximate_log2(AT(x)) * (M_LN2_F * M_LOG10E_F))
+
+// These flush denormals, and so are one instruction each. Unsafe maths calls them too, and alone the last
+// two.
+#define EXP2 __weft_approximate_exp2_normal
+#define LOG2 __weft_approximate_log2_normal
+#define RECIPROCAL __weft_approximate_reciprocal_normal
+DEFINE(native_sqrt, __weft_approximate_sqrt_normal(AT(x)))
+DEFINE(native_rsqrt, __weft_approximate_rsqrt_float_normal(AT(x)))
+DEFINE(native_exp2, EXP2(AT(x)))
+DEFINE(native_exp, EXP2(AT(x) * M_LOG2E_F))
+DEFINE(native_exp10, EXP2(AT(x) * (M_LN10_F * M_LOG2E_F)))
+DEFINE(native_log2, LOG2(AT(x)))
+DEFINE(native_log, LOG2(AT(x)) * M_LN2_F)
+DEFINE(native_log10, LOG2(AT(x)) * (M_LN2_F * M_LOG10E_F))
 DEFINE(native_sin, __weft_approximate_sin(AT(x)))
 DEFINE(native_cos, __weft_approximate_cos(AT(x)))
-DEFINE(native_tan, __weft_approximate_divide(__weft_approximate_sin(AT(x)), __weft_approximate_cos(AT(x))))
-DEFINE(native_recip, __weft_approximate_divide(1, AT(x)))
-DEFINE(native_divide, __weft_approximate_divide(AT(x), AT(y)), y)
-DEFINE(native_powr, __weft_approximate_exp2(AT(y) * __weft_approximate_log2(AT(x))), y)
-
-// What unsafe maths calls. It may flush denormals.
-DEFINE(relaxed_sin, __weft_approximate_sin(AT(x)))
-DEFINE(relaxed_cos, __weft_approximate_cos(AT(x)))
-DEFINE(relaxed_tan,
-       __weft_approximate_sin(AT(x)) * __weft_approximate_reciprocal_normal(__weft_approximate_cos(AT(x))))
-DEFINE(relaxed_exp, __weft_approximate_exp2_normal(AT(x) * M_LOG2E_F))
-DEFINE(relaxed_exp2, __weft_approximate_exp2_normal(AT(x)))
-DEFINE(relaxed_exp10, __weft_approximate_exp2_normal(AT(x) * (M_LN10_F * M_LOG2E_F)))
-DEFINE(relaxed_log, __weft_approximate_log2_normal(AT(x)) * M_LN2_F)
-DEFINE(relaxed_log2, __weft_approximate_log2_normal(AT(x)))
-DEFINE(relaxed_sqrt, __weft_approximate_sqrt_normal(AT(x)))
-DEFINE(relaxed_rsqrt, __weft_approximate_rsqrt_float_normal(AT(x)))
-DEFINE(relaxed_powr, __weft_approximate_exp2_normal(AT(y) * __weft_approximate_log2_normal(AT(x))), y)
-DEFINE(relaxed_pow, relaxed_pow(AT(x), AT(y)), y)
-#define RELAXED_SINCOS(space)                                                                                \
-  BUILTIN T gpu_relaxed_sincos(T x, space T* cosine) {                                                       \
+DEFINE(native_tan, __weft_approximate_sin(AT(x)) * RECIPROCAL(__weft_approximate_cos(AT(x))))
+DEFINE(native_recip, RECIPROCAL(AT(x)))
+DEFINE(native_divide, AT(x) * RECIPROCAL(AT(y)), y)
+DEFINE(native_powr, EXP2(AT(y) * LOG2(AT(x))), y)
+DEFINE(native_pow, relaxed_pow(AT(x), AT(y)), y)
+#define NATIVE_SINCOS(space)                                                                                 \
+  BUILTIN T gpu_native_sincos(T x, space T* cosine) {                                                        \
     *cosine = gpu_native_cos(x);                                                                             \
     return gpu_native_sin(x);                                                                                \
   }
-EACH_WRITABLE_SPACE(RELAXED_SINCOS)
+EACH_WRITABLE_SPACE(NATIVE_SINCOS)
 #elif BITS(S) == 64
 DEFINE(rsqrt, __weft_approximate_rsqrt(AT(x)))
 #endif

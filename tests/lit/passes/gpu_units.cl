@@ -12,6 +12,15 @@ kernel void turn(global int* out, local int* ring) {
   out[lane] = ring[(lane + 1) % 32];
 }
 
+// RUN: weftc %t.ll --target=nvptx:sm_90 --passes=lower-primitives,specialise-warps | FileCheck %s --check-prefix=WHOLE
+// WHOLE-LABEL: define {{.*}} @some.item(
+// WHOLE: icmp eq i32 [[MEMBERS:%.*]], -1
+// WHOLE: call void @llvm.nvvm.bar.warp.sync(i32 -1)
+// WHOLE: call void @llvm.nvvm.bar.warp.sync(i32 [[MEMBERS]])
+kernel void some(local int* ring) {
+  if (ring[get_local_id(0)]) mem_fence(CLK_LOCAL_MEM_FENCE);
+}
+
 // The holder of a lock cannot wait for those that wait for it.
 // FENCE-LABEL: define {{.*}} @locked.item(
 // FENCE-NOT: bar.warp.sync

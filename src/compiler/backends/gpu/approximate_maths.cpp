@@ -57,7 +57,6 @@ ID nvidiaInstruction(StringRef name, bool mayFlush) {
       .Case("reciprocal", nvvm_rcp_approx_ftz_f)
       .Case("sin", nvvm_sin_approx_f)
       .Case("cos", nvvm_cos_approx_f)
-      .Case("divide", nvvm_div_approx_f)
       .Default(nvvm_rsqrt_approx_d);
 }
 
@@ -65,7 +64,6 @@ Value* portableForm(StringRef name, CallInst& call) {
   IRBuilder<> builder(&call);
   Value* x = call.getArgOperand(0);
   name.consume_back("_normal");
-  if (name == "divide") return builder.CreateFDiv(x, call.getArgOperand(1));
   if (name == "reciprocal") return byElements(builder, Intrinsic::amdgcn_rcp, x);
   if (name.starts_with("rsqrt"))
     return builder.CreateFDiv(ConstantFP::get(x->getType(), 1),

@@ -15,6 +15,7 @@
 #include "compiler/backends/gpu/settle_maths.h"
 #include "compiler/backends/gpu/share_bases.h"
 #include "compiler/backends/gpu/textures.h"
+#include "compiler/backends/gpu/warp_masks.h"
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/collectives.h"
 #include "compiler/passes/prepare/fix_arguments.h"
@@ -80,6 +81,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"share-bases", shareBases, Optimising},
       {"sink-stores", sinkStores, Optimising},
       {"balance-integers", balanceIntegerUnits, Optimising},
+      {"specialise-warps", specialiseFullWarps, Optimising},
       {"hide-constants", hideConstantsFromDriver},
   };
   return passes;

@@ -16,7 +16,7 @@ void relaxCalls(Module& module) {
                        "sqrt", "rsqrt"},
                       rest.take_front(length)))
       continue;
-    constexpr StringLiteral prefix = "gpu_relaxed_";
+    constexpr StringLiteral prefix = "gpu_native_";
     std::string name = ("_Z" + Twine(prefix.size() + length) + prefix + rest).str();
     for (User* user : make_early_inc_range(function.users()))
       if (auto* call = dyn_cast<CallInst>(user); call && call->hasApproxFunc() && call->hasAllowReassoc())

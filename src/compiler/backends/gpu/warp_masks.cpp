@@ -7,7 +7,9 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -119,6 +121,9 @@ WarpMasks computeWarpMasks(Function& item, Optimiser& optimiser) {
   if (none_of(item, crossesLanes)) return WarpMasks();
   normalise(item, optimiser);
   if (crossesLanesUnderDivergence(ShapeAnalysis(item, wholeGroup))) {
+    // A loop that tests at its end keeps its form, and so can still be unrolled.
+    optimiser.run(item, "loop(loop-rotate),instsimplify,simplifycfg");
+    normalise(item, optimiser);
     if (hasBarriers(item)) {
       exitEarly(item, optimiser);
       normalise(item, optimiser);
@@ -128,6 +133,36 @@ WarpMasks computeWarpMasks(Function& item, Optimiser& optimiser) {
     normalise(item, optimiser);
   }
   return MaskBuilder(ShapeAnalysis(item, wholeGroup)).run();
+}
+
+void specialiseFullWarps(Function& function, Lowering&) {
+  using namespace Intrinsic;
+  SmallVector<IntrinsicInst*> masked;
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<IntrinsicInst>(&instruction);
+        call &&
+        is_contained<ID>({nvvm_bar_warp_sync, nvvm_vote_ballot_sync, nvvm_shfl_sync_idx_i32},
+                         call->getIntrinsicID()) &&
+        !isa<Constant>(call->getArgOperand(0)))
+      masked.push_back(call);
+  for (IntrinsicInst* call : masked) {
+    IRBuilder<> builder(call);
+    Value* all = builder.getInt32(-1);
+    Instruction* whole = nullptr;
+    Instruction* part = nullptr;
+    SplitBlockAndInsertIfThenElse(builder.CreateICmpEQ(call->getArgOperand(0), all), call->getIterator(),
+                                  &whole, &part, MDBuilder(call->getContext()).createLikelyBranchWeights());
+    Instruction* copy = call->clone();
+    copy->setOperand(0, all);
+    copy->insertBefore(whole->getIterator());
+    if (!call->use_empty()) {
+      PHINode* result = PHINode::Create(call->getType(), 2, "", call->getIterator());
+      call->replaceAllUsesWith(result);
+      result->addIncoming(copy, whole->getParent());
+      result->addIncoming(call, part->getParent());
+    }
+    call->moveBefore(part->getIterator());
+  }
 }
 
 } // namespace weft::compiler

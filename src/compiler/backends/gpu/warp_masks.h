@@ -1,7 +1,7 @@
 // Which threads of an NVIDIA warp take part in each operation of a sub-group.
 #pragma once
 
-#include "compiler/pipeline/optimiser.h"
+#include "compiler/pipeline/lowering.h"
 
 namespace weft::compiler {
 
@@ -13,5 +13,9 @@ using WarpMasks = llvm::DenseMap<const llvm::BasicBlock*, llvm::Value*>;
 /// a vote at each divergent branch, for every block that holds a cross-lane primitive. It may restructure the
 /// function. Requires: an item function in which the queries of sub-group ids are lowered.
 WarpMasks computeWarpMasks(llvm::Function& item, Optimiser& optimiser);
+
+/// An instruction whose mask is not a constant first has the warp compare its masks, which takes far longer
+/// than the instruction. This gives each a copy for the whole warp. It comes last.
+void specialiseFullWarps(llvm::Function& function, Lowering& lowering);
 
 } // namespace weft::compiler

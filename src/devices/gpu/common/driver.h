@@ -105,7 +105,6 @@ struct DriverFunctions {
   Result (*fillBytes)(Address, uint8_t, size_t, StreamHandle);
   Result (*fillShorts)(Address, uint16_t, size_t, StreamHandle);
   Result (*fillWords)(Address, uint32_t, size_t, StreamHandle);
-  Result (*unloadModule)(ModuleHandle);
   Result (*function)(FunctionHandle*, ModuleHandle, const char*);
   Result (*variable)(Address*, size_t*, ModuleHandle, const char*);
   Result (*functionAttribute)(int*, FunctionAttribute, FunctionHandle);
@@ -159,6 +158,7 @@ public:
   virtual std::string idleCode() const { return {}; }
   /// Throws an `Error` with the cause.
   virtual ModuleHandle loadModule(const std::string& code) const = 0;
+  virtual void unloadModule(ModuleHandle module) const = 0;
   virtual Result allowLocalBytes(FunctionHandle, uint32_t) const { return success; }
   virtual Result launch(const KernelCall& call, StreamHandle stream) const = 0;
   /// For an image whose first texel is at `texels`. Null if the compiler uses none on these cards.
@@ -176,8 +176,13 @@ protected:
 
   template <class Function>
   void find(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(library_.find(name));
+    findIfThere(function, name);
     hasAllFunctions_ &= function != nullptr;
+  }
+  /// For one that older drivers lack, which leaves it null.
+  template <class Function>
+  void findIfThere(Function& function, const char* name) {
+    function = reinterpret_cast<Function>(library_.find(name));
   }
   bool hasAllFunctions() const { return hasAllFunctions_; }
   /// The text and the name of an error; either may be null.

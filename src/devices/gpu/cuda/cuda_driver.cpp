@@ -7,11 +7,15 @@
 #include "runtime/objects/error.h"
 
 #include <bit>
+#include <map>
+#include <mutex>
 
 namespace weft::cuda {
 namespace {
 
 using namespace gpu;
+
+using LibraryHandle = struct LibraryTag*;
 
 constexpr uint32_t oldestArchitecture = 70;
 constexpr cl_uint nvidiaVendorId = 0x10de;
@@ -84,7 +88,7 @@ public:
     find(fillBytes, "cuMemsetD8Async");
     find(fillShorts, "cuMemsetD16Async");
     find(fillWords, "cuMemsetD32Async");
-    find(unloadModule, "cuModuleUnload");
+    find(unloadModule_, "cuModuleUnload");
     find(function, "cuModuleGetFunction");
     find(variable, "cuModuleGetGlobal_v2");
     find(functionAttribute, "cuFuncGetAttribute");
@@ -127,6 +131,9 @@ public:
     find(textureFunctions_.destroy, "cuTexObjectDestroy");
     find(textureFunctions_.copyBox, "cuMemcpy3DAsync_v2");
     find(loadModule_, "cuModuleLoadDataEx");
+    findIfThere(loadLibrary_, "cuLibraryLoadData");
+    findIfThere(moduleOfLibrary_, "cuLibraryGetModule");
+    findIfThere(unloadLibrary_, "cuLibraryUnload");
     find(setFunctionAttribute_, "cuFuncSetAttribute");
   }
 
@@ -184,9 +191,24 @@ public:
     std::array options{JitOption::ErrorLog, JitOption::ErrorLogBytes};
     std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
     ModuleHandle module = nullptr;
-    Result result = loadModule_(&module, code.c_str(), options.size(), options.data(), values.data());
+    LibraryHandle library = nullptr;
+    // While the driver compiles a module it holds up every thread's launches, but not for one of CUDA 12's
+    // libraries.
+    Result result = loadLibrary_
+                        ? loadLibrary_(&library, code.c_str(), options.data(), values.data(), options.size(),
+                                       nullptr, nullptr, 0)
+                        : loadModule_(&module, code.c_str(), options.size(), options.data(), values.data());
+    if (result == success && library && (result = moduleOfLibrary_(&module, library)) != success)
+      unloadLibrary_(library);
     check(result, (std::string(log.data()) + (log[0] ? "\n" : "") + "loading the program").c_str());
+    if (std::lock_guard lock(mutex_); library) libraries_[module] = library;
     return module;
+  }
+  void unloadModule(ModuleHandle module) const override {
+    std::unique_lock lock(mutex_);
+    auto owner = libraries_.extract(module);
+    lock.unlock();
+    owner ? unloadLibrary_(owner.mapped()) : unloadModule_(module);
   }
   Result allowLocalBytes(FunctionHandle function, uint32_t bytes) const override {
     return setFunctionAttribute_(function, maxDynamicSharedBytes, static_cast<int>(bytes));
@@ -246,6 +268,8 @@ private:
   }
 
   int version_ = 0;
+  mutable Mutex mutex_;
+  mutable std::map<ModuleHandle, LibraryHandle> libraries_;
   GraphFunctions graphFunctions_{};
   TextureFunctions textureFunctions_{};
   Result (*init_)(unsigned) = nullptr;
@@ -262,6 +286,11 @@ private:
   Result (*popContext_)(ContextHandle*) = nullptr;
   Result (*copy_)(Address, Address, size_t, StreamHandle) = nullptr;
   Result (*loadModule_)(ModuleHandle*, const void*, unsigned, JitOption*, void**) = nullptr;
+  Result (*unloadModule_)(ModuleHandle) = nullptr;
+  Result (*loadLibrary_)(LibraryHandle*, const void*, JitOption*, void**, unsigned, void*, void**,
+                         unsigned) = nullptr;
+  Result (*moduleOfLibrary_)(ModuleHandle*, LibraryHandle) = nullptr;
+  Result (*unloadLibrary_)(LibraryHandle) = nullptr;
   Result (*setFunctionAttribute_)(FunctionHandle, int, int) = nullptr;
 };
 
