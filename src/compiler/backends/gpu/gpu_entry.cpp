@@ -83,6 +83,7 @@ private:
       entry->addFnAttr("nvvm.maxntid", std::to_string(threads));
     if (options.schedule.registers) {
       entry->removeFnAttr("nvvm.maxntid");
+      entry->removeFnAttr("nvvm.minctasm");
       entry->addFnAttr(isNvidia ? "nvvm.maxnreg" : "amdgpu-num-vgpr",
                        std::to_string(options.schedule.registers));
     }

@@ -47,7 +47,11 @@ LoadedKernel Module::kernel(const std::string& name) const {
   if (code->gpu.hasTiles()) loaded.coarse = entry(abi::entryNameOnGpu(abi::gpuCoarsePrefix, name), *code);
   if (!code->gpu.ignoresGroups)
     loaded.code.maxWorkGroupSize = attribute(loaded.plain.function, FunctionAttribute::MaxThreads);
-  loaded.code.privateBytes = attribute(loaded.plain.function, FunctionAttribute::PrivateBytes);
+  loaded.code.privateBytes = 0;
+  for (FunctionHandle function : {loaded.plain.function, loaded.coarse.function})
+    if (function)
+      loaded.code.privateBytes =
+          std::max<uint64_t>(loaded.code.privateBytes, attribute(function, FunctionAttribute::PrivateBytes));
   return loaded;
 }
 

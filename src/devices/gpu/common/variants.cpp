@@ -40,13 +40,16 @@ const LoadedKernel* asLoaded(const host::Runnable* code) { return static_cast<co
 
 host::TuningTarget targetFor(const LoadedKernel& general) {
   return {gpuPace, rankOn(general.module->gpu()),
-          [module = general.module, name = general.code.name](const image::NativeCode& code) {
+          [module = general.module, name = general.code.name,
+           privateBytes = general.code.privateBytes](const image::NativeCode& code) {
             // The driver's compiler does not survive the exit handlers.
             ExitGate::Pass pass;
             require(pass.isValid(), CL_OUT_OF_RESOURCES);
             auto loaded = std::make_shared<const LoadedKernel>(module->variant(code, name));
             const auto& [x, y, z] = code.variant.localSize;
             require(loaded->code.maxWorkGroupSize >= uint64_t{x} * y * z, CL_OUT_OF_RESOURCES);
+            // Code that spills seldom wins, and NVIDIA's driver has been seen to lose a register in it.
+            require(loaded->code.privateBytes <= privateBytes, CL_OUT_OF_RESOURCES);
             return loaded;
           }};
 }
