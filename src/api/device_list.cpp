@@ -5,6 +5,7 @@
 #include "devices/fpga/fpga_device.h"
 #include "devices/gpu/common/gpu_device.h"
 #include "devices/gpu/cuda/cuda_driver.h"
+#include "devices/gpu/hip/hip_driver.h"
 
 #include <cstdio>
 #include <ranges>
@@ -40,11 +41,12 @@ const std::vector<std::string>& wantedNames() {
     auto* list = new std::vector<std::string>;
     for (auto word : std::views::split(text, ',')) {
       std::string name(word.begin(), word.end());
-      if (namesFpga(name) || ((name == "cpu" || name == "cuda") && std::ranges::count(*list, name) == 0))
+      bool isReal = name == "cpu" || name == "cuda" || name == "hip";
+      if (namesFpga(name) || (isReal && std::ranges::count(*list, name) == 0))
         list->push_back(name);
-      else if (!name.empty() && name != "cpu" && name != "cuda")
+      else if (!name.empty() && !isReal)
         std::fprintf(stderr,
-                     "weft: WEFT_DEVICES names '%s', but the devices are cpu, cuda, fpga and simulator\n",
+                     "weft: WEFT_DEVICES names '%s', but the devices are cpu, cuda, hip, fpga and simulator\n",
                      name.c_str());
     }
     return list;
@@ -70,9 +72,15 @@ const std::vector<Device*>& cudaDevices() {
   return *devices;
 }
 
+const std::vector<Device*>& hipDevices() {
+  static const auto* devices = new std::vector(gpu::makeDevices(hip::loadDriver()));
+  return *devices;
+}
+
 } // namespace
 
 bool mayListGpus() {
+  if (std::ranges::count(wantedNames(), "hip") != 0 && !hipDevices().empty()) return true;
   return std::ranges::count(wantedNames(), "cuda") != 0 &&
          (hasLookedForCuda ? !cudaDevices().empty() : cuda::hasDeviceFile());
 }
@@ -96,8 +104,8 @@ std::vector<Device*> devicesOfType(cl_device_type type) {
   for (const std::string& name : wantedNames()) {
     if (name == "cpu") offer(cpu::device());
     // Looking for GPUs loads their driver.
-    if (name == "cuda" && (wantsDefault || type & CL_DEVICE_TYPE_GPU))
-      for (Device* gpu : cudaDevices()) offer(*gpu);
+    if ((name == "cuda" || name == "hip") && (wantsDefault || type & CL_DEVICE_TYPE_GPU))
+      for (Device* gpu : name == "cuda" ? cudaDevices() : hipDevices()) offer(*gpu);
     if (namesFpga(name)) offer(*emulatedDevices()[emulated++]);
   }
   require(!devices.empty(), CL_DEVICE_NOT_FOUND);

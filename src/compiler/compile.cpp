@@ -3,6 +3,7 @@
 #include "base/os/supervisor.h"
 #include "compiler/backends/codegen.h"
 #include "compiler/backends/explain_code.h"
+#include "compiler/backends/gpu/code_object.h"
 #include "compiler/backends/rtl/tools/verilate.h"
 #include "compiler/backends/shared_variables.h"
 #include "compiler/backends/spirv/write_spirv.h"
@@ -337,9 +338,7 @@ private:
       if (text) result.text += *text;
       return text.takeError();
     }
-    if (target.kind == TargetKind::Amdgcn)
-      return createStringError(
-          "amdgcn gives assembly only, since Weft has no device that runs it; use -S or --report");
+    if (target.kind == TargetKind::Amdgcn) return makeCodeObject(own, *target.machine).moveInto(code.library);
     return generateCode(own, *target.machine, CodeGenFileType::AssemblyFile).moveInto(code.library);
   }
 

@@ -1,5 +1,6 @@
 #include "image/serialise.h"
 
+#include "abi/amdgcn.h"
 #include "abi/cpu.h"
 #include "abi/gpu.h"
 #include "image/schema.h"
@@ -57,11 +58,15 @@ bool isConsistent(const Image& image) {
                              [](const Model& model) { return model.megahertz != 0 && model.busBytes >= 8; });
 }
 
+bool isForGpu(const NativeCode& native) {
+  return native.triple == abi::nvptxTriple || native.triple == abi::amdgcnTriple;
+}
+
 /// Fills in what earlier releases stored in another form.
 void migrate(Image& image) {
   for (NativeCode& native : image.natives)
     for (KernelCode& code : native.kernels)
-      (native.triple == abi::nvptxTriple ? code.cpu.fusesGroups : code.gpu.ignoresGroups) = false;
+      (isForGpu(native) ? code.cpu.fusesGroups : code.gpu.ignoresGroups) = false;
   constexpr std::string_view option = "--channel-depths=";
   if (size_t at = image.options.find(option);
       at != std::string::npos && image.channelDepths == DepthModel::Unstated)

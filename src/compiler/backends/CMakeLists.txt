@@ -2,6 +2,7 @@ weft_add_compiler_library(weft_backends
   codegen.cpp
   encoded_file_names.cpp
   explain_code.cpp
+  linker.cpp
   machine_statistics.cpp
   shared_variables.cpp
   split_long_blocks.cpp
@@ -23,15 +24,18 @@ weft_add_compiler_library(weft_backends
   gpu/approximate_maths.cpp
   gpu/assembler_faults.cpp
   gpu/choose_tile.cpp
+  gpu/code_object.cpp
   gpu/explain_warps.cpp
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
   gpu/gpu_pipeline.cpp
+  gpu/local_pointers.cpp
   gpu/lower_item.cpp
   gpu/make_tile.cpp
   gpu/map_threads.cpp
   gpu/overlap_loads.cpp
   gpu/propose_schedules.cpp
+  gpu/register_use.cpp
   gpu/relax_calls.cpp
   gpu/separate_buffers.cpp
   gpu/settle_maths.cpp

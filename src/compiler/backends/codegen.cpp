@@ -35,6 +35,11 @@ void limitRestartsOfPreparation() {
                  [] { cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", mostBlocks); });
 }
 
+/// AMD's back end would put private arrays in local memory, all of which a launch may have given away.
+void keepArraysOutOfLocalMemory() {
+  static_cast<cl::opt<bool>*>(cl::getRegisteredOptions()["disable-promote-alloca-to-lds"])->setValue(true);
+}
+
 } // namespace
 
 void prepareForCodegen(Module& module, bool keepDebugInfo) {
@@ -55,6 +60,7 @@ void prepareForCodegen(Module& module, bool keepDebugInfo) {
 Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type,
                                    MachineStatistics* statistics) {
   limitRestartsOfPreparation();
+  if (machine.getTargetTriple().isAMDGCN()) keepArraysOutOfLocalMemory();
   std::optional<EncodedFileNames> names;
   if (type == CodeGenFileType::AssemblyFile) names.emplace(module);
   SmallString<0> code;

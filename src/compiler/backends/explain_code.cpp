@@ -3,6 +3,7 @@
 #include "abi/cpu.h"
 #include "compiler/analysis/routines.h"
 #include "compiler/backends/codegen.h"
+#include "compiler/backends/gpu/register_use.h"
 #include "compiler/report/assembly.h"
 #include "image/variant.h"
 #include "image/variant_policy.h"
@@ -86,6 +87,7 @@ Error explainCode(const Module& module, const Target& target, const image::Nativ
     if (!object) return object.takeError();
     measureFunctions(*object, statistics);
   }
+  if (target.kind == TargetKind::Amdgcn) readRegisterUse(*text, statistics);
   Assembly assembly(*text);
   for (auto [report, kernel] : zip(reports, code.kernels)) {
     report.target = target.name();

@@ -1,10 +1,12 @@
 #include "compiler/backends/target.h"
 
+#include "abi/amdgcn.h"
 #include "abi/gpu.h"
 #include "compiler/backends/cpu/cpu_pipeline.h"
 #include "compiler/backends/cpu/cpu_target.h"
 #include "compiler/backends/cpu/target_attributes.h"
 #include "compiler/backends/gpu/gpu_pipeline.h"
+#include "compiler/backends/gpu/local_pointers.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
@@ -22,8 +24,19 @@ namespace {
 /// The oldest NVIDIA architecture whose threads can wait for one another.
 constexpr unsigned oldestSm = 70;
 
-Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, StringRef model, bool optimise) {
+bool hasNarrowWaves(StringRef model) { return model.starts_with("gfx1"); }
+
+/// LLVM's feature for the lanes of an AMD GPU. `choice` may be empty.
+Expected<StringRef> waveFeature(StringRef model, StringRef choice) {
+  if (hasNarrowWaves(model) && (choice.empty() || choice == "wave32")) return "+wavefrontsize32";
+  if (!model.starts_with("gfx125") && (choice.empty() || choice == "wave64")) return "+wavefrontsize64";
+  return createStringError(model + " has no '" + choice +
+                           "'; CDNA has wave64, and RDNA has wave32 and wave64");
+}
+
+Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, StringRef name, bool optimise) {
   bool isNvidia = kind == TargetKind::Nvptx;
+  auto [model, waves] = isNvidia ? std::pair(name, StringRef()) : name.split(':');
   if (isNvidia) {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -35,7 +48,7 @@ Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, Strin
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
   }
-  Triple triple(isNvidia ? abi::nvptxTriple : "amdgcn-amd-amdhsa");
+  Triple triple(isNvidia ? abi::nvptxTriple : abi::amdgcnTriple);
   std::string error;
   const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, error);
   if (!backEnd) return createStringError(error);
@@ -43,7 +56,8 @@ Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, Strin
   unsigned sm = 0;
   bool isOld = isNvidia ? StringRef(model.substr(3)).consumeInteger(10, sm) || sm < oldestSm
                         : !model.starts_with("gfx") || (model.size() == 6 && model[3] < '8');
-  if (isOld || !models->isCPUStringValid(model))
+  // AMD's generic models, such as gfx11-generic, need a later form of code object.
+  if (isOld || model.ends_with("generic") || !models->isCPUStringValid(model))
     return createStringError(
         "unknown target GPU '" + model + "'; name " +
         (isNvidia ? "sm_70 or later, as in nvptx:sm_90" : "gfx801 or later, as in amdgcn:gfx1100"));
@@ -51,6 +65,8 @@ Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, Strin
   options.MCOptions.AsmVerbose = true;
   // Later architectures get the first version of PTX that has them.
   StringRef features = isNvidia && sm <= 90 && !model.ends_with("a") ? "+ptx78" : "";
+  if (!isNvidia)
+    if (Error error = waveFeature(model, waves).moveInto(features)) return error;
   // The large model only keeps LLVM from making tables of relative addresses, which neither back end takes.
   return std::unique_ptr<TargetMachine>(
       backEnd->createTargetMachine(triple, model, features, options, Reloc::PIC_, CodeModel::Large,
@@ -65,7 +81,8 @@ std::string Target::name() const {
                      : kind == TargetKind::Amdgcn             ? "amdgcn:"
                      : machine->getTargetTriple().isAArch64() ? "aarch64:"
                                                               : "";
-  return (family + machine->getTargetCPU()).str();
+  StringRef suffix = isGpu() && is_contained(features, abi::wideWaveFeature) ? abi::wideWaveSuffix : "";
+  return (family + machine->getTargetCPU() + suffix).str();
 }
 
 ArrayRef<NamedPass> Target::pipeline() const { return isGpu() ? gpuPipeline() : cpuPipeline(); }
@@ -86,10 +103,13 @@ Expected<Target> findTarget(StringRef name, bool optimise) {
   std::unique_ptr<TargetMachine>& machine = machines[{name.str(), optimise}];
   if (!machine)
     if (Error error = createGpuMachine(kind, model, optimise).moveInto(machine)) return error;
-  return Target{kind, machine.get(), {}};
+  Target target{kind, machine.get(), {}};
+  if (hasNarrowWaves(model) && warpSizeOf(*machine) == 64) target.features = {abi::wideWaveFeature};
+  return target;
 }
 
 void retarget(Module& module, const TargetMachine& machine) {
+  if (machine.getTargetTriple().isAMDGCN() && module.getTargetTriple().isSPIR()) adaptLocalPointers(module);
   // Like SPIR's, this layout aligns a vector to its size rounded up to a power of two.
   module.setDataLayout(machine.createDataLayout());
   module.setTargetTriple(machine.getTargetTriple());

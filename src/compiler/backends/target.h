@@ -31,7 +31,7 @@ struct Target {
 
 inline bool namesGpu(llvm::StringRef name) { return name.starts_with("nvptx") || name.starts_with("amdgcn"); }
 
-/// `name` is `fpga`, `rtl`, `nvptx[:sm_NN]`, `amdgcn[:gfxNNN]`, or as for `findCpuTarget`.
+/// `name` is `fpga`, `rtl`, `nvptx[:sm_NN]`, `amdgcn[:gfxNNN[:waveNN]]`, or as for `findCpuTarget`.
 llvm::Expected<Target> findTarget(llvm::StringRef name, bool optimise);
 
 /// Moves a `spir64` module to `machine`. Types keep their layout, pointers their address spaces, and kernels

@@ -48,7 +48,7 @@ inline bool isHuge(const llvm::Function& entry) { return entry.getInstructionCou
 
 /// Requires a GPU.
 inline unsigned warpSizeOf(const llvm::TargetMachine& machine) {
-  return machine.getTargetTriple().isNVPTX() || machine.getTargetCPU().starts_with("gfx1") ? 32 : 64;
+  return machine.getTargetFeatureString().contains("+wavefrontsize64") ? 64 : 32;
 }
 
 } // namespace weft::compiler

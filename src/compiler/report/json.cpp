@@ -228,6 +228,12 @@ private:
     json.attribute("spills", code.spills);
     json.attribute("reloads", code.reloads);
     json.attribute("inInnermostLoops", code.inLoops);
+    if (!code.registers) return;
+    json.attribute("vectorRegisters", code.registers->vector);
+    json.attribute("scalarRegisters", code.registers->scalar);
+    json.attribute("spilledVectorRegisters", code.registers->spilledVector);
+    json.attribute("spilledScalarRegisters", code.registers->spilledScalar);
+    json.attribute("wavesPerSimd", code.registers->occupancy);
   }
 
   void write(const KernelReport& kernel) {

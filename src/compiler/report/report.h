@@ -93,6 +93,18 @@ struct AssemblyLine {
   double cycles = 0;
 };
 
+/// What an AMD GPU's kernel takes, with the functions that it calls.
+struct RegisterReport {
+  /// With the accumulation registers, where they share a file.
+  unsigned vector = 0;
+  unsigned scalar = 0;
+  /// The kernel's own, which the back end has put in memory or in other registers.
+  unsigned spilledVector = 0;
+  unsigned spilledScalar = 0;
+  /// The waves that one SIMD unit can hold, as far as registers decide that.
+  unsigned occupancy = 0;
+};
+
 struct MachineCodeReport {
   /// Absent where the driver makes the machine code.
   std::optional<uint64_t> bytes;
@@ -104,6 +116,7 @@ struct MachineCodeReport {
   unsigned inLoops = 0;
   unsigned worstLoopSpills = 0;
   Place worstLoop;
+  std::optional<RegisterReport> registers;
 };
 
 struct KernelReport {

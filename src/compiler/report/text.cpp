@@ -114,10 +114,15 @@ std::string describeMemory(const KernelReport& kernel) {
 std::string describe(const MachineCodeReport& code) {
   if (!code.bytes)
     return formatv("{0} instructions, to which the driver allots registers", code.instructions);
-  return formatv(
+  std::string text = formatv(
       "{0} bytes in {1} instructions; {2} spills and {3} reloads, {4} of them in innermost loops; {5} "
       "bytes of stack",
       *code.bytes, code.instructions, code.spills, code.reloads, code.inLoops, code.stackBytes);
+  if (const std::optional<RegisterReport>& used = code.registers)
+    text += formatv("; {0} vector and {1} scalar registers, with {2} and {3} spilled; occupancy {4} waves "
+                    "for each SIMD",
+                    used->vector, used->scalar, used->spilledVector, used->spilledScalar, used->occupancy);
+  return text;
 }
 
 void writeText(raw_ostream& out, ArrayRef<KernelReport> kernels, Sources& sources) {

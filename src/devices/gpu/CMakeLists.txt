@@ -13,6 +13,7 @@ add_library(weft_gpu STATIC
   common/variants.cpp
   cuda/cuda_driver.cpp
   cuda/graph_chain.cpp
-  cuda/ptx_version.cpp)
+  cuda/ptx_version.cpp
+  hip/hip_driver.cpp)
 target_link_libraries(weft_gpu PUBLIC weft_host)
 target_precompile_headers(weft_gpu REUSE_FROM weft_runtime)

@@ -1,4 +1,3 @@
-// Linking, by LLD in this process. Nothing on disk is read or written.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

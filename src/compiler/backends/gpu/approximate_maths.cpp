@@ -66,11 +66,36 @@ Value* portableForm(StringRef name, CallInst& call) {
   Value* x = call.getArgOperand(0);
   name.consume_back("_normal");
   if (name == "divide") return builder.CreateFDiv(x, call.getArgOperand(1));
-  if (name == "reciprocal") return byElements(builder, Intrinsic::amdgcn_rcp, x);
   if (name.starts_with("rsqrt"))
     return builder.CreateFDiv(ConstantFP::get(x->getType(), 1),
                               builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
   return builder.CreateUnaryIntrinsic(Intrinsic::lookupIntrinsicID(("llvm." + name).str()), x);
+}
+
+/// AMD's roots flush denormal arguments, so those are scaled up by 2^32 first.
+Value* scaledRoot(IRBuilder<>& builder, ID id, Value* x) {
+  auto constant = [&](double value) { return ConstantFP::get(x->getType(), value); };
+  Value* isSmall = builder.CreateFCmpOLT(x, constant(0x1p-126));
+  auto scale = [&](Value* value, double factor) {
+    return builder.CreateFMul(value, builder.CreateSelect(isSmall, constant(factor), constant(1)));
+  };
+  return scale(byElements(builder, id, scale(x, 0x1p32)), id == Intrinsic::amdgcn_sqrt ? 0x1p-16 : 0x1p16);
+}
+
+Value* amdForm(StringRef name, CallInst& call, bool mayFlush) {
+  using namespace Intrinsic;
+  mayFlush |= name.consume_back("_normal");
+  IRBuilder<> builder(&call);
+  Value* x = call.getArgOperand(0);
+  ID id = StringSwitch<ID>(name)
+              .Case("sqrt", amdgcn_sqrt)
+              .Case("rsqrt_float", amdgcn_rsq)
+              .Case("exp2", amdgcn_exp2)
+              .Case("log2", amdgcn_log)
+              .Case("reciprocal", amdgcn_rcp)
+              .Default(not_intrinsic);
+  if (id != not_intrinsic && mayFlush) return byElements(builder, id, x);
+  return id == amdgcn_sqrt || id == amdgcn_rsq ? scaledRoot(builder, id, x) : portableForm(name, call);
 }
 
 /// Turns x / y into x * (1 / y) where that is allowed and one reciprocal may serve often.
@@ -91,21 +116,22 @@ void multiplyByReciprocal(Instruction& division) {
 } // namespace
 
 void lowerApproximations(Function& function, Lowering& lowering) {
-  GpuOperations operations(lowering.machine);
-  if (!operations.isNvidia()) divideForReciprocalRoots(function, lowering);
+  bool isNvidia = lowering.machine.getTargetTriple().isNVPTX();
   bool mayFlush = lowering.options.mayFlushDenormals;
   bool hasExactRoots = function.getParent()->getModuleFlag(exactRootsFlag) != nullptr;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     StringRef name = calleeName(instruction);
     if (isReciprocalRoot(instruction))
-      replaceByElements(instruction, nvidiaInstruction("rsqrt_float", mayFlush), 1);
+      name = "rsqrt_float";
     else if (!name.consume_front(primitive::approximationPrefix))
       continue;
-    else if (operations.isNvidia() && !(name.starts_with("sqrt") && hasExactRoots))
-      replaceByElements(instruction, nvidiaInstruction(name, mayFlush),
-                        cast<CallInst>(instruction).arg_size());
+    auto& call = cast<CallInst>(instruction);
+    if (name.starts_with("sqrt") && hasExactRoots)
+      replace(call, portableForm(name, call));
+    else if (isNvidia)
+      replaceByElements(call, nvidiaInstruction(name, mayFlush), call.arg_size());
     else
-      replace(instruction, portableForm(name, cast<CallInst>(instruction)));
+      replace(call, amdForm(name, call, mayFlush));
   }
 }
 

@@ -3,6 +3,7 @@
 #include "compiler/backends/gpu/adapt_module.h"
 #include "compiler/backends/gpu/approximate_maths.h"
 #include "compiler/backends/gpu/choose_tile.h"
+#include "compiler/backends/gpu/code_object.h"
 #include "compiler/backends/gpu/explain_warps.h"
 #include "compiler/backends/gpu/gpu_entry.h"
 #include "compiler/backends/gpu/lower_item.h"
@@ -72,6 +73,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"share-bases", shareBases, Optimising},
       {"sink-stores", sinkStores, Optimising},
       {"hide-constants", hideConstantsFromDriver},
+      {"describe-code-object", describeCodeObject},
   };
   return passes;
 }

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -46,9 +47,24 @@ Use* approximatedOperand(Instruction& operation) {
   return &call->getArgOperandUse(call->arg_size() - 1);
 }
 
+/// LLVM would work out these exactly for a constant, and AMD's instructions are not exact.
+void fenceAmdApproximations(Function& function) {
+  using namespace Intrinsic;
+  for (Instruction& operation : instructions(function)) {
+    auto* call = dyn_cast<IntrinsicInst>(&operation);
+    if (!call || !is_contained<ID>({amdgcn_rcp, amdgcn_rsq, amdgcn_sqrt, amdgcn_exp2, amdgcn_log,
+                                    Intrinsic::exp2, Intrinsic::log2, Intrinsic::sin, Intrinsic::cos},
+                                   call->getIntrinsicID()))
+      continue;
+    Value* operand = call->getArgOperand(0);
+    call->setArgOperand(0, IRBuilder<>(call).CreateArithmeticFence(operand, operand->getType()));
+  }
+}
+
 } // namespace
 
-void settleMaths(Function& function, Lowering&) {
+void settleMaths(Function& function, Lowering& lowering) {
+  if (lowering.machine.getTargetTriple().isAMDGCN()) fenceAmdApproximations(function);
   for (Instruction& operation : make_early_inc_range(instructions(function)))
     if (isFusableSum(&operation)) fuse(operation);
   for (Instruction& operation : instructions(function)) {

@@ -5,8 +5,9 @@
 
 namespace weft::compiler {
 
-/// Fuses what the source lets be fused, and takes every freedom about rounding from later passes. It comes
-/// before any fact about the launch is known.
+/// Fuses what the source lets be fused, and takes every freedom about rounding from later passes, among
+/// them that to work out AMD's approximations of constants. It comes before any fact about the launch is
+/// known.
 void settleMaths(llvm::Function& function, Lowering& lowering);
 
 /// NVIDIA's driver would work out the approximations of constants in its own way. This hides them from it,

@@ -142,7 +142,7 @@ public:
   virtual void checkAge(const Card&, const image::NativeCode&) const {}
   /// Code with a kernel `idle` that does nothing; empty if the driver has no use for one.
   virtual std::string idleCode() const { return {}; }
-  /// Throws an `Error` with the cause.
+  /// Throws an `Error` with the cause. HIP reads `code` for as long as the module is loaded.
   virtual ModuleHandle loadModule(const std::string& code) const = 0;
   virtual Result allowLocalBytes(FunctionHandle, uint32_t) const { return success; }
   virtual Result launch(const KernelCall& call, StreamHandle stream) const = 0;

@@ -11,6 +11,8 @@ struct GridLimits {
   uint64_t blockDepth;
   uint64_t multiprocessors;
   uint32_t warp;
+  /// In a whole grid, along any one dimension.
+  uint64_t threads = UINT64_MAX;
 };
 
 /// A block of at most `largest` threads whose warps lie along `dimension`. It is smaller where that gives

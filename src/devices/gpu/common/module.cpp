@@ -20,10 +20,10 @@ image::NativeCode obtainCode(const Gpu& gpu, const image::Image& image, const st
 }
 
 Module::Module(Gpu& gpu, const image::NativeCode& code)
-    : gpu_(gpu), driver_(gpu.driver()), kernels_(code.kernels), variant_(code.variant),
+    : gpu_(gpu), driver_(gpu.driver()), library_(code.library), kernels_(code.kernels), variant_(code.variant),
       variableCount_(code.variableCount) {
   Gpu::Current current(gpu);
-  handle_ = driver_.loadModule(code.library);
+  handle_ = driver_.loadModule(library_);
 }
 
 Module::~Module() {

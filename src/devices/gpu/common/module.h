@@ -44,6 +44,7 @@ private:
 
   Gpu& gpu_;
   const Driver& driver_;
+  std::string library_;
   ModuleHandle handle_ = nullptr;
   std::vector<image::KernelCode> kernels_;
   image::Variant variant_;
