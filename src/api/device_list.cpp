@@ -45,9 +45,9 @@ const std::vector<std::string>& wantedNames() {
       if (namesFpga(name) || (isReal && std::ranges::count(*list, name) == 0))
         list->push_back(name);
       else if (!name.empty() && !isReal)
-        std::fprintf(stderr,
-                     "weft: WEFT_DEVICES names '%s', but the devices are cpu, cuda, hip, fpga and simulator\n",
-                     name.c_str());
+        std::fprintf(
+            stderr, "weft: WEFT_DEVICES names '%s', but the devices are cpu, cuda, hip, fpga and simulator\n",
+            name.c_str());
     }
     return list;
   }();

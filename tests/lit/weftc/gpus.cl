@@ -2,18 +2,17 @@
 // RUN: weftc %s -cl-std=CL3.0 -S --target amdgcn | FileCheck %s --check-prefix=AMD
 // RUN: weftc %s -cl-std=CL3.0 -S --target amdgcn:gfx1100 | FileCheck %s --check-prefix=AMD
 // RUN: weftc %s -cl-std=CL3.0 --report --target nvptx | FileCheck %s --check-prefix=WARP
-// RUN: not weftc %s -cl-std=CL3.0 --target amdgcn -o %t 2>&1 | FileCheck %s --check-prefix=ONLY
 // RUN: not weftc %s --target nvptx:sm_9000 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // RUN: not weftc %s --target amdgcn: 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// ONLY: amdgcn gives assembly only
 // UNKNOWN: unknown target GPU
 
 // One image holds code for each target.
-// RUN: weftc %s -cl-std=CL3.0 --target x86-64-v2 --target aarch64 --target nvptx -o %t
+// RUN: weftc %s -cl-std=CL3.0 --target x86-64-v2 --target aarch64 --target nvptx --target amdgcn -o %t
 // RUN: FileCheck %s --check-prefix=IMAGE < %t
 // IMAGE: x86_64-unknown-linux-gnu
 // IMAGE: aarch64-unknown-linux-gnu
 // IMAGE: nvptx64-nvidia-cuda
+// IMAGE: amdgcn-amd-amdhsa
 
 // PTX: .target sm_90{{$}}
 // PTX-LABEL: .entry weft_pairs(

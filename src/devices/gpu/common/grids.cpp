@@ -45,7 +45,8 @@ std::vector<Grid> coverWithGrids(const NdRange& range, const GridLimits& limits)
     uint64_t whole = range.globalSize[i] / size;
     size_t count = grids.size();
     for (uint64_t first = 0; first < grids.front().launch.range.groupCount[i];) {
-      uint64_t blocks = first < whole ? std::min({whole - first, limits.blocks[i], limits.threads / size}) : 1;
+      uint64_t blocks =
+          first < whole ? std::min({whole - first, limits.blocks[i], limits.threads / size}) : 1;
       for (size_t model = 0; model < count; ++model) {
         Grid& grid = first == 0 ? grids[model] : grids.emplace_back(Grid(grids[model]));
         grid.blocks[i] = blocks;

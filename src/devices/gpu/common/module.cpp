@@ -20,8 +20,8 @@ image::NativeCode obtainCode(const Gpu& gpu, const image::Image& image, const st
 }
 
 Module::Module(Gpu& gpu, const image::NativeCode& code)
-    : gpu_(gpu), driver_(gpu.driver()), library_(code.library), kernels_(code.kernels), variant_(code.variant),
-      variableCount_(code.variableCount) {
+    : gpu_(gpu), driver_(gpu.driver()), library_(code.library), kernels_(code.kernels),
+      variant_(code.variant), variableCount_(code.variableCount) {
   Gpu::Current current(gpu);
   handle_ = driver_.loadModule(library_);
 }

@@ -1,0 +1,49 @@
+// DEFINE: %{run} = weftc %s -cl-std=CL3.0 --target=amdgcn:gfx1100
+
+// RUN: %{run} --passes=describe-code-object | FileCheck %s --check-prefix=OBJECT
+// OBJECT: attributes {{.*}} norecurse {{.*}}"amdgpu-no-hostcall-ptr"
+// OBJECT: !"amdhsa_code_object_version", i32 500}
+
+// A variant that knows `n` still asks the hardware, as the general code does.
+// RUN: %{run} --variant=kernel=estimates,arg1=3 -cl-fast-relaxed-math -S | FileCheck %s --check-prefix=KNOWN
+// KNOWN-LABEL: weft_estimates:
+// KNOWN-DAG: v_rcp_f32
+// KNOWN-DAG: v_rsq_f32
+// KNOWN-DAG: v_sqrt_f32
+// KNOWN-DAG: v_exp_f32
+// KNOWN-DAG: v_log_f32
+// KNOWN-DAG: v_sin_f32
+// KNOWN-DAG: v_cos_f32
+// KNOWN: s_endpgm
+kernel void estimates(global float* x, int n) {
+  float y = n + 0.5f;
+  x[0] /= y;
+  x[1] = rsqrt(y);
+  x[2] = sqrt(y);
+  x[3] = native_exp2(y);
+  x[4] = native_log2(y);
+  x[5] = sin(y);
+  x[6] = cos(y);
+}
+
+// The hardware's roots flush denormals, so they are scaled.
+// RUN: %{run} -emit-llvm | FileCheck %s --check-prefix=IR
+// IR-LABEL: @weft_root(
+// IR: select i1 {{.*}}, float 0x41F0000000000000
+// IR: @llvm.amdgcn.rsq.f32
+// IR: select i1 {{.*}}, float 6.553600e+04
+kernel void root(global float* x) { *x = rsqrt(*x); }
+
+// The first local variable lies at address 0, and is not null.
+// IR-LABEL: @weft_nulls(
+// IR: icmp eq ptr addrspace(3) {{.*}}addrspacecast (ptr null to ptr addrspace(3))
+kernel void nulls(global int* x, local int* volatile first) { *x = first == 0; }
+
+// Local pointers keep the eight bytes that `sizeof` gives them.
+// IR-LABEL: @weft_records(
+// IR: getelementptr {{.*}}i8, ptr addrspace(1) {{.*}}, i64 24
+typedef struct {
+  local int* pointer;
+  int number;
+} Record;
+kernel void records(global void* x) { ((global Record*)x)[1].number = sizeof(Record); }
