@@ -1,4 +1,6 @@
 // DEFINE: %{run} = weftc %s -cl-std=CL3.0 --target=amdgcn:gfx1100
+// RUN: %{run} -cl-opt-disable -o %t
+// RUN: %{run} -cl-fast-relaxed-math -o %t
 
 // RUN: %{run} --passes=describe-code-object | FileCheck %s --check-prefix=OBJECT
 // OBJECT: attributes {{.*}} norecurse {{.*}}"amdgpu-no-hostcall-ptr"
@@ -14,8 +16,11 @@
 // KNOWN-DAG: v_log_f32
 // KNOWN-DAG: v_sin_f32
 // KNOWN-DAG: v_cos_f32
+// KNOWN-DAG: v_sqrt_f16
 // KNOWN: s_endpgm
-kernel void estimates(global float* x, int n) {
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void estimates(global float* x, int n, global half* h) {
+  *h = sqrt((half)n);
   float y = n + 0.5f;
   x[0] /= y;
   x[1] = rsqrt(y);
@@ -47,3 +52,25 @@ typedef struct {
   int number;
 } Record;
 kernel void records(global void* x) { ((global Record*)x)[1].number = sizeof(Record); }
+
+// Memory that is cleared, or copied from a constant, holds null pointers.
+// IR-LABEL: @weft_cleared(
+// IR: icmp eq ptr addrspace(3) inttoptr (i32 -1 to {{.*}}, addrspacecast (ptr null to ptr addrspace(3))
+// IR-NEXT: select i1 {{.*}}, i32 9, i32 7
+kernel void cleared(global int* x) {
+  Record blank = {0}, pair[2] = {{0, 3}, {0, 7}};
+  *x = (blank.pointer == 0) + (pair[1].pointer == 0) + pair[1].number;
+}
+
+// Copies of a struct, for a kernel, a call that stays and one that is inlined, lie on the stack.
+// IR-LABEL: @weft_copies(
+// IR: alloca {{.*}}addrspace(5)
+typedef struct {
+  int numbers[40];
+} Table;
+int bump(Table table, int i) { return ++table.numbers[i] + table.numbers[i / 2]; }
+__attribute__((noinline)) int bumpApart(Table table, int i) { return bump(table, i); }
+kernel void copies(global int* x, Table table) {
+  table.numbers[x[0]] = 1;
+  x[0] = bump(table, x[1]) + bumpApart(table, x[2]);
+}

@@ -12,7 +12,8 @@ llvm::Error renumberAddressSpaces(Lowering& lowering);
 /// Also keeps the library's rare paths out of line.
 void setGpuAttributes(llvm::Function& function, Lowering& lowering);
 
-/// AMD's variables must lie in an address space of their own.
+/// AMD's variables must lie in an address space of their own. So must the copies that inlining makes of
+/// arguments.
 void moveVariablesToStackSpace(llvm::Function& function, Lowering& lowering);
 
 /// The user's own names might not be valid in assembly, or might be an entry point's.

@@ -6,7 +6,7 @@
 namespace weft::compiler {
 
 /// Spells the size of all memory that holds such pointers, and offsets into it, in bytes, since the front end
-/// has already done so for `sizeof` and for copies. Makes null pointers the hardware's.
+/// has already done so for `sizeof` and for copies. Makes null pointers the hardware's, and zeros in memory.
 /// Requires: the module still has SPIR's layout and address spaces.
 void adaptLocalPointers(llvm::Module& module);
 

@@ -47,17 +47,50 @@ Use* approximatedOperand(Instruction& operation) {
   return &call->getArgOperandUse(call->arg_size() - 1);
 }
 
-/// LLVM would work out these exactly for a constant, and AMD's instructions are not exact.
-void fenceAmdApproximations(Function& function) {
+bool isApproximateOnAmd(const Instruction& operation) {
   using namespace Intrinsic;
+  auto* call = dyn_cast<IntrinsicInst>(&operation);
+  ID id = call ? call->getIntrinsicID() : not_intrinsic;
+  // For halves, these two may become one instruction that is not always rounded correctly.
+  if (id == Intrinsic::sqrt || operation.getOpcode() == Instruction::FDiv)
+    return operation.getType()->getScalarType()->isHalfTy();
+  return is_contained<ID>({amdgcn_rcp, amdgcn_rsq, amdgcn_sqrt, amdgcn_exp2, amdgcn_log, Intrinsic::exp2,
+                           Intrinsic::log2, Intrinsic::sin, Intrinsic::cos},
+                          id);
+}
+
+/// LLVM would work these out exactly for an operand that only a variant knows.
+void fenceAmdApproximations(Function& function) {
   for (Instruction& operation : instructions(function)) {
-    auto* call = dyn_cast<IntrinsicInst>(&operation);
-    if (!call || !is_contained<ID>({amdgcn_rcp, amdgcn_rsq, amdgcn_sqrt, amdgcn_exp2, amdgcn_log,
-                                    Intrinsic::exp2, Intrinsic::log2, Intrinsic::sin, Intrinsic::cos},
-                                   call->getIntrinsicID()))
-      continue;
-    Value* operand = call->getArgOperand(0);
-    call->setArgOperand(0, IRBuilder<>(call).CreateArithmeticFence(operand, operand->getType()));
+    if (!isApproximateOnAmd(operation)) continue;
+    for (Use& operand : operation.operands())
+      if (!isa<Constant>(operand))
+        operand.set(IRBuilder<>(&operation).CreateArithmeticFence(operand, operand->getType()));
+  }
+}
+
+/// `zero` is an integer that no compiler knows.
+Value* hide(IRBuilder<>& builder, Value* value, Value* zero) {
+  Type* type = value->getType();
+  Type* bits = type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
+  zero = builder.CreateZExtOrTrunc(zero, bits->getScalarType());
+  if (auto* vector = dyn_cast<VectorType>(type))
+    zero = builder.CreateVectorSplat(vector->getElementCount(), zero);
+  return builder.CreateBitCast(builder.CreateOr(zero, builder.CreateBitCast(value, bits)), type);
+}
+
+/// AMD's back end cannot always find registers for a fence. It folds constants too, also those in a choice
+/// or a vector.
+void removeFences(Function& function) {
+  for (Instruction& fence : make_early_inc_range(instructions(function))) {
+    Value* value = nullptr;
+    if (!match(&fence, m_Intrinsic<Intrinsic::arithmetic_fence>(m_Value(value)))) continue;
+    IRBuilder<> builder(&fence);
+    // No instruction has an odd address.
+    if (isa<Constant, SelectInst>(value) || value->getType()->isVectorTy())
+      value = hide(builder, value, builder.CreateAnd(builder.CreateIntrinsic(Intrinsic::amdgcn_s_getpc, {}), 1));
+    fence.replaceAllUsesWith(value);
+    fence.eraseFromParent();
   }
 }
 
@@ -80,18 +113,15 @@ void settleMaths(Function& function, Lowering& lowering) {
     function.removeFnAttr(freedom);
 }
 
-void hideConstantsFromDriver(Function& function, Lowering&) {
+void hideConstantsFromDriver(Function& function, Lowering& lowering) {
+  if (lowering.machine.getTargetTriple().isAMDGCN()) return removeFences(function);
   for (Instruction& operation : instructions(function)) {
     Use* operand = approximatedOperand(operation);
     if (!operand || !isa<Constant>(operand->get())) continue;
     IRBuilder<> builder(&operation);
-    Type* type = operand->get()->getType();
-    Type* bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
     // No block has 2 GiB of shared memory, but the driver's compiler does not know that.
     Value* bytes = builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {});
-    Value* zero = builder.CreateZExt(builder.CreateLShr(bytes, 31), bits);
-    operand->set(
-        builder.CreateBitCast(builder.CreateOr(zero, builder.CreateBitCast(operand->get(), bits)), type));
+    operand->set(hide(builder, operand->get(), builder.CreateLShr(bytes, 31)));
   }
 }
 

@@ -10,8 +10,8 @@ namespace weft::compiler {
 /// known.
 void settleMaths(llvm::Function& function, Lowering& lowering);
 
-/// NVIDIA's driver would work out the approximations of constants in its own way. This hides them from it,
-/// and comes last.
+/// NVIDIA's driver, and AMD's back end, would work out the approximations of constants in their own way. This
+/// hides them, and comes after all optimisation.
 void hideConstantsFromDriver(llvm::Function& function, Lowering& lowering);
 
 } // namespace weft::compiler

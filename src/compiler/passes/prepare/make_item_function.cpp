@@ -162,7 +162,7 @@ void moveArguments(Function& source, Kernel& kernel, bool areDistinct) {
       AllocaInst* copy = builder.CreateAlloca(type);
       copy->setAlignment(alignment);
       builder.CreateMemCpy(copy, alignment, parameter, alignment, layout.getTypeAllocSize(type));
-      replacement = copy;
+      replacement = builder.CreateAddrSpaceCast(copy, argument.getType());
     } else if (argument.getType()->isPointerTy() &&
                (areDistinct || argument.hasNoAliasAttr() ||
                 argument.getType()->getPointerAddressSpace() == LocalSpace)) {
