@@ -35,9 +35,16 @@ void limitRestartsOfPreparation() {
                  [] { cl::getRegisteredOptions()["cgpp-huge-func"]->addOccurrence(0, "", mostBlocks); });
 }
 
-/// AMD's back end would put private arrays in local memory, all of which a launch may have given away.
-void keepArraysOutOfLocalMemory() {
-  static_cast<cl::opt<bool>*>(cl::getRegisteredOptions()["disable-promote-alloca-to-lds"])->setValue(true);
+/// Each link resets these.
+void setAmdOptions() {
+  auto set = [](StringRef name, bool value) {
+    static_cast<cl::opt<bool>*>(cl::getRegisteredOptions()[name])->setValue(value);
+  };
+  // It would put private arrays in local memory, all of which a launch may have given away.
+  set("disable-promote-alloca-to-lds", true);
+  // LLVM 22 drops the upper bits' mask from a factor of such a product, and then joins the product with a
+  // 64-bit sum in an instruction that reads them.
+  set("amdgpu-codegenprepare-mul24", false);
 }
 
 } // namespace
@@ -60,7 +67,7 @@ void prepareForCodegen(Module& module, bool keepDebugInfo) {
 Expected<std::string> generateCode(Module& module, TargetMachine& machine, CodeGenFileType type,
                                    MachineStatistics* statistics) {
   limitRestartsOfPreparation();
-  if (machine.getTargetTriple().isAMDGCN()) keepArraysOutOfLocalMemory();
+  if (machine.getTargetTriple().isAMDGCN()) setAmdOptions();
   std::optional<EncodedFileNames> names;
   if (type == CodeGenFileType::AssemblyFile) names.emplace(module);
   SmallString<0> code;

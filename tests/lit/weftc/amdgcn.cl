@@ -39,3 +39,15 @@ kernel void pressed(volatile global float16* x) {
 #pragma unroll
   for (int i = 0; i < 12; ++i) x[get_local_id(0)] = held[i];
 }
+
+// A factor of 24 bits keeps its mask, unless the instruction itself ignores the other bits.
+// RUN: weftc %s -cl-std=CL3.0 -S --target amdgcn:gfx1100 | FileCheck %s --check-prefix=MASK
+// RUN: weftc %s -cl-std=CL3.0 -S --target amdgcn:gfx90a | FileCheck %s --check-prefix=MASK
+// MASK-LABEL: weft_product:
+// MASK: and_b32{{.*}} 0xffffff,
+// MASK: v_mad_u64_u32
+// MASK: s_endpgm
+kernel void product(global ulong* sum, global uint* x) {
+  size_t i = get_local_id(0);
+  sum[i] += (ulong)(x[i] & 0xffffff) * (x[i + 1] & 0xfffff);
+}

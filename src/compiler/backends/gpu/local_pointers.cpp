@@ -37,7 +37,8 @@ Constant* withWideNulls(Constant* value) {
   if (type->isPointerTy()) return ConstantInt::get(Type::getInt64Ty(type->getContext()), 0);
   SmallVector<Constant*> parts;
   while (Constant* part = value->getAggregateElement(parts.size())) parts.push_back(withWideNulls(part));
-  return ConstantStruct::getAnon(type->getContext(), parts, type->isStructTy() && cast<StructType>(type)->isPacked());
+  return ConstantStruct::getAnon(type->getContext(), parts,
+                                 type->isStructTy() && cast<StructType>(type)->isPacked());
 }
 
 bool isLocalPointer(const Value* value) {

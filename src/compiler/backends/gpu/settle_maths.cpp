@@ -88,7 +88,8 @@ void removeFences(Function& function) {
     IRBuilder<> builder(&fence);
     // No instruction has an odd address.
     if (isa<Constant, SelectInst>(value) || value->getType()->isVectorTy())
-      value = hide(builder, value, builder.CreateAnd(builder.CreateIntrinsic(Intrinsic::amdgcn_s_getpc, {}), 1));
+      value =
+          hide(builder, value, builder.CreateAnd(builder.CreateIntrinsic(Intrinsic::amdgcn_s_getpc, {}), 1));
     fence.replaceAllUsesWith(value);
     fence.eraseFromParent();
   }
