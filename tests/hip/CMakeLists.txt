@@ -27,6 +27,7 @@ weft_add_hip_test(program HipProgramTest.* WEFT_DEVICES=cpu,hip)
 weft_add_hip_test(stream HipStreamTest.* WEFT_DEVICES=cpu,hip)
 weft_add_hip_test(tuning HipTuningTest.* WEFT_DEVICES=cpu,hip)
 weft_add_hip_test(wide_waves HipWideWavesTest.* "WEFT_DEVICES=cpu,hip;WEFT_HIP_LANES=64")
+weft_add_hip_test(xnack HipXnackTest.* "WEFT_DEVICES=cpu,hip;STAND_IN_XNACK=1")
 weft_add_hip_test(unnamed HipUnnamedTest.* WEFT_DEVICES=)
 
 weft_add_client_test(hip.benchmarks "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks_test.py"

@@ -54,9 +54,15 @@ void fill(uint64_t address, T value, size_t count, Stream* stream) {
                    }});
 }
 
+bool isOnCard(uint64_t address) {
+  const Block* block = machine().blockAround(address, 1);
+  return block && block->kind == Memory::Device;
+}
+
 void copyRows(uint64_t target, size_t targetPitch, uint64_t source, size_t sourcePitch, size_t bytes,
               size_t rows, int direction, Stream* stream) {
-  require(direction == 4, "the direction is not hipMemcpyDefault");
+  require(direction == 4 || ((direction & 1) != 0) == isOnCard(target), "the target is elsewhere");
+  require(direction == 4 || ((direction & 2) != 0) == isOnCard(source), "the source is elsewhere");
   require(bytes <= targetPitch && bytes <= sourcePitch, "a row is longer than its pitch");
   machine().counts["bytes copied"] += bytes * rows;
   machine().submit(stream, {[=] {
@@ -128,7 +134,10 @@ int hipGetDevicePropertiesR0600(char* properties, int number) {
     put(616, 6 << 20);                             // l2CacheSize
     put(624, 2048);                                // maxThreadsPerMultiProcessor
     put(676, 1);                                   // concurrentManagedAccess
-    std::strncpy(&properties[1160], card.architecture, 256);
+    std::string architecture = card.architecture;
+    if (std::getenv("STAND_IN_XNACK"))
+      architecture = architecture.substr(0, architecture.find(':')) + ":xnack+";
+    std::strncpy(&properties[1160], architecture.c_str(), 256);
   });
 }
 
@@ -184,8 +193,10 @@ int hipMemcpyAsync(uint64_t target, uint64_t source, size_t size, int direction,
 }
 int hipMemcpy2DAsync(uint64_t target, size_t targetPitch, uint64_t source, size_t sourcePitch, size_t bytes,
                      size_t rows, int direction, Stream* stream) {
-  return call(__func__,
-              [&] { copyRows(target, targetPitch, source, sourcePitch, bytes, rows, direction, stream); });
+  return call(__func__, [&] {
+    require(direction < 4, "ROCm 6.0 may misplace these rows");
+    copyRows(target, targetPitch, source, sourcePitch, bytes, rows, direction, stream);
+  });
 }
 
 int hipModuleLoadData(Module** handle, const void* file) {

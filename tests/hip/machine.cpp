@@ -106,10 +106,9 @@ size_t count(const std::string& function) {
   return Machine::get().counts[function];
 }
 
-size_t liveBlocks() {
+bool isAllocated(uint64_t address) {
   std::lock_guard lock(Machine::get().mutex);
-  return std::ranges::count_if(Machine::get().blocks,
-                               [](const auto& block) { return block.second.kind != Memory::Variable; });
+  return Machine::get().blocks.contains(address);
 }
 
 std::vector<std::string> restart() {

@@ -80,7 +80,7 @@ public:
   }
 
   template <class T>
-  T* add(std::shared_ptr<T> object = std::make_shared<T>()) {
+  T* add(const std::shared_ptr<T>& object = std::make_shared<T>()) {
     objects_[object.get()] = object;
     return object.get();
   }

@@ -1,10 +1,12 @@
 // Transfers and migration on the stand-in's cards.
 #include "hip/fixture.h"
+#include "support/extension_function.h"
 
 namespace weft::test::hip {
 namespace {
 
 using HipMemoryTest = HipTest;
+using HipXnackTest = HipTest;
 
 TEST_F(HipMemoryTest, ABufferFollowsItsCommandsBetweenCardsAndTheCpu) {
   Owned kernel = makeKernel(addSource);
@@ -68,6 +70,10 @@ TEST_F(HipMemoryTest, ABoxIsCopiedBySlicesOrElseByRows) {
     EXPECT_EQ(download<int>(target), (std::vector{22, 23, 26, 27, 38, 39, 42, 43}));
     EXPECT_EQ(count("hipMemcpy2DAsync"), isRefused ? 3 : 2);
   }
+  std::vector<int> box(8);
+  check(clEnqueueReadBufferRect(queue, upload(from(0, 64)), CL_TRUE, origin.data(), zero.data(),
+                                region.data(), 16, 64, 8, 16, box.data(), 0, nullptr, nullptr));
+  EXPECT_EQ(box, (std::vector{22, 23, 26, 27, 38, 39, 42, 43}));
 }
 
 TEST_F(HipMemoryTest, ALargeBufferIsPinnedWhenItIsMapped) {
@@ -111,6 +117,16 @@ TEST_F(HipMemoryTest, SharedMemoryIsPinnedUnlessAllCardsHaveXnack) {
   ASSERT_EQ(await(start(kernel, 64)), CL_COMPLETE);
   EXPECT_EQ(std::vector(shared, shared + 64), from(3, 64));
   clSVMFree(context, shared);
+}
+
+TEST_F(HipXnackTest, SharedMemoryIsManagedAndMovesOnRequest) {
+  void* shared = WEFT_EXTENSION(clSharedMemAllocINTEL)(context, device, nullptr, 4096, 0, nullptr);
+  EXPECT_EQ(count("hipMallocManaged"), 1);
+  for (cl_mem_migration_flags flags : {0, CL_MIGRATE_MEM_OBJECT_HOST})
+    check(WEFT_EXTENSION(clEnqueueMigrateMemINTEL)(queue, shared, 4096, flags, 0, nullptr, nullptr));
+  check(clFinish(queue));
+  EXPECT_EQ(count("hipMemPrefetchAsync"), 2);
+  check(WEFT_EXTENSION(clMemBlockingFreeINTEL)(context, shared));
 }
 
 } // namespace

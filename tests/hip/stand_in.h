@@ -1,7 +1,8 @@
 // How tests steer and watch the stand-in for libamdhip64.
 //
-// It has three cards: a gfx90a, a gfx1100, and a gfx942 with XNACK. It checks each call, and does a stream's
-// work only when somebody asks about it. It runs no GPU code: a test says what each launch does.
+// It has three cards: a gfx90a, a gfx1100, and a gfx942 with XNACK; `STAND_IN_XNACK` gives that to all. It
+// checks each call, and does a stream's work only when somebody asks about it. It runs no GPU code: a test
+// says what each launch does.
 #pragma once
 
 #include "hip/code_object.h"
@@ -42,8 +43,8 @@ void holdLaunches(bool holds);
 void failNext(const std::string& function, int error);
 /// The calls of a function since `restart`. `bytes copied` counts too.
 size_t count(const std::string& function);
-/// The cards' blocks of memory, and those of the host that are pinned.
-size_t liveBlocks();
+/// Whether a block of HIP's starts there.
+bool isAllocated(uint64_t address);
 /// Forgets counts, failures and the action. Returns the mistakes that callers have made.
 std::vector<std::string> restart();
 

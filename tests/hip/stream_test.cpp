@@ -36,8 +36,7 @@ TEST_F(HipStreamTest, AnEventEndsOnlyWhenTheCardHasGotThere) {
   Owned first = start(kernel, 64);
   Owned second = start(kernel, 64);
   check(clFlush(queue));
-  while (count("hipEventQuery") < 3) std::this_thread::yield();
-  EXPECT_EQ(count("hipModuleLaunchKernel"), 2);
+  while (count("hipModuleLaunchKernel") < 2 || count("hipEventQuery") < 3) std::this_thread::yield();
   EXPECT_GT(statusOf(first), CL_COMPLETE);
   holdLaunches(false);
   // Nobody waits, so the runtime's own thread must notice.
@@ -49,15 +48,15 @@ TEST_F(HipStreamTest, AnEventEndsOnlyWhenTheCardHasGotThere) {
 TEST_F(HipStreamTest, ALaunchKeepsItsBufferAndItsCodeUntilItHasRun) {
   holdLaunches(true);
   check(enqueue(kernel, {{64}}));
-  size_t blocks = liveBlocks();
+  // The stand-in objects if either is gone when the launch runs.
   numbers.reset();
   kernel.reset();
-  EXPECT_EQ(liveBlocks(), blocks);
-  EXPECT_EQ(count("hipModuleUnload"), 0);
   holdLaunches(false);
   check(clFinish(queue));
-  EXPECT_EQ(takeLaunches().size(), 1);
-  while (count("hipModuleUnload") == 0 || liveBlocks() == blocks) std::this_thread::yield();
+  std::vector<Launch> launches = takeLaunches();
+  ASSERT_EQ(launches.size(), 1);
+  auto address = argumentAt<uint64_t>(launches[0], 0);
+  while (isAllocated(address) || launches[0].module.use_count() > 1) std::this_thread::yield();
 }
 
 TEST_F(HipStreamTest, TheApplicationsCardStaysCurrent) {

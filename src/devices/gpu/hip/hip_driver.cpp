@@ -14,7 +14,9 @@ using namespace gpu;
 
 constexpr cl_uint amdVendorId = 0x1002;
 constexpr std::string_view family = "amdgcn:";
-/// `hipMemcpyDefault`: the addresses say where each end is.
+/// `hipMemcpyKind`. The first two combine, and with the last the addresses say where each end is.
+constexpr int toDevice = 1;
+constexpr int fromDevice = 2;
 constexpr int anyDirection = 4;
 /// `HIP_LAUNCH_PARAM_BUFFER_POINTER`, `_BUFFER_SIZE` and `_END`.
 constexpr uintptr_t bufferTag = 1;
@@ -139,11 +141,13 @@ public:
   }
   Result copyBox(const BoxEnd& target, const BoxEnd& source, const Extent& region,
                  StreamHandle stream) const override {
+    // Left to find the direction, ROCm 6.0 adds the offset within pinned memory twice.
+    int direction = (source.isOnDevice ? fromDevice : 0) | (target.isOnDevice ? toDevice : 0);
     Result result = success;
     for (size_t slice = 0; slice < region[2] && result == success; ++slice)
       result = copyRows_(target.address + slice * target.slicePitch, target.rowPitch,
                          source.address + slice * source.slicePitch, source.rowPitch, region[0], region[1],
-                         anyDirection, stream);
+                         direction, stream);
     return result;
   }
 
