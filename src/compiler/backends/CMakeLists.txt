@@ -33,6 +33,7 @@ weft_add_compiler_library(weft_backends
   gpu/lower_item.cpp
   gpu/make_tile.cpp
   gpu/map_threads.cpp
+  gpu/narrow_addresses.cpp
   gpu/overlap_loads.cpp
   gpu/propose_schedules.cpp
   gpu/register_use.cpp

@@ -74,3 +74,17 @@ kernel void copies(global int* x, Table table) {
   table.numbers[x[0]] = 1;
   x[0] = bump(table, x[1]) + bumpApart(table, x[2]);
 }
+
+// The index becomes a negative part and 32768, and both must be added to the 32-bit address.
+// RUN: %{run} --print-after=hide-constants -o %t 2> %t.ll
+// RUN: weftc %t.ll --target=amdgcn:gfx1100 --passes=narrow-addresses | FileCheck %s --check-prefix=NARROW
+// NARROW-LABEL: @weft_wraps(
+// NARROW: [[SUM:%.*]] = getelementptr i8, ptr addrspace(5) {{.*}} 131072
+// NARROW: [[GENERIC:%.*]] = addrspacecast ptr addrspace(5) [[SUM]] to ptr
+// NARROW: call {{.*}} @clear({{.*}}[[GENERIC]])
+__attribute__((noinline)) void clear(private int* p) { *p = 0; }
+kernel void wraps(global int* x) {
+  int own[7] = {1, 2, 3, 4, 5, 6, 7};
+  clear(&own[min((short)get_global_id(0) + 32768, 4)]);
+  *x = own[*x];
+}

@@ -8,6 +8,7 @@
 #include "compiler/backends/gpu/gpu_entry.h"
 #include "compiler/backends/gpu/lower_item.h"
 #include "compiler/backends/gpu/map_threads.h"
+#include "compiler/backends/gpu/narrow_addresses.h"
 #include "compiler/backends/gpu/overlap_loads.h"
 #include "compiler/backends/gpu/propose_schedules.h"
 #include "compiler/backends/gpu/separate_buffers.h"
@@ -73,6 +74,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"share-bases", shareBases, Optimising},
       {"sink-stores", sinkStores, Optimising},
       {"hide-constants", hideConstantsFromDriver},
+      {"narrow-addresses", narrowAddresses},
       {"describe-code-object", describeCodeObject},
   };
   return passes;
