@@ -26,10 +26,12 @@ constexpr unsigned oldestSm = 70;
 
 bool hasNarrowWaves(StringRef model) { return model.starts_with("gfx1"); }
 
-/// LLVM's feature for the lanes of an AMD GPU. `choice` may be empty.
-Expected<StringRef> waveFeature(StringRef model, StringRef choice) {
-  if (hasNarrowWaves(model) && (choice.empty() || choice == "wave32")) return "+wavefrontsize32";
-  if (!model.starts_with("gfx125") && (choice.empty() || choice == "wave64")) return "+wavefrontsize64";
+/// LLVM's features for an AMD GPU with a choice of lanes, which may be empty. Its back end can crash on
+/// copies of the 16-bit registers that `real-true16` brings.
+Expected<StringRef> amdFeatures(StringRef model, StringRef choice) {
+  if (hasNarrowWaves(model) && (choice.empty() || choice == "wave32")) return "+wavefrontsize32,-real-true16";
+  if (!model.starts_with("gfx125") && (choice.empty() || choice == "wave64"))
+    return "+wavefrontsize64,-real-true16";
   return createStringError(model + " has no '" + choice +
                            "'; CDNA has wave64, and RDNA has wave32 and wave64");
 }
@@ -66,7 +68,7 @@ Expected<std::unique_ptr<TargetMachine>> createGpuMachine(TargetKind kind, Strin
   // Later architectures get the first version of PTX that has them.
   StringRef features = isNvidia && sm <= 90 && !model.ends_with("a") ? "+ptx78" : "";
   if (!isNvidia)
-    if (Error error = waveFeature(model, waves).moveInto(features)) return error;
+    if (Error error = amdFeatures(model, waves).moveInto(features)) return error;
   // The large model only keeps LLVM from making tables of relative addresses, which neither back end takes.
   return std::unique_ptr<TargetMachine>(
       backEnd->createTargetMachine(triple, model, features, options, Reloc::PIC_, CodeModel::Large,

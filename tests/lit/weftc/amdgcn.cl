@@ -51,3 +51,14 @@ kernel void product(global ulong* sum, global uint* x) {
   size_t i = get_local_id(0);
   sum[i] += (ulong)(x[i] & 0xffffff) * (x[i + 1] & 0xfffff);
 }
+
+// With 16-bit registers, LLVM 22 crashes on this.
+// RUN: weftc %s -cl-std=CL3.0 --target amdgcn:gfx1100 -o %t
+kernel void shorts(global const int* in, global ushort* out, ulong count) {
+  ushort line[35], picked = 0;
+  if (*in == 1) {
+    for (ulong i = 0; i < count; ++i) line[i] -= 1;
+    picked = line[1];
+  }
+  out[1] = picked;
+}
