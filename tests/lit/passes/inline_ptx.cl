@@ -9,6 +9,7 @@
 // RUN: not weftc %s -Dcl_nv_device_attribute_query -o %t 2>&1 | FileCheck %s --check-prefix=CPU
 // RUN: weftc %s --target=nvptx -o %t.weft
 // RUN: not weftc %t.weft --target=x86-64 -o %t 2>&1 | FileCheck %s --check-prefix=CPU
+// RUN: not weftc %t.weft --target=amdgcn -o %t 2>&1 | FileCheck %s --check-prefix=CPU
 // CPU: inline assembly{{.*}}, which only NVIDIA's GPUs take
 #ifdef cl_nv_device_attribute_query
 kernel void mix(global ulong* out, float x) {

@@ -4,11 +4,13 @@
 #include "compiler/backends/gpu/approximate_maths.h"
 #include "compiler/backends/gpu/balance_integers.h"
 #include "compiler/backends/gpu/choose_tile.h"
+#include "compiler/backends/gpu/code_object.h"
 #include "compiler/backends/gpu/explain_warps.h"
 #include "compiler/backends/gpu/gpu_entry.h"
 #include "compiler/backends/gpu/inline_ptx.h"
 #include "compiler/backends/gpu/lower_item.h"
 #include "compiler/backends/gpu/map_threads.h"
+#include "compiler/backends/gpu/narrow_addresses.h"
 #include "compiler/backends/gpu/overlap_loads.h"
 #include "compiler/backends/gpu/propose_schedules.h"
 #include "compiler/backends/gpu/separate_buffers.h"
@@ -40,9 +42,9 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"answer-fma", answerFmaQuery},
       {"set-target", setGpuAttributes},
       {"restore-constraints", restoreConstraints},
-      {"move-to-stack-space", moveVariablesToStackSpace},
       {"rename-variables", renameVariables},
       reaching(Stage::Inlined, {"inline", inlineAllCalls}),
+      {"move-to-stack-space", moveVariablesToStackSpace},
       {"make-routines", makeRoutines},
       {"drop-unused", dropInlined},
       {"define-accumulator", defineGroupAccumulator},
@@ -83,6 +85,8 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"balance-integers", balanceIntegerUnits, Optimising},
       {"specialise-warps", specialiseFullWarps, Optimising},
       {"hide-constants", hideConstantsFromDriver},
+      {"narrow-addresses", narrowAddresses},
+      {"describe-code-object", describeCodeObject},
   };
   return passes;
 }
