@@ -85,7 +85,7 @@ TEST_F(HipMemoryTest, FillsOfEachPatternSizeStayInTheirRange) {
     EXPECT_EQ(count(fill), 1) << fill;
 }
 
-TEST_F(HipMemoryTest, ABoxIsCopiedBySlicesOrElseByRows) {
+TEST_F(HipMemoryTest, ABoxThatTheDriverRefusesIsCopiedInParts) {
   const std::array<size_t, 3> origin{8, 1, 1};
   const std::array<size_t, 3> zero{};
   const std::array<size_t, 3> region{8, 2, 2};
@@ -96,7 +96,8 @@ TEST_F(HipMemoryTest, ABoxIsCopiedBySlicesOrElseByRows) {
     check(clEnqueueCopyBufferRect(queue, source, target, origin.data(), zero.data(), region.data(), 16, 64, 8,
                                   16, 0, nullptr, nullptr));
     EXPECT_EQ(download<int>(target), (std::vector{22, 23, 26, 27, 38, 39, 42, 43}));
-    EXPECT_EQ(count("hipMemcpy2DAsync"), isRefused ? 3 : 2);
+    // One for each slice of each round, and the refusal.
+    EXPECT_EQ(count("hipMemcpy2DAsync"), isRefused ? 5 : 2);
   }
   std::vector<int> box(8);
   check(clEnqueueReadBufferRect(queue, upload(from(0, 64)), CL_TRUE, origin.data(), zero.data(),

@@ -198,8 +198,10 @@ public:
                         ? loadLibrary_(&library, code.c_str(), options.data(), values.data(), options.size(),
                                        nullptr, nullptr, 0)
                         : loadModule_(&module, code.c_str(), options.size(), options.data(), values.data());
-    if (result == success && library && (result = moduleOfLibrary_(&module, library)) != success)
-      unloadLibrary_(library);
+    if (result == success && library) {
+      result = moduleOfLibrary_(&module, library);
+      if (result != success) unloadLibrary_(library);
+    }
     check(result, (std::string(log.data()) + (log[0] ? "\n" : "") + "loading the program").c_str());
     if (std::lock_guard lock(mutex_); library) libraries_[module] = library;
     return module;
