@@ -4,9 +4,11 @@
 
 #ifdef __cplusplus
 #define WEFT_IN_SPACE(space)
+#define WEFT_INLINE inline
 namespace weft::abi {
 #else
 #define WEFT_IN_SPACE(space) space
+#define WEFT_INLINE static inline __attribute__((always_inline))
 #endif
 
 /// How a channel's bits stand for a number.
@@ -60,6 +62,16 @@ enum { TextureCount = 16 };
 /// A 1D image is a texture of one row.
 enum TextureShape { PlaneTexture, LayeredTexture, VolumeTexture };
 
+/// Whether a texture filters a format precisely enough. Its weights have 8 bits, which is too coarse for
+/// signed numbers in three dimensions, and the hardware also rounds signed and sRGB channels.
+WEFT_INLINE bool suitsTextures(WEFT_IN_SPACE(constant) const struct TexelFormat* format, bool isVolume) {
+  // Its channels are packed in a way that textures lack.
+  const unsigned rgbOrder = 0x10B4;
+  bool isFloat = format->encoding == HalfChannel || format->encoding == FloatChannel;
+  bool isFraction = format->encoding == NormalisedChannel && format->lowest == 0 && format->order != rgbOrder;
+  return isFraction || (isFloat && !isVolume);
+}
+
 /// A sampler argument is a word with these bits: the values of OpenCL C's CLK_ constants.
 enum SamplerBits {
   SamplerNormalised = 1,
@@ -78,3 +90,4 @@ enum SamplerBits {
 } // namespace weft::abi
 #endif
 #undef WEFT_IN_SPACE
+#undef WEFT_INLINE

@@ -130,6 +130,9 @@ struct GpuCode {
   /// modes: a bit for each value under `abi::SamplerModeMask`.
   std::vector<uint32_t> filteredImages{};
   uint32_t samplerModes = 0;
+  /// If not zero, a group has one dimension and is spread over a block of so many threads, of which some
+  /// idle.
+  uint32_t spreadThreads = 0;
 
   bool hasTiles() const { return itemsPerThread > 1 || rowsPerThread > 1; }
   bool operator==(const GpuCode&) const = default;

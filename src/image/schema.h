@@ -147,6 +147,7 @@ template <> inline constexpr auto schema<KernelCode> = std::tuple{
     PartField{50, &KernelCode::gpu, &GpuCode::filteredImages},
     PartField{51, &KernelCode::gpu, &GpuCode::samplerModes},
     PartField{52, &KernelCode::gpu, &GpuCode::prefersTiles},
+    PartField{53, &KernelCode::gpu, &GpuCode::spreadThreads},
 };
 
 template <> inline constexpr auto schema<Channel> = std::tuple{

@@ -256,6 +256,17 @@ TEST_F(GpuTest, AGroupMayUseAllOfTheLocalMemory) {
   EXPECT_EQ(run<int>(kernel, {{64}, {64}}, 64, count), from(count - 64, 64));
 }
 
+TEST_F(GpuTest, GroupsThatFillLocalMemoryRunEveryWorkItemOnce) {
+  Owned kernel =
+      makeKernel(R"(__attribute__((reqd_work_group_size(29, 1, 1))) kernel void k(global int* x, int at) {
+    local int tables[29][540];
+    for (int i = 0; i < 540; ++i) tables[get_local_id(0)][i] = i + get_group_id(0) * 29 + get_local_id(0);
+    x[get_global_id(0)] += tables[get_local_id(0)][at];
+  })",
+                 "-cl-std=CL3.0");
+  EXPECT_EQ(run<int>(kernel, {{100}, {29}}, 100, 7), from(7, 100));
+}
+
 TEST_F(GpuTest, NvidiasCardsTakePtx) {
   constexpr cl_device_info warpSizeQuery = 0x4003;
   cl_uint warp = 0;

@@ -18,16 +18,9 @@ HELPER float4 in_colour_order(Format format, float4 texel) {
   }
 }
 
-// A texture's weights have 8 bits. That is too coarse for signed numbers in three dimensions, and the hardware
-// also rounds signed and sRGB channels. The runtime's `hasTextures` must agree.
-HELPER bool has_textures(Format format, Geometry geometry) {
-  bool is_float = format->encoding == HalfChannel || format->encoding == FloatChannel;
-  bool is_fraction = format->encoding == NormalisedChannel && format->lowest == 0 && format->order != CLK_RGB;
-  return __weft_has_textures() && (is_fraction || (is_float && geometry.dimensions < 3));
-}
-
 HELPER float4 filtered_on_gpu(Image image, Geometry geometry, uint sampler, float4 at) {
-  if (!(sampler & SamplerLinear) || !has_textures(&image->format, geometry))
+  if (!(sampler & SamplerLinear) || !__weft_has_textures() ||
+      !suitsTextures(&image->format, geometry.dimensions == 3))
     return filtered(image, geometry, sampler, at);
   float unused;
   int layer =

@@ -30,6 +30,7 @@ weft_add_compiler_library(weft_backends
   gpu/gpu_entry.cpp
   gpu/gpu_operations.cpp
   gpu/gpu_pipeline.cpp
+  gpu/hide_constants.cpp
   gpu/inline_ptx.cpp
   gpu/local_pointers.cpp
   gpu/lower_item.cpp
@@ -43,6 +44,7 @@ weft_add_compiler_library(weft_backends
   gpu/separate_buffers.cpp
   gpu/settle_maths.cpp
   gpu/share_bases.cpp
+  gpu/spread_groups.cpp
   gpu/textures.cpp
   gpu/warp_masks.cpp
   spirv/binary.cpp

@@ -33,6 +33,13 @@ kernel void whole(global double* x, global float* y) {
 // OPEN-NOT: dynamic_smem_size
 kernel void mean(global float* x, int n) { x[n] /= n; }
 
+// RUN: weftc %s --target=amdgcn:gfx1100 -DROOT --passes=lower-approximations,fence-approximations | FileCheck %s --check-prefix=FENCED
+// FENCED: [[HIDDEN:%[a-z0-9.]+]] = call float @llvm.arithmetic.fence.f32(
+// FENCED-NEXT: call {{.*}}float @llvm.{{.*}}(float [[HIDDEN]])
+#ifdef ROOT
+kernel void root(global float* x, float a) { *x = native_rsqrt(a); }
+#endif
+
 // RUN: %{run} -S -o - -DWAVES | FileCheck %s --check-prefix=ACCURATE
 // ACCURATE-NOT: sin.approx
 // RUN: %{run} -S -o - -DWAVES -cl-fast-relaxed-math | FileCheck %s --check-prefix=COARSE --implicit-check-not=call

@@ -77,6 +77,7 @@ private:
                        : kernel.code.gpu.ignoresGroups
                            ? std::max(kernel.code.gpu.blockSize, abi::largestChosenBlock)
                            : abi::maxGpuGroupSize;
+    if (kernel.code.gpu.spreadThreads) threads = kernel.code.gpu.spreadThreads;
     if (!isNvidia)
       entry->addFnAttr("amdgpu-flat-work-group-size", formatv("1,{0}", threads).str());
     else if (x || entry->hasFnAttribute("nvvm.minctasm"))
@@ -141,6 +142,22 @@ private:
     return value;
   }
 
+  /// The local id in a spread group. The threads that have none end here.
+  Value* spreadId(Value* thread, Value* groupSize) {
+    unsigned warp = operations.warpSize();
+    Value* lanes =
+        ConstantInt::get(idType(), divideCeil(kernel.localSize[0], kernel.code.gpu.spreadThreads / warp));
+    Value* lane = builder.CreateAnd(thread, warp - 1);
+    Value* id = plus(times(builder.CreateLShr(thread, Log2_32(warp)), lanes), lane);
+    auto* work = BasicBlock::Create(item.getContext(), "work", entry);
+    auto* idle = BasicBlock::Create(item.getContext(), "idle", entry);
+    Value* isInUse = builder.CreateICmpULT(lane, lanes);
+    builder.CreateCondBr(builder.CreateAnd(isInUse, builder.CreateICmpULT(id, groupSize)), work, idle);
+    IRBuilder<>(idle).CreateRetVoid();
+    builder.SetInsertPoint(work);
+    return id;
+  }
+
   void loadIds(unsigned dimension) {
     auto anyNumber = [&](size_t member, uint64_t least) {
       return number(member, dimension, least, kernel.idLimit);
@@ -151,6 +168,8 @@ private:
         known ? ConstantInt::get(idType(), known) : groupSize(offsetof(abi::Launch, enqueuedLocalSize));
     Value* zero = ConstantInt::get(idType(), 0);
     Value* local = known == 1 ? zero : builder.CreateZExt(operations.localId(builder, dimension), idType());
+    Value* size = kernel.hasUniformGroups ? enqueued : groupSize(offsetof(abi::GpuLaunch, localSize));
+    if (dimension == 0 && kernel.code.gpu.spreadThreads) local = spreadId(local, size);
     Value* group = builder.CreateZExt(operations.groupId(builder, dimension), idType());
     if (!isOneGrid(dimension)) group = plus(group, anyNumber(offsetof(abi::GpuLaunch, firstGroup), 0));
     Value* offset = options.variant.hasNoOffset ? zero : anyNumber(offsetof(abi::Launch, globalOffset), 0);
@@ -162,8 +181,7 @@ private:
     set(Param::GlobalSize, anyNumber(offsetof(abi::Launch, globalSize), 1));
     set(Param::GroupCount, anyNumber(offsetof(abi::Launch, groupCount), 1));
     set(Param::EnqueuedLocalSize, enqueued);
-    set(Param::LocalSize,
-        kernel.hasUniformGroups ? enqueued : groupSize(offsetof(abi::GpuLaunch, localSize)));
+    set(Param::LocalSize, size);
   }
 
   Value* localMemory(Value* offset) {

@@ -7,6 +7,7 @@
 #include "compiler/backends/gpu/code_object.h"
 #include "compiler/backends/gpu/explain_warps.h"
 #include "compiler/backends/gpu/gpu_entry.h"
+#include "compiler/backends/gpu/hide_constants.h"
 #include "compiler/backends/gpu/inline_ptx.h"
 #include "compiler/backends/gpu/lower_item.h"
 #include "compiler/backends/gpu/map_threads.h"
@@ -16,6 +17,7 @@
 #include "compiler/backends/gpu/separate_buffers.h"
 #include "compiler/backends/gpu/settle_maths.h"
 #include "compiler/backends/gpu/share_bases.h"
+#include "compiler/backends/gpu/spread_groups.h"
 #include "compiler/backends/gpu/textures.h"
 #include "compiler/backends/gpu/warp_masks.h"
 #include "compiler/passes/prepare/answer_fma.h"
@@ -59,6 +61,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"lower-textures", lowerTextures},
       {"shorten-truncations", shortenTruncations, Optimising},
       {"shorten-divisions", shortenDivisions},
+      {"fence-approximations", fenceApproximations},
       {"settle-maths", settleMaths},
       analysis({"measure", measureGpuKernel}),
 
@@ -71,6 +74,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"separate-buffers", separateBuffers},
       {"use-facts", simplifyWithFacts, Optimising},
       analysis({"choose-threads", chooseThreads}),
+      analysis({"spread-groups", spreadGroups, Optimising}),
       analysis({"choose-tile", chooseTile, Optimising}),
       analysis({"propose-schedules", proposeGpuSchedules, Optimising}),
       analysis({"explain-warps", explainWarps}),

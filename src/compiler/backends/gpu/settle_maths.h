@@ -5,13 +5,8 @@
 
 namespace weft::compiler {
 
-/// Fuses what the source lets be fused, and takes every freedom about rounding from later passes, among
-/// them that to work out AMD's approximations of constants. It comes before any fact about the launch is
-/// known.
+/// Fuses what the source lets be fused, and takes every freedom about rounding from later passes. It comes
+/// before any fact about the launch is known.
 void settleMaths(llvm::Function& function, Lowering& lowering);
-
-/// NVIDIA's driver, and AMD's back end, would work out the approximations of constants in their own way. This
-/// hides them, and comes after all optimisation.
-void hideConstantsFromDriver(llvm::Function& function, Lowering& lowering);
 
 } // namespace weft::compiler

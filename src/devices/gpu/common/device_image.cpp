@@ -14,13 +14,9 @@ struct Block {
   std::array<float, 256> srgbTable;
 };
 
-/// As `has_textures` in the built-in library.
 bool hasTextures(const ImageObject& image) {
-  const abi::TexelFormat& format = image.format();
-  bool isFloat = format.encoding == abi::HalfChannel || format.encoding == abi::FloatChannel;
-  bool isFraction = format.encoding == abi::NormalisedChannel && format.lowest == 0 && format.order != CL_RGB;
   return image.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER &&
-         (isFraction || (isFloat && image.type() != CL_MEM_OBJECT_IMAGE3D));
+         abi::suitsTextures(&image.format(), image.type() == CL_MEM_OBJECT_IMAGE3D);
 }
 
 } // namespace

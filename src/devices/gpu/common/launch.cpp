@@ -91,7 +91,7 @@ public:
       };
       launches.registers = attribute(FunctionAttribute::Registers);
       launches.privateBytes = attribute(FunctionAttribute::PrivateBytes);
-      auto threads = static_cast<int>(itemCount(launches.localSize));
+      auto threads = static_cast<int>(itemCount(threadsOf(grids_.front())));
       int blocks = 0;
       gpu_.driver().residentBlocks(&blocks, function_, threads, launches.localBytes);
       launches.residentThreads = blocks * threads;
@@ -111,12 +111,17 @@ private:
     return image.descriptor();
   }
 
+  Extent threadsOf(const Grid& grid) const {
+    uint32_t spread = loaded_.code.gpu.spreadThreads;
+    return spread != 0 ? Extent{spread, 1, 1} : grid.launch.localSize;
+  }
+
   KernelCall callFor(Grid& grid) {
     if (printed_) grid.launch.range.host = std::bit_cast<void*>(printed_->address());
     std::memcpy(arguments_.data() + launchOffset_, &grid.launch, sizeof grid.launch);
     return {function_,
             grid.blocks,
-            grid.launch.localSize,
+            threadsOf(grid),
             static_cast<uint32_t>(arguments_.localBytes()),
             {arguments_.data(), launchOffset_ + sizeof grid.launch}};
   }

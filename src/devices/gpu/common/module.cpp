@@ -47,6 +47,7 @@ LoadedKernel Module::kernel(const std::string& name) const {
   if (code->gpu.hasTiles()) loaded.coarse = entry(abi::entryNameOnGpu(abi::gpuCoarsePrefix, name), *code);
   if (!code->gpu.ignoresGroups)
     loaded.code.maxWorkGroupSize = attribute(loaded.plain.function, FunctionAttribute::MaxThreads);
+  if (code->gpu.spreadThreads != 0) loaded.code.maxWorkGroupSize = code->maxWorkGroupSize;
   loaded.code.privateBytes = 0;
   for (FunctionHandle function : {loaded.plain.function, loaded.coarse.function})
     if (function)
