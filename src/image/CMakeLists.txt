@@ -23,6 +23,7 @@ add_library(weft_image STATIC
   schedule_choice.cpp
   serialise.cpp
   spirv.cpp
+  spirv_lowering.cpp
   spirv_translator.cpp
   texel_format.cpp
   tuning.cpp

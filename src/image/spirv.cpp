@@ -1,30 +1,27 @@
 #include "image/spirv.h"
 
+#include "image/spirv_lowering.h"
+
 #include <spirv/unified1/spirv.hpp>
 
 #include <algorithm>
 #include <cstring>
 
 namespace weft::image {
-namespace {
-
-constexpr size_t headerWords = 5;
-
-} // namespace
 
 bool hasSpirvMagic(std::string_view bytes) {
   return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
 }
 
 std::optional<SpirvModule> SpirvModule::parse(std::string_view bytes) {
-  if (!hasSpirvMagic(bytes) || bytes.size() % 4 != 0 || bytes.size() < 4 * headerWords) return {};
+  if (!hasSpirvMagic(bytes) || bytes.size() % 4 != 0 || bytes.size() < 4 * spirvHeaderWords) return {};
   SpirvModule module;
   std::vector<uint32_t>& words = module.words_;
   words.resize(bytes.size() / 4);
   std::memcpy(words.data(), bytes.data(), bytes.size());
   if (words[0] != spv::MagicNumber)
     for (uint32_t& word : words) word = __builtin_bswap32(word);
-  for (size_t next = headerWords; next < words.size();) {
+  for (size_t next = spirvHeaderWords; next < words.size();) {
     size_t length = words[next] >> spv::WordCountShift;
     if (length == 0 || length > words.size() - next) {
       module.brokenAt_ = next;
@@ -43,7 +40,7 @@ std::string SpirvModule::bytes() const {
 std::string SpirvModule::forTranslator() const {
   SpirvModule plain;
   std::vector<uint32_t>& words = plain.words_;
-  words.assign(words_.begin(), words_.begin() + headerWords);
+  words.assign(words_.begin(), words_.begin() + spirvHeaderWords);
   for (const auto& [opcode, start, count] : instructions_) {
     std::string_view operands(reinterpret_cast<const char*>(words_.data() + start), 4 * count);
     if (opcode == spv::OpExtension && operands.starts_with("SPV_EXT_shader_atomic_float16_add")) continue;
@@ -59,6 +56,7 @@ std::string SpirvModule::forTranslator() const {
     words[first] =
         (words.size() - first) << spv::WordCountShift | (number ? spv::OpConstant : spv::OpConstantFalse);
   }
+  words = lowerSpirv(words);
   return plain.bytes();
 }
 

@@ -45,6 +45,36 @@ protected:
     return bytes.str();
   }
   static std::string assembled(const std::string& text) { return made("spirv-as --target-env spv1.2", text); }
+  /// A SPIR-V 1.4 kernel of `global long* out` and `long n`.
+  static std::string kernelOf(const std::string& decorations, const std::string& types,
+                              const std::string& body) {
+    return made("spirv-as --target-env spv1.4", R"(
+      OpCapability Addresses
+      OpCapability Kernel
+      OpCapability Int8
+      OpCapability Int64
+      OpMemoryModel Physical64 OpenCL
+      OpEntryPoint Kernel %k "k" )" + decorations + R"(
+      %void = OpTypeVoid
+      %bool = OpTypeBool
+      %char = OpTypeInt 8 0
+      %int = OpTypeInt 32 0
+      %long = OpTypeInt 64 0
+      %zero = OpConstant %long 0
+      %one = OpConstant %long 1
+      %two = OpConstant %long 2
+      %pointer = OpTypePointer CrossWorkgroup %long
+      %type = OpTypeFunction %void %pointer %long )" +
+                                                    types + R"(
+      %k = OpFunction %void None %type
+      %out = OpFunctionParameter %pointer
+      %n = OpFunctionParameter %long
+      %entry = OpLabel )" + body + " OpReturn OpFunctionEnd");
+  }
+  /// What such a kernel leaves in `count` elements, when `n` is 3.
+  std::vector<cl_long> results(const std::string& il, size_t count) {
+    return run<cl_long>(built(fromIl(il)), {{1}}, count, cl_long{3});
+  }
   static std::string compiled(const std::string& source) {
     return made("\"$WEFT_COMPILER\" -cl-std=CL3.0 --emit-spirv", source);
   }
@@ -130,6 +160,80 @@ TEST_F(SpirvTest, AllowsNonUniformGroupsUnlessAnOptionForbidsThem) {
   Owned kernel = create(clCreateKernel, program, "k");
   setArguments(kernel, nullptr);
   EXPECT_EQ(enqueue(kernel, {{5}, {2}}), CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST_F(SpirvTest, ComparesAndSubtractsPointers) {
+  for (const auto& [body, expected] : std::initializer_list<std::pair<std::string, cl_long>>{
+           {"%is = OpPtrEqual %bool %out %far  %r = OpSelect %long %is %one %two", 2},
+           {"%is = OpPtrEqual %bool %far %far  %r = OpSelect %long %is %one %two", 1},
+           {"%is = OpPtrNotEqual %bool %out %far  %r = OpSelect %long %is %one %two", 1},
+           {"%r = OpPtrDiff %long %far %out", 3},
+           {"%narrow = OpPtrDiff %int %out %far  %r = OpSConvert %long %narrow", -3},
+           {"%narrow = OpSizeOf %int %far  %r = OpUConvert %long %narrow", 8}}) {
+    std::string il =
+        kernelOf("", "", "%far = OpPtrAccessChain %pointer %out %n " + body + " OpStore %out %r");
+    EXPECT_EQ(results(il, 1), std::vector{expected}) << body;
+  }
+}
+
+TEST_F(SpirvTest, CopiesMemory) {
+  for (std::string copy : {"OpCopyMemory %to %from", "OpCopyMemory %to %from Volatile|Aligned 8",
+                           "OpCopyMemory %to %from Aligned 8 Volatile|Aligned 4",
+                           "OpCopyMemorySized %to %from %sixteen Nontemporal Aligned 8"}) {
+    std::string il =
+        kernelOf("", R"(
+      %pair = OpTypeArray %long %two
+      %sixteen = OpConstant %long 16
+      %values = OpConstantComposite %pair %two %sixteen
+      %global = OpTypePointer CrossWorkgroup %pair
+      %private = OpTypePointer Function %pair)",
+                 "%from = OpVariable %private Function %values  %to = OpBitcast %global %out " + copy);
+    EXPECT_EQ(results(il, 3), (std::vector<cl_long>{2, 16, 0})) << copy;
+  }
+}
+
+TEST_F(SpirvTest, CopiesLogicallyBetweenLayouts) {
+  std::string il = kernelOf(R"(
+    OpDecorate %packed CPacked
+    OpDecorateString %n UserSemantic "count"
+    OpMemberDecorateString %plain 1 UserSemantic "value")",
+                            R"(
+    %plain = OpTypeStruct %char %long
+    %packed = OpTypeStruct %char %long
+    %plainPair = OpTypeArray %plain %two
+    %packedPair = OpTypeArray %packed %two
+    %target = OpTypePointer CrossWorkgroup %packedPair
+    %tag = OpConstant %char 7)",
+                            R"(
+    %first = OpCompositeConstruct %plain %tag %n
+    %second = OpCompositeConstruct %plain %tag %one
+    %both = OpCompositeConstruct %plainPair %first %second
+    %copy = OpCopyLogical %packedPair %both
+    %to = OpBitcast %target %out
+    OpStore %to %copy)");
+  EXPECT_EQ(results(il, 3), (std::vector<cl_long>{0x0307, 0x010700, 0}));
+}
+
+TEST_F(SpirvTest, JoinsVectors) {
+  std::string il = kernelOf("", R"(
+    %long2 = OpTypeVector %long 2
+    %long4 = OpTypeVector %long 4
+    %target = OpTypePointer CrossWorkgroup %long4)",
+                            R"(
+    %middle = OpCompositeConstruct %long2 %n %two
+    %all = OpCompositeConstruct %long4 %one %middle %n
+    %to = OpBitcast %target %out
+    OpStore %to %all)");
+  EXPECT_EQ(results(il, 4), (std::vector<cl_long>{1, 3, 2, 3}));
+}
+
+TEST_F(SpirvTest, RefusesCopiesAndPointersThatMakeNoSense) {
+  for (const char* body : {"%r = OpPtrDiff %long %missing %out", "OpCopyMemory %missing %out",
+                           "%u = OpUndef %a  %r = OpCopyLogical %b %u"}) {
+    Owned program = fromIl(kernelOf("", "%a = OpTypeStruct %a %a  %b = OpTypeStruct %b %b", body));
+    EXPECT_EQ(build(program), CL_BUILD_PROGRAM_FAILURE) << body;
+    EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "crashed", buildLog(program));
+  }
 }
 
 TEST_F(SpirvTest, AWrittenModuleMeansWhatItsSourceDoes) {
