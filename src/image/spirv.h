@@ -20,8 +20,8 @@ public:
 
   /// In the host's byte order.
   std::string bytes() const;
-  /// Requires no `fault`. The same program without what older translators refuse: null scalars, and the
-  /// declaration that it adds halves atomically.
+  /// Requires no `fault`. The same program without what older translators refuse: null scalars, the
+  /// declaration that it adds halves atomically, and what `lowerSpirv` removes.
   std::string forTranslator() const;
   /// Why this cannot be an OpenCL program for Weft; empty if it may be one.
   std::string fault() const;
@@ -55,7 +55,8 @@ private:
 };
 
 /// The path of the best `llvm-spirv` that is installed, or WEFT_SPIRV_TRANSLATOR; empty if there is none.
-std::string findSpirvTranslator();
+/// `compiler` is the path of weftc, which tells where Weft is installed.
+std::string findSpirvTranslator(const std::string& compiler);
 /// The newest SPIR-V that may be advertised with this translator is 1.this.
 uint32_t newestSpirvMinor(const std::string& translator);
 

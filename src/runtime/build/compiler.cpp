@@ -42,7 +42,8 @@ std::string compilerPath() {
 }
 
 const std::string& spirvTranslator() {
-  static const auto* path = new std::string(compilerIsAvailable() ? image::findSpirvTranslator() : "");
+  static const auto* path =
+      new std::string(compilerIsAvailable() ? image::findSpirvTranslator(compilerPath()) : "");
   return *path;
 }
 

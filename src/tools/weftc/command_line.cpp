@@ -42,7 +42,7 @@ Expected<image::Request> makeRequest(const Command& command) {
                                                                                  : image::Action::Build;
       request.source = bytes;
       if (!image::hasSpirvMagic(bytes)) continue;
-      request.translator = image::findSpirvTranslator();
+      request.translator = image::findSpirvTranslator(ownProgram());
       if (request.translator.empty())
         return createStringError("'" + path +
                                  "' is SPIR-V, which needs llvm-spirv; install it, or name it in "
