@@ -55,7 +55,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see what is loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgcc-s1 (>= 12), ocl-icd-libopencl1 | libopencl1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhwloc15, llvm-spirv-15")
+# apt takes the first that the distribution has.
+set(translators 22 21 20 19 18 17 16 15)
+list(JOIN translators " | llvm-spirv-" translators)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhwloc15, llvm-spirv-${translators}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, ocl-icd-opencl-dev")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_BINARY_DIR}/conffiles")

@@ -1,7 +1,8 @@
 #!/usr/bin/python3
-"""The .deb and the wheel that scripts/package has built. This installs PyOpenCL and Bempp-cl from PyPI."""
+"""The .deb and the wheel that scripts/package has built. This installs clients and a translator from PyPI."""
 
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -13,6 +14,18 @@ PROJECT = Path(__file__).resolve().parents[2]
 EXAMPLES = PROJECT / "examples"
 LICENCES = {"boost", "gcc", "GPL-3", "hwloc", "libclc", "llvm", "opencl-headers", "sleef", "spirv-headers"}
 LICENCES |= {"xxhash", "zlib", "zstd"}
+# The log of a module with an unknown instruction names the translator.
+BUILD_SPIRV = """
+import sys, pyopencl as cl
+(weft,) = (platform for platform in cl.get_platforms() if platform.name == "Weft")
+context = cl.Context(weft.get_devices(cl.device_type.CPU))
+il = open(sys.argv[1], "rb").read()
+print(context.devices[0].il_version, cl.Program(context, il).build().kernel_names)
+try:
+    cl.Program(context, il[:20] + bytes.fromhex("ff7f0100") + il[20:]).build()
+except cl.Error as error:
+    print(error)
+"""
 
 
 class PackageTest(unittest.TestCase):
@@ -34,6 +47,7 @@ class Deb(PackageTest):
         self.output("dpkg-deb", "--extract", deb, self.root)
         depends = set(re.findall(r"lib[\w+-]+", self.output("dpkg-deb", "--field", deb, "Depends")))
         self.assertEqual(depends, {"libc6", "libgcc-s1", "libopencl1"})
+        self.assertIn("| llvm-spirv-15", self.output("dpkg-deb", "--field", deb, "Recommends"))
         self.assertEqual(self.licences(self.root / "usr/share/doc/weft-opencl"), LICENCES)
         self.assertTrue((self.root / "usr/lib/cmake/Weft/WeftConfig.cmake").exists())
         self.assertIn(
@@ -62,7 +76,8 @@ class Wheel(PackageTest):
         self.output(sys.executable, "-m", "venv", "venv")
         python = self.root / "venv/bin/python"
         clients = Path(__file__).with_name("requirements.txt")
-        subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, "-r", clients], check=True)
+        install = ["-m", "pip", "install", "--quiet", f"{wheel}[spirv]", "-r", str(clients)]
+        subprocess.run([python, *install], check=True)
 
         prefix = Path(self.output(python, "-m", "weft_opencl").strip())
         self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES)
@@ -78,6 +93,12 @@ class Wheel(PackageTest):
         )
         self.assertRegex((self.root / "profile.txt").read_text(), r"(?m)^ +\d+% <source>:\d+")
         self.assertIn("2048 triangles", self.output(python, EXAMPLES / "capacitance.py"))
+
+        self.output(self.root / "venv/bin/weftc", "--emit-spirv", EXAMPLES / "nbody.cl", "-o", "nbody.spv")
+        said = self.output(python, "-c", BUILD_SPIRV, "nbody.spv")
+        self.assertRegex(said, r"(?s)SPIR-V_1\.4.*kick")
+        if platform.machine() == "x86_64":
+            self.assertIn("dpcpp_llvm_spirv", said)
 
 
 if __name__ == "__main__":
