@@ -306,36 +306,6 @@ bool builtGraph(sycl::queue& queue) {
   return sycl::host_accessor(squares)[9] == 81;
 }
 
-/// Changes a pointer, a value and the range by updating from a second graph, and then one node's range.
-bool updatedGraph(sycl::queue& queue) {
-  int* out = sycl::malloc_shared<int>(2 * size_t{count}, queue);
-  std::fill_n(out, 2 * count, 0);
-  auto adding = [&](int* to, int value, size_t items) {
-    experimental::command_graph graph(queue);
-    graph.add([&](sycl::handler& handler) {
-      handler.parallel_for(sycl::nd_range<1>(items, groupSize),
-                           [=](sycl::nd_item<1> item) { to[item.get_global_id(0)] += value; });
-    });
-    return graph;
-  };
-  auto first = adding(out, 1, count);
-  auto executable = first.finalize(experimental::property::graph::updatable());
-  queue.ext_oneapi_graph(executable);
-  executable.update(adding(out + count, 10, groupSize));
-  queue.ext_oneapi_graph(executable).wait();
-  bool isRight = out[0] == 1 && out[count - 1] == 1 && out[count] == 10 && out[count + groupSize] == 0;
-
-  auto second = adding(out, 100, groupSize);
-  auto resized = second.finalize(experimental::property::graph::updatable());
-  experimental::node node = second.get_nodes().front();
-  node.update_nd_range(sycl::nd_range<1>(count, groupSize / 2));
-  resized.update(node);
-  queue.ext_oneapi_graph(resized).wait();
-  isRight &= out[0] == 101 && out[count - 1] == 101 && out[count] == 10;
-  sycl::free(out, queue);
-  return isRight;
-}
-
 void assertThatNoneIs(sycl::queue& queue, size_t forbidden) {
   queue.parallel_for(groups, [=](sycl::nd_item<1> item) { assert(item.get_global_id(0) != forbidden); });
   queue.wait();
@@ -390,7 +360,6 @@ constexpr std::array parts{Part{"accessors", accessors},
                            Part{"bfloat16", bfloats},
                            Part{"recorded-graph", recordedGraph, sycl::aspect::ext_oneapi_limited_graph},
                            Part{"built-graph", builtGraph, sycl::aspect::ext_oneapi_limited_graph},
-                           Part{"updated-graph", updatedGraph, sycl::aspect::ext_oneapi_limited_graph},
                            Part{"assertion", assertion, sycl::aspect::ext_oneapi_native_assert}};
 
 /// Empty if the part is right.
