@@ -17,6 +17,9 @@ struct PrintfArgument {
   uint8_t count;
 };
 
+/// This bit of the count makes the text that of a failed assertion, which ends the process.
+constexpr uint32_t isAssertion = 1U << 31;
+
 /// On a GPU, `Launch::host` points to two 32-bit numbers, the bytes used and the bytes of room, and records
 /// follow. Each has 32-bit numbers for its size and its count of arguments; then the descriptions, padded to
 /// eight bytes; the words; the format; and each string. A string's description has no bits, and its word is

@@ -1,17 +1,21 @@
 add_library(weft SHARED
   addresses.cpp
+  arguments.cpp
   buffer.cpp
   command_buffer.cpp
   context.cpp
   device.cpp
+  device_languages.cpp
   device_list.cpp
   dispatch.cpp
   event.cpp
   extensions.cpp
+  host_pipe.cpp
   image.cpp
   image_transfer.cpp
   kernel.cpp
   launch.cpp
+  mutable_launch.cpp
   pipe.cpp
   platform.cpp
   program.cpp

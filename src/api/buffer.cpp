@@ -5,6 +5,10 @@
 namespace weft {
 namespace {
 
+// CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT and CL_MEM_DEVICE_ADDRESS_EXT.
+constexpr cl_mem_properties fixedAddressProperty = 0x5000;
+constexpr cl_mem_info deviceAddressQuery = 0x5001;
+
 /// CL_CHANNEL_n_INTELFPGA and CL_MEM_HETEROGENEOUS_INTELFPGA choose among a board's memories. The emulator
 /// has one.
 cl_mem_flags bankFlagsOf(const Context& context) {
@@ -28,6 +32,11 @@ void queryBuffer(Buffer& buffer, cl_mem_info name, InfoWriter out) {
     return out.write<cl_bool>(block && !block->isUnified());
   }
   case CL_MEM_PROPERTIES: return out.writeArray<cl_mem_properties>(buffer.properties());
+  case deviceAddressQuery: {
+    std::vector<uint64_t> addresses = buffer.deviceAddresses();
+    require(!addresses.empty() && buffer.type() == CL_MEM_OBJECT_BUFFER, CL_INVALID_OPERATION);
+    return out.writeArray<cl_ulong>(addresses);
+  }
   default: throw Error(CL_INVALID_VALUE);
   }
 }
@@ -42,7 +51,8 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context handle, const cl_mem_
                                                 cl_int* errcode) {
   return createGuard(errcode, [&] {
     auto& context = checked<Context>(handle);
-    require(!list || *list == 0, CL_INVALID_PROPERTY);
+    std::vector properties = copyProperties(list, CL_INVALID_PROPERTY);
+    checkPropertyNames(properties, {fixedAddressProperty}, CL_INVALID_PROPERTY);
     checkFlags(flags, kernelAccess | hostAccess | placement | bankFlagsOf(context));
     require(size != 0 && context.canAllocate(size), CL_INVALID_BUFFER_SIZE);
     bool needsHost = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
@@ -50,8 +60,9 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context handle, const cl_mem_
     require(!host || size <= context.sharedMemory().bytesFrom(host).value_or(size), CL_INVALID_BUFFER_SIZE);
     if (std::optional block = host ? context.sharedMemory().blockAt(host) : std::nullopt)
       require(block->isWithinReachOf(nullptr), CL_INVALID_HOST_PTR);
-    return toHandle(makeRef<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, size, host,
-                                    copyProperties(list, CL_INVALID_PROPERTY)));
+    auto buffer = makeRef<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, size, host, properties);
+    if (propertyIn(properties, fixedAddressProperty).value_or(CL_FALSE)) buffer->fixAddresses();
+    return toHandle(buffer);
   });
 }
 

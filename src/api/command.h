@@ -26,18 +26,23 @@ inline Access accessOfMapping(cl_map_flags flags) {
                                                    : Access::ReadWrite;
 }
 
+inline Queue& checkedHostQueue(cl_command_queue handle) {
+  auto& queue = checked<Queue>(handle);
+  require(!queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE);
+  return queue;
+}
+
 /// The arguments that all clEnqueue functions have in common, checked. For a command buffer, what
 /// would be enqueued is recorded.
 class Command {
 public:
   Command(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut)
-      : queue_(checked<Queue>(queue)),
+      : queue_(checkedHostQueue(queue)),
         waitList_(checkedList(waitCount, waitList, CL_INVALID_EVENT_WAIT_LIST)), eventOut_(eventOut) {
     for (cl_event event : waitList_)
       checkContext(checked<Event>(event, CL_INVALID_EVENT_WAIT_LIST).context());
   }
-  Command(CommandBuffer& buffer, khr::SyncPoint* pointOut)
-      : queue_(buffer.queue()), recording_(&buffer), pointOut_(pointOut) {}
+  Command(const CommandBuffer& buffer, Step& recording) : queue_(buffer.queue()), recording_(&recording) {}
 
   Device& device() const { return queue_.device(); }
   Context& context() const { return queue_.context(); }
@@ -59,7 +64,12 @@ public:
     if (buffer.residence() && size != 0) uses_.push_back({&buffer, offset, size, access});
   }
   void use(Buffer& buffer, Access access) const { use(buffer, 0, buffer.size(), access); }
-  /// The same for one end of a copy, which `writes` or reads all of `region`.
+  /// Also keeps the buffer alive, for a command that has only its address.
+  void hold(Buffer& buffer, Access access) const {
+    useAddress(buffer.lentAddress());
+    uses_.push_back({&buffer, 0, buffer.size(), access});
+  }
+  /// As `use`, for one end of a copy, which `writes` or reads all of `region`.
   void use(const CopyEnd& place, const Extent& region, bool writes) const {
     size_t span = (region[2] - 1) * place.slicePitch + (region[1] - 1) * place.rowPitch + region[0];
     useAddress(place.host);
@@ -153,9 +163,8 @@ public:
   }
 
 private:
-  void record(Ref<RecordedCommand> step) const {
-    khr::SyncPoint point = recording_->record(std::move(step), uses_, addresses_);
-    if (pointOut_) *pointOut_ = point;
+  void record(Ref<RecordedCommand> command) const {
+    *recording_ = {std::move(command), std::move(uses_), addresses_};
   }
   void recordJobsFrom(std::function<std::unique_ptr<Job>()> prepare) const {
     record(withCauseReported(context(), [&] { return makeStep(std::move(prepare)); }));
@@ -164,8 +173,7 @@ private:
   Queue& queue_;
   std::span<const cl_event> waitList_;
   cl_event* eventOut_ = nullptr;
-  CommandBuffer* recording_ = nullptr;
-  khr::SyncPoint* pointOut_ = nullptr;
+  Step* recording_ = nullptr;
   mutable std::vector<BufferUse> uses_;
   mutable AddressHull addresses_;
   mutable bool isOnHost_ = false;

@@ -3,6 +3,20 @@
 #include "api/extensions.h"
 #include "api/recordable.h"
 
+namespace weft {
+
+CommandBuffer& checkedRecording(khr::CommandBufferHandle handle, cl_command_queue queue, cl_uint waitCount,
+                                const khr::SyncPoint* waitList) {
+  auto& buffer = checked<CommandBuffer>(handle);
+  require(!queue, CL_INVALID_COMMAND_QUEUE);
+  require(!buffer.isFinal(), CL_INVALID_OPERATION);
+  for (khr::SyncPoint point : checkedList(waitCount, waitList, khr::invalidSyncPointWaitList))
+    require(buffer.has(point), khr::invalidSyncPointWaitList);
+  return buffer;
+}
+
+} // namespace weft
+
 namespace weft::khr {
 namespace {
 
@@ -11,7 +25,10 @@ void queryCommandBuffer(const CommandBuffer& buffer, cl_uint name, InfoWriter ou
   case queuesQuery: return out.write<cl_command_queue>(&buffer.queue());
   case queueCountQuery: return out.write<cl_uint>(1);
   case referenceCountQuery: return out.write<cl_uint>(buffer.referenceCount());
-  case stateQuery: return out.write<cl_uint>(buffer.isFinal() ? executableState : recordingState);
+  case stateQuery:
+    return out.write<cl_uint>(buffer.isExecutable() ? executableState
+                              : buffer.isFinal()    ? finalisedState
+                                                    : recordingState);
   case propertiesQuery: return out.writeArray<cl_properties>(buffer.properties());
   case contextQuery: return out.write<cl_context>(&buffer.queue().context());
   default: throw Error(CL_INVALID_VALUE);
@@ -28,13 +45,12 @@ struct Recorder<Body> {
                        Own... own, cl_uint waitCount, const SyncPoint* waitList, SyncPoint* pointOut,
                        void** mutableHandle) {
     return guard([&] {
-      auto& buffer = checked<CommandBuffer>(handle);
-      require(!queue, CL_INVALID_COMMAND_QUEUE);
-      require(!buffer.isFinal(), CL_INVALID_OPERATION);
+      CommandBuffer& buffer = checkedRecording(handle, queue, waitCount, waitList);
       require((!properties || properties[0] == 0) && !mutableHandle, CL_INVALID_VALUE);
-      for (SyncPoint point : checkedList(waitCount, waitList, invalidSyncPointWaitList))
-        require(buffer.has(point), invalidSyncPointWaitList);
-      Body(Command(buffer, pointOut), own...);
+      Step step;
+      Body(Command(buffer, step), own...);
+      SyncPoint point = buffer.record(std::move(step));
+      if (pointOut) *pointOut = point;
     });
   }
 };
@@ -60,12 +76,13 @@ CommandBufferHandle clCreateCommandBufferKHR(cl_uint queueCount, const cl_comman
                                              const cl_properties* properties, cl_int* errcode) {
   return createGuard(errcode, [&] {
     require(queueCount == 1 && queues, CL_INVALID_VALUE);
-    auto& queue = checked<Queue>(queues[0]);
+    Queue& queue = checkedHostQueue(queues[0]);
     std::vector list = copyProperties(properties, CL_INVALID_VALUE);
-    // Only other extensions define flags.
-    for (size_t i = 0; i + 1 < list.size(); i += 2)
-      require(list[i] == commandBufferFlags && list[i + 1] == 0, CL_INVALID_VALUE);
-    return toHandle(makeRef<CommandBuffer>(queue, std::move(list)));
+    checkPropertyNames(list, {commandBufferFlags, bufferAsserts}, CL_INVALID_VALUE);
+    cl_bitfield flags = propertyIn(list, commandBufferFlags).value_or(0);
+    require(!(flags & ~(simultaneousUseFlag | mutableFlag)), CL_INVALID_VALUE);
+    require(!(propertyIn(list, bufferAsserts).value_or(0) & ~noMoreGroupsAssert), CL_INVALID_VALUE);
+    return toHandle(makeRef<CommandBuffer>(queue, std::move(list), flags & mutableFlag));
   });
 }
 
@@ -80,8 +97,8 @@ cl_int clReleaseCommandBufferKHR(CommandBufferHandle handle) { return releaseHan
 cl_int clEnqueueCommandBufferKHR(cl_uint queueCount, cl_command_queue* queues, CommandBufferHandle handle,
                                  cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return guard([&] {
-    const auto& buffer = checked<CommandBuffer>(handle);
-    require(buffer.isFinal(), CL_INVALID_OPERATION);
+    auto& buffer = checked<CommandBuffer>(handle);
+    require(buffer.isExecutable(), CL_INVALID_OPERATION);
     require(checkedList(queueCount, queues).size() <= 1, CL_INVALID_VALUE);
     Queue& queue = queues ? checked<Queue>(queues[0]) : buffer.queue();
     Command command(&queue, waitCount, waitList, event);
@@ -107,7 +124,9 @@ std::span<const ExtensionFunction> commandBufferFunctions() {
                                     WEFT_EXTENSION_FUNCTION(clEnqueueCommandBufferKHR),
                                     WEFT_EXTENSION_FUNCTION(clGetCommandBufferInfoKHR),
                                     recorder<barrier>("clCommandBarrierWithWaitListKHR"),
-                                    recorder<launchKernel>("clCommandNDRangeKernelKHR"),
+                                    WEFT_EXTENSION_FUNCTION(clCommandNDRangeKernelKHR),
+                                    WEFT_EXTENSION_FUNCTION(clUpdateMutableCommandsKHR),
+                                    WEFT_EXTENSION_FUNCTION(clGetMutableCommandInfoKHR),
                                     recorder<copyBuffer>("clCommandCopyBufferKHR"),
                                     recorder<copyBufferRect>("clCommandCopyBufferRectKHR"),
                                     recorder<fillBuffer>("clCommandFillBufferKHR"),

@@ -2,8 +2,7 @@
 #include "abi/printf.h"
 #include "api/extensions.h"
 #include "api/platform.h"
-#include "base/join.h"
-#include "image/spirv.h"
+#include "base/hash.h"
 #include "runtime/build/compiler.h"
 #include "runtime/memory/pipe.h"
 #include "runtime/objects/command_buffer.h"
@@ -30,33 +29,20 @@ constexpr cl_bitfield allFloatAtomics = 0b111 | 0b111 << 16;
 /// CL_DEVICE_CORE_TEMPERATURE_INTELFPGA.
 constexpr cl_device_info coreTemperatureQuery = 0x40F3;
 
-std::vector<cl_name_version> languageVersions() {
-  return {
-      nameVersion("OpenCL C", CL_MAKE_VERSION(1, 0, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
-      nameVersion("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), nameVersion("OpenCL C", CL_MAKE_VERSION(3, 0, 0))};
-}
+// cl_intel_fpga_host_pipe: CL_DEVICE_MAX_HOST_{READ,WRITE}_PIPES_INTEL.
+constexpr cl_device_info hostReadPipesQuery = 0x4211;
+constexpr cl_device_info hostWritePipesQuery = 0x4212;
 
-std::vector<cl_name_version> ilVersions() {
-  std::vector<cl_name_version> list;
-  for (uint32_t minor = 0; !spirvTranslator().empty() && minor <= image::newestSpirvMinor(spirvTranslator());
-       ++minor)
-    list.push_back(nameVersion("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
-  return list;
-}
+// CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, and its three scopes.
+constexpr cl_device_info clockQuery = 0x1076;
+constexpr cl_bitfield allClockScopes = 0b111;
 
-std::string ilNames() {
-  return join(ilVersions(), " ", [](const cl_name_version& il) {
-    return "SPIR-V_1." + std::to_string(CL_VERSION_MINOR(il.version));
-  });
-}
+constexpr cl_uint mostPipeArguments = 64;
 
-std::vector<cl_name_version> languageFeatures(const Device& device) {
-  std::vector<cl_name_version> list;
-  list.reserve(abi::languageFeatures.size());
-  for (const abi::Feature& feature : abi::languageFeatures)
-    if (feature.isAmong(device.capabilities().language))
-      list.push_back(nameVersion(feature.name, feature.version));
-  return list;
+/// For three mixtures of signs, and then for the forms that saturate, which take more instructions.
+std::array<cl_bool, 6> dotProductInstructions(const Device& device) {
+  cl_bool has = device.description().hasDotProduct;
+  return {has, has, has, CL_FALSE, CL_FALSE, CL_FALSE};
 }
 
 std::vector<size_t> subGroupSizes(const Device& device) {
@@ -90,27 +76,10 @@ cl_device_unified_shared_memory_capabilities_intel unifiedMemoryCapabilities(con
 // Types such as `cl_bool` and `cl_uint` are one to the compiler, but each case names its own.
 // NOLINTBEGIN(bugprone-branch-clone)
 
-/// What the device says about the optional features that it lacks.
-void queryAbsentFeature(cl_device_info name, InfoWriter out) {
-  switch (name) {
-  case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_bool>(CL_FALSE);
-  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-  case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-  case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(0);
-  case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return out.write<cl_bitfield>(0);
-  case CL_DEVICE_BUILT_IN_KERNELS: return out.writeString("");
-  case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return out.writeArray<cl_name_version>({});
-  default: throw Error(CL_INVALID_VALUE);
-  }
-}
-
 void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   const DeviceLimits& limits = device.limits();
   const Capabilities& can = device.capabilities();
-  auto [images, pipes, systemAtomics] = can.language;
+  auto [images, pipes, systemAtomics, enqueues, independentSubGroups] = can.language;
   auto onlyIf = []<class T>(bool condition, T value) { return condition ? value : T{}; };
   cl_device_atomic_capabilities atomics =
       atomicOrdersAndScopes | onlyIf(systemAtomics, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
@@ -123,12 +92,18 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_PLATFORM: return out.write<cl_platform_id>(platform());
   case CL_DEVICE_PROFILE: return out.writeString("FULL_PROFILE");
   case CL_DEVICE_VERSION: return out.writeString(openClVersion());
-  case CL_DEVICE_NUMERIC_VERSION: return out.write<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+  case CL_DEVICE_NUMERIC_VERSION: return out.write<cl_version>(numericVersion());
   case CL_DRIVER_VERSION: return out.writeString(driverVersion());
   // The form is prescribed; the date says that no run of the suite has been submitted.
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return out.writeString("v0000-01-01-00");
   case CL_DEVICE_EXTENSIONS: return out.writeString(extensionNames(&device));
   case CL_DEVICE_EXTENSIONS_WITH_VERSION: return out.writeArray<cl_name_version>(extensions(&device));
+  case CL_DEVICE_UUID_KHR: return out.writeArray<cl_uchar>(device.description().uuid);
+  case CL_DRIVER_UUID_KHR: return out.writeArray<cl_uchar>(hashOf(driverVersion()).bytes());
+  // Only Windows has these.
+  case CL_DEVICE_LUID_VALID_KHR: return out.write<cl_bool>(CL_FALSE);
+  case CL_DEVICE_LUID_KHR: return out.write<cl_ulong>(0);
+  case CL_DEVICE_NODE_MASK_KHR: return out.write<cl_uint>(0);
   case CL_DEVICE_AVAILABLE: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_REFERENCE_COUNT:
   case CL_DEVICE_PARENT_DEVICE:
@@ -140,13 +115,6 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   // The language.
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE: return out.write<cl_bool>(compilerIsAvailable());
-  case CL_DEVICE_IL_VERSION: return out.writeString(ilNames());
-  case CL_DEVICE_ILS_WITH_VERSION: return out.writeArray<cl_name_version>(ilVersions());
-  case CL_DEVICE_OPENCL_C_VERSION: return out.writeString("OpenCL C 1.2 Weft");
-  case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return out.writeArray<cl_name_version>(languageVersions());
-  // The version that -cl-std=CLC++ selects.
-  case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return out.write<cl_version>(CL_MAKE_VERSION(1, 0, 0));
-  case CL_DEVICE_OPENCL_C_FEATURES: return out.writeArray<cl_name_version>(languageFeatures(device));
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_SINGLE_FP_CONFIG:
     return out.write<cl_device_fp_config>(ieeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
@@ -158,6 +126,15 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case halfAtomicsQuery:
   case floatAtomicsQuery:
   case doubleAtomicsQuery: return out.write<cl_bitfield>(allFloatAtomics);
+  case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+    return out.write<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                                  CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+  case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+  case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+    return out.writeArray<cl_bool>(dotProductInstructions(device));
+  case clockQuery: return out.write<cl_bitfield>(allClockScopes);
+  case CL_DEVICE_BUILT_IN_KERNELS: return out.writeString("");
+  case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return out.writeArray<cl_name_version>({});
   case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(abi::printfBufferBytes);
   case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(can.maxParameterBytes);
 
@@ -174,18 +151,35 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   // In scalar code each work-item is a sub-group.
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     return out.write<cl_uint>(limits.maxWorkGroupSize / std::max(can.warpSize, 1U));
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_bool>(independentSubGroups);
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL |
                                                   onlyIf(can.runsNativeKernels, CL_EXEC_NATIVE_KERNEL));
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return out.write<cl_command_queue_properties>(Queue::supportedFlags);
-  case khr::capabilitiesQuery: return out.write<cl_bitfield>(khr::printfCapability);
+  case khr::capabilitiesQuery:
+    return out.write<cl_bitfield>(khr::printfCapability | khr::simultaneousUseCapability |
+                                  onlyIf(enqueues, khr::deviceEnqueueCapability));
+  case khr::mutableFieldsQuery: return out.write<cl_bitfield>(khr::allFields);
   case khr::supportedQueuePropertiesQuery:
     return out.write<cl_command_queue_properties>(CommandBuffer::supportedQueueFlags(device));
   case khr::requiredQueuePropertiesQuery: return out.write<cl_command_queue_properties>(0);
   case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return out.write<size_t>(timerResolution());
   case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return out.write<cl_bool>(CL_TRUE);
+
+  // Queues on the device. Only memory limits them and their events.
+  case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+    return out.write<cl_bitfield>(
+        onlyIf(enqueues, CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT));
+  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+    return out.write<cl_bitfield>(onlyIf(enqueues, Queue::supportedFlags));
+  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    return out.write<cl_uint>(onlyIf(enqueues, Queue::preferredDeviceBytes));
+  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+    return out.write<cl_uint>(onlyIf(enqueues, Queue::mostDeviceBytes));
+  case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return out.write<cl_uint>(onlyIf(enqueues, 64));
+  case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(onlyIf(enqueues, 1 << 16));
 
   // Scalar source is preferred, since the compiler fills the lanes with work-items.
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
@@ -223,6 +217,7 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   // Memory.
   case CL_DEVICE_ADDRESS_BITS: return out.write<cl_uint>(64);
   case CL_DEVICE_ENDIAN_LITTLE: return out.write<cl_bool>(CL_TRUE);
+  case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return out.write<cl_bool>(CL_FALSE);
   case CL_DEVICE_HOST_UNIFIED_MEMORY: return out.write<cl_bool>(can.sharesHostMemory);
   case CL_DEVICE_GLOBAL_MEM_SIZE: return out.write<cl_ulong>(limits.globalMemoryBytes);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return out.write<cl_ulong>(limits.maxAllocationBytes);
@@ -239,7 +234,7 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: return out.write<size_t>(size_t{64} << 20);
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(size_t{64} << 20);
   case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(pipes);
-  case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(onlyIf(pipes, 64));
+  case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(onlyIf(pipes, mostPipeArguments));
   case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return out.write<cl_uint>(onlyIf(pipes, 1024));
   case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return out.write<cl_uint>(onlyIf(pipes, Pipe::maxPacketBytes));
   case CL_DEVICE_SVM_CAPABILITIES:
@@ -258,9 +253,13 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return out.write<cl_uint>(0);
   case coreTemperatureQuery: require(can.imitatesBoard, CL_INVALID_VALUE); return out.write<cl_int>(0);
+  case hostReadPipesQuery:
+  case hostWritePipesQuery:
+    require(can.imitatesBoard, CL_INVALID_VALUE);
+    return out.write<cl_uint>(mostPipeArguments);
   default:
-    std::optional<cl_uint> own = device.ownQuery(name);
-    return own ? out.write<cl_uint>(*own) : queryAbsentFeature(name, out);
+    if (std::optional<cl_uint> own = device.ownQuery(name)) return out.write<cl_uint>(*own);
+    return require(queryLanguages(device, name, out), CL_INVALID_VALUE);
   }
 }
 

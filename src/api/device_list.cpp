@@ -58,7 +58,7 @@ const std::vector<Device*>& emulatedDevices() {
   static const auto* devices = [] {
     auto* list = new std::vector<Device*>;
     for (const std::string& name : wantedNames())
-      if (namesFpga(name)) list->push_back(&fpga::makeDevice(name == "simulator"));
+      if (namesFpga(name)) list->push_back(&fpga::makeDevice(list->size(), name == "simulator"));
     return list;
   }();
   return *devices;
@@ -77,12 +77,18 @@ const std::vector<Device*>& hipDevices() {
   return *devices;
 }
 
-} // namespace
-
 bool mayListGpus() {
   if (std::ranges::count(wantedNames(), "hip") != 0 && !hipDevices().empty()) return true;
   return std::ranges::count(wantedNames(), "cuda") != 0 &&
          (hasLookedForCuda ? !cudaDevices().empty() : cuda::hasDeviceFile());
+}
+
+} // namespace
+
+bool allDevicesHave(const abi::Feature& feature) {
+  return (std::ranges::count(wantedNames(), "cpu") == 0 || feature.isAmong(abi::partsOnCpus)) &&
+         (emulatedDevices().empty() || feature.isAmong(abi::partsOnFpgas)) &&
+         (feature.isAmong(abi::partsOnGpus) || !mayListGpus());
 }
 
 const Device* fpgaIfAlone() {

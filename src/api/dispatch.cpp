@@ -1,4 +1,5 @@
 // The table through which the ICD loader calls. No entry is null.
+#include "api/extensions.h"
 #include "api/platform.h"
 
 #include <bit>
@@ -102,6 +103,7 @@ void addImplemented(cl_icd_dispatch& table) {
   table.clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList;
   table.clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform;
   table.clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties;
+  table.clSetDefaultDeviceCommandQueue = clSetDefaultDeviceCommandQueue;
   table.clEnqueueNativeKernel = clEnqueueNativeKernel;
   table.clCreateSubDevices = clCreateSubDevices;
   table.clSVMAlloc = clSVMAlloc;
@@ -148,10 +150,9 @@ void addImages(cl_icd_dispatch& table) {
 
 /// The optional features that no device advertises.
 void addRefused(cl_icd_dispatch& table) {
-  // Device queues, and what later versions withdrew.
+  // What later versions withdrew.
   refuse(table.clSetCommandQueueProperty);
   refuse<CL_INVALID_VALUE>(table.clCreateSubDevicesEXT);
-  refuse(table.clSetDefaultDeviceCommandQueue);
   refuse(table.clSetProgramReleaseCallback);
 
   // Sharing with OpenGL and EGL.
@@ -175,9 +176,12 @@ void addRefused(cl_icd_dispatch& table) {
 } // namespace
 
 void fillDispatchTable() {
-  // This is what remains for Direct3D and DirectX, and for versions of OpenCL after 3.0.
+  // This is what remains for Direct3D and DirectX, and for versions of OpenCL after 3.1.
   std::array<void*, sizeof dispatchTable / sizeof(void*)> entries{};
   for (void*& entry : entries) refuse(entry);
+  // Older headers lack this entry's name.
+  entries[offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void*) + 1] =
+      reinterpret_cast<void*>(&suggestLocalSize);
   dispatchTable = std::bit_cast<DispatchTable>(entries);
   addImplemented(dispatchTable);
   addImages(dispatchTable);

@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <new>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -94,6 +95,18 @@ std::vector<Property> copyProperties(const Property* list, cl_int duplicateCode)
   }
   copy.push_back(0);
   return copy;
+}
+
+/// For such a copy.
+inline std::optional<cl_properties> propertyIn(std::span<const cl_properties> list, cl_properties name) {
+  for (size_t i = 0; i + 1 < list.size(); i += 2)
+    if (list[i] == name) return list[i + 1];
+  return std::nullopt;
+}
+
+inline void checkPropertyNames(std::span<const cl_properties> list,
+                               std::initializer_list<cl_properties> known, cl_int code) {
+  for (size_t i = 0; i + 1 < list.size(); i += 2) require(std::ranges::count(known, list[i]) != 0, code);
 }
 
 /// The answer to a clGet...Info call. Each caller names the type that the specification gives.

@@ -93,6 +93,7 @@ cl_int CL_API_CALL clGetEventProfilingInfo(cl_event handle, cl_profiling_info na
     auto& event = checked<Event>(handle);
     cl_int stage = stageOf(name);
     require(event.isProfiled() && event.status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE);
-    InfoWriter(size, value, sizeOut).write<cl_ulong>(event.timeOf(stage));
+    InfoWriter(size, value, sizeOut)
+        .write<cl_ulong>(name == CL_PROFILING_COMMAND_END ? event.ownEndTime() : event.timeOf(stage));
   });
 }

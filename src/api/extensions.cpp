@@ -3,7 +3,6 @@
 #include "api/platform.h"
 #include "base/join.h"
 #include "runtime/build/compiler.h"
-#include "runtime/objects/khr_command_buffer.h"
 
 namespace weft {
 
@@ -14,22 +13,16 @@ cl_name_version nameVersion(std::string_view name, cl_version version) {
 }
 
 std::vector<cl_name_version> extensions(const Device* device) {
-  std::vector<cl_name_version> list{nameVersion("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
-  list.push_back(nameVersion("cl_ext_cxx_for_opencl", CL_MAKE_VERSION(1, 0, 0)));
-  if (!spirvTranslator().empty())
-    for (const char* name :
-         {"cl_khr_il_program", "cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration"})
-      list.push_back(nameVersion(name, CL_MAKE_VERSION(1, 0, 0)));
-  list.push_back(nameVersion("cl_khr_command_buffer", khr::commandBufferVersion));
-  list.push_back(nameVersion("cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0)));
-  abi::OptionalParts parts = device          ? device->capabilities().language
-                             : mayListGpus() ? abi::partsOnGpus
-                                             : abi::partsOnHost;
-  for (const abi::Feature& extension : abi::extensions)
-    if (extension.isAmong(parts)) list.push_back(nameVersion(extension.name, extension.version));
-  if (const Device* owner = device ? device : fpgaIfAlone())
-    for (const abi::Feature& extension : owner->ownExtensions())
-      list.push_back(nameVersion(extension.name, extension.version));
+  std::vector<cl_name_version> list;
+  auto add = [&](std::span<const abi::Feature> features) {
+    for (const abi::Feature& feature : features)
+      if (device ? feature.isAmong(device->capabilities().language) : allDevicesHave(feature))
+        list.push_back(nameVersion(feature.name, feature.version));
+  };
+  add(abi::runtimeExtensions);
+  if (!spirvTranslator().empty()) add(abi::spirvExtensions);
+  add(abi::extensions);
+  if (const Device* owner = device ? device : fpgaIfAlone()) add(owner->ownExtensions());
   return list;
 }
 
@@ -44,10 +37,17 @@ using namespace weft;
 [[gnu::visibility("default")]] void* CL_API_CALL clGetExtensionFunctionAddress(const char* name) {
   // Loaders ask for the first two by name before they have a dispatch table.
   static const std::array others{
-      WEFT_EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR), WEFT_EXTENSION_FUNCTION(clGetPlatformInfo),
-      ExtensionFunction{"clCreateProgramWithILKHR", reinterpret_cast<void*>(&clCreateProgramWithIL)}};
-  for (std::span functions :
-       {std::span<const ExtensionFunction>(others), unifiedMemoryFunctions(), khr::commandBufferFunctions()})
+      WEFT_EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR),
+      WEFT_EXTENSION_FUNCTION(clGetPlatformInfo),
+      ExtensionFunction{"clCreateProgramWithILKHR", reinterpret_cast<void*>(&clCreateProgramWithIL)},
+      ExtensionFunction{"clCreateCommandQueueWithPropertiesKHR",
+                        reinterpret_cast<void*>(&clCreateCommandQueueWithProperties)},
+      ExtensionFunction{"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(&clGetKernelSubGroupInfo)},
+      ExtensionFunction{"clGetKernelSuggestedLocalWorkSizeKHR", reinterpret_cast<void*>(&suggestLocalSize)},
+      ExtensionFunction{"clSetKernelArgDevicePointerEXT",
+                        reinterpret_cast<void*>(&weft::clSetKernelArgDevicePointerEXT)}};
+  for (std::span functions : {std::span<const ExtensionFunction>(others), hostPipeFunctions(),
+                              unifiedMemoryFunctions(), khr::commandBufferFunctions()})
     for (const ExtensionFunction& function : functions)
       if (name && function.name == name) return function.address;
   return nullptr;

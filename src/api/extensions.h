@@ -18,6 +18,12 @@ struct ExtensionFunction {
 #define WEFT_EXTENSION_FUNCTION(function)                                                                    \
   ExtensionFunction { #function, reinterpret_cast<void*>(&(function)) }
 
+/// clGetKernelSuggestedLocalWorkSize.
+cl_int suggestLocalSize(cl_command_queue queue, cl_kernel handle, cl_uint dimensions, const size_t* offset,
+                        const size_t* globalSize, size_t* localSize);
+cl_int clSetKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index, cl_ulong address);
+
+std::span<const ExtensionFunction> hostPipeFunctions();
 std::span<const ExtensionFunction> unifiedMemoryFunctions();
 namespace khr {
 std::span<const ExtensionFunction> commandBufferFunctions();

@@ -1,6 +1,4 @@
 #include "api/kernel.h"
-#include "api/memory.h"
-#include "runtime/objects/sampler.h"
 
 namespace weft {
 namespace {
@@ -8,57 +6,8 @@ namespace {
 using image::AccessQualifier;
 using image::ArgumentKind;
 
-bool allows(const ImageObject& object, AccessQualifier access) {
-  bool isReadable = !(object.flags() & CL_MEM_WRITE_ONLY);
-  bool isWritable = !(object.flags() & CL_MEM_READ_ONLY) && object.format().encoding != abi::SrgbChannel;
-  return (isReadable || access == AccessQualifier::WriteOnly) &&
-         (isWritable || access == AccessQualifier::ReadOnly);
-}
-
-void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) {
-  require(index < kernel.arguments().size(), CL_INVALID_ARG_INDEX);
-  const image::KernelArgument& argument = kernel.info().arguments[index];
-  switch (argument.kind) {
-  case ArgumentKind::Value:
-    require(size == argument.size, CL_INVALID_ARG_SIZE);
-    require(value != nullptr, CL_INVALID_ARG_VALUE);
-    return kernel.setValue(index, value);
-  case ArgumentKind::Local:
-    require(value == nullptr, CL_INVALID_ARG_VALUE);
-    require(size != 0, CL_INVALID_ARG_SIZE);
-    return kernel.setLocalBytes(index, size);
-  case ArgumentKind::Global:
-  case ArgumentKind::Constant: {
-    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
-    cl_mem handle = value ? *static_cast<const cl_mem*>(value) : nullptr;
-    Buffer* buffer = handle ? &checkedPlainBuffer(handle) : nullptr;
-    require(!buffer || &buffer->context() == &kernel.context(), CL_INVALID_MEM_OBJECT);
-    return kernel.setBuffer(index, buffer);
-  }
-  case ArgumentKind::Sampler: {
-    require(size == sizeof(cl_sampler), CL_INVALID_ARG_SIZE);
-    auto& sampler = checked<Sampler>(value ? *static_cast<const cl_sampler*>(value) : nullptr);
-    require(&sampler.context() == &kernel.context(), CL_INVALID_SAMPLER);
-    uint64_t bits = sampler.bits();
-    return kernel.setValue(index, &bits);
-  }
-  case ArgumentKind::Image: {
-    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
-    require(value != nullptr, CL_INVALID_ARG_VALUE);
-    ImageObject& object = checkedImage(*static_cast<const cl_mem*>(value));
-    require(&object.context() == &kernel.context(), CL_INVALID_MEM_OBJECT);
-    require(allows(object, argument.access), CL_INVALID_ARG_VALUE);
-    return kernel.setBuffer(index, &object);
-  }
-  case ArgumentKind::Pipe: {
-    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
-    require(value != nullptr, CL_INVALID_ARG_VALUE);
-    auto& pipe = checked<Buffer>(*static_cast<const cl_mem*>(value));
-    require(pipe.type() == CL_MEM_OBJECT_PIPE && &pipe.context() == &kernel.context(), CL_INVALID_MEM_OBJECT);
-    return kernel.setBuffer(index, &pipe);
-  }
-  }
-}
+/// CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL.
+constexpr cl_kernel_arg_info hostAccessibleQuery = 0x4210;
 
 void queryKernel(const Kernel& kernel, cl_kernel_info name, InfoWriter out) {
   switch (name) {
@@ -76,6 +25,7 @@ void queryKernel(const Kernel& kernel, cl_kernel_info name, InfoWriter out) {
 cl_kernel_arg_address_qualifier addressQualifier(ArgumentKind kind) {
   switch (kind) {
   case ArgumentKind::Value:
+  case ArgumentKind::Queue:
   case ArgumentKind::Sampler: return CL_KERNEL_ARG_ADDRESS_PRIVATE;
   case ArgumentKind::Constant: return CL_KERNEL_ARG_ADDRESS_CONSTANT;
   case ArgumentKind::Local: return CL_KERNEL_ARG_ADDRESS_LOCAL;
@@ -108,6 +58,7 @@ void queryArgument(const image::KernelArgument& argument, cl_kernel_arg_info nam
   case CL_KERNEL_ARG_TYPE_QUALIFIER: return out.write<cl_kernel_arg_type_qualifier>(typeQualifier(argument));
   case CL_KERNEL_ARG_TYPE_NAME: return out.writeString(argument.typeName);
   case CL_KERNEL_ARG_NAME: return out.writeString(argument.name);
+  case hostAccessibleQuery: return out.write<cl_bool>(argument.isHostAccessible);
   default: throw Error(CL_INVALID_VALUE);
   }
 }
@@ -129,6 +80,14 @@ void queryWorkGroup(const Kernel& kernel, const Device& device, cl_kernel_work_g
 }
 
 } // namespace
+
+std::vector<std::string> kernelNames(Program& program) {
+  std::vector<std::string> names;
+  for (auto binary = program.executableBinary(); const image::KernelInfo& info : binary->image.kernels)
+    if (!info.isBlock) names.push_back(info.name);
+  return names;
+}
+
 } // namespace weft
 
 using namespace weft;
@@ -145,15 +104,14 @@ cl_int CL_API_CALL clCreateKernelsInProgram(cl_program handle, cl_uint capacity,
                                             cl_uint* count) {
   return guard([&] {
     auto& program = checked<Program>(handle);
-    auto binary = program.executableBinary();
-    const std::vector<image::KernelInfo>& infos = binary->image.kernels;
+    std::vector<std::string> names = kernelNames(program);
     if (kernels) {
-      require(capacity >= infos.size(), CL_INVALID_VALUE);
-      std::vector<Ref<Kernel>> created(infos.size());
-      for (size_t i = 0; i < infos.size(); ++i) created[i] = makeRef<Kernel>(program, infos[i].name);
+      require(capacity >= names.size(), CL_INVALID_VALUE);
+      std::vector<Ref<Kernel>> created(names.size());
+      for (size_t i = 0; i < names.size(); ++i) created[i] = makeRef<Kernel>(program, names[i]);
       std::ranges::transform(created, kernels, toHandle<Kernel>);
     }
-    if (count) *count = infos.size();
+    if (count) *count = names.size();
   });
 }
 
@@ -164,10 +122,6 @@ cl_kernel CL_API_CALL clCloneKernel(cl_kernel kernel, cl_int* errcode) {
 cl_int CL_API_CALL clRetainKernel(cl_kernel kernel) { return retainHandle<Kernel>(kernel); }
 
 cl_int CL_API_CALL clReleaseKernel(cl_kernel kernel) { return releaseHandle<Kernel>(kernel); }
-
-cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-  return guard([&] { setArgument(checked<Kernel>(kernel), index, size, value); });
-}
 
 cl_int CL_API_CALL clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t size, void* value,
                                    size_t* sizeOut) {

@@ -13,4 +13,12 @@ inline Device& checkedDeviceOf(const Kernel& kernel, cl_device_id handle) {
   return *device;
 }
 
+/// The bodies of clSetKernelArg, clSetKernelArgSVMPointer and clSetKernelExecInfo.
+void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value);
+void setSvmArgument(Kernel& kernel, cl_uint index, const void* address);
+void setExecInfo(Kernel& kernel, cl_kernel_exec_info name, size_t size, const void* value);
+
+/// The names of those that the application may create.
+std::vector<std::string> kernelNames(Program& program);
+
 } // namespace weft

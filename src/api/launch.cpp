@@ -1,44 +1,10 @@
 // The commands that run kernels.
+#include "api/extensions.h"
 #include "api/recordable.h"
-#include "base/limits.h"
-#include "runtime/objects/kernel.h"
+#include "runtime/objects/launch_rules.h"
 
 namespace weft {
 namespace {
-
-/// Leaves the local size open. Without `sizes` the range is empty.
-NdRange checkedRange(cl_uint dimensions, const size_t* offsets, const size_t* sizes) {
-  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION);
-  NdRange range;
-  range.dimensions = dimensions;
-  uint64_t items = 1;
-  for (cl_uint i = 0; i < dimensions; ++i) {
-    range.globalSize[i] = sizes ? sizes[i] : 0;
-    range.offset[i] = offsets ? offsets[i] : 0;
-    require(!__builtin_mul_overflow(items, range.globalSize[i], &items), CL_INVALID_GLOBAL_WORK_SIZE);
-    require(range.offset[i] <= SIZE_MAX - range.globalSize[i], CL_INVALID_GLOBAL_OFFSET);
-  }
-  return range;
-}
-
-void checkLocalSize(const NdRange& range, const image::KernelCode& code, const Device& device) {
-  const Extent& size = range.localSize;
-  for (size_t i = 0; i < 3; ++i)
-    require(size[i] <= device.limits().maxItemSizes[i], CL_INVALID_WORK_ITEM_SIZE);
-  uint64_t items = itemCount(size);
-  require(items != 0 && items <= code.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE);
-}
-
-void checkLocalMemory(const Kernel& kernel, const Device& device) {
-  cl_ulong bytes = kernel.localBytes(device);
-  cl_ulong most = device.limits().localMemoryBytes;
-  if (bytes <= most) return;
-  const char* variable = device.capabilities().localMemoryVariable;
-  throw Error(CL_OUT_OF_RESOURCES, "kernel '" + kernel.info().name + "' has " + std::to_string(bytes) +
-                                       " bytes of local memory, which exceeds the device's " +
-                                       std::to_string(most) +
-                                       (variable ? std::string(" (") + variable + ')' : ""));
-}
 
 void useArguments(const Command& command, const Kernel& kernel) {
   for (size_t i = 0; i < kernel.arguments().size(); ++i) {
@@ -58,26 +24,18 @@ void launch(const Command& command, cl_command_type type, const Kernel& kernel, 
   command.checkContext(kernel.context());
   Device& device = command.device();
   DeviceKernel& target = kernel.on(device);
-  require(std::ranges::all_of(kernel.arguments(), &Kernel::Argument::isSet), CL_INVALID_KERNEL_ARGS);
+  require(hasAllArguments(kernel), CL_INVALID_KERNEL_ARGS);
   if (std::ranges::min(range.globalSize) == 0) return command.enqueue(type);
 
-  const auto& required = kernel.info().requiredLocalSize;
-  if (localSize) {
-    std::copy_n(localSize, range.dimensions, range.localSize.begin());
-    require(required[0] == 0 || std::ranges::equal(required, range.localSize), CL_INVALID_WORK_GROUP_SIZE);
-  } else if (required[0] != 0) {
-    std::ranges::copy(required, range.localSize.begin());
-  } else {
-    range.localSize = target.chooseLocalSize(device, kernel, range);
-  }
-  checkLocalSize(range, target.code(), device);
-  require(kernel.info().allowsNonUniformGroups || range.isUniform(), CL_INVALID_WORK_GROUP_SIZE);
+  settleLocalSize(range, localSize, kernel, device);
   withCauseReported(kernel.context(), [&] { checkLocalMemory(kernel, device); });
   command.useAddresses(kernel.addresses());
   if (command.context().deviceMemory()) useArguments(command, kernel);
+  for (const Ref<Buffer>& buffer : kernel.addressedBuffers())
+    command.hold(*buffer, buffer->flags() & CL_MEM_READ_ONLY ? Access::Read : Access::ReadWrite);
   if (isCapturing() && !command.isRecording())
     if (std::optional<CaptureCalls> calls =
-            captureLaunch(kernel, device, range, localSize || required[0] != 0))
+            captureLaunch(kernel, device, range, localSize || kernel.info().requiredLocalSize[0] != 0))
       return command.enqueueCaptured(type, target, kernel, range, *calls);
   command.enqueueLaunch(type, target, kernel, range);
 }
@@ -88,6 +46,21 @@ void launchKernel(const Command& command, cl_kernel handle, cl_uint dimensions, 
                   const size_t* globalSize, const size_t* localSize) {
   auto& kernel = checked<Kernel>(handle);
   launch(command, CL_COMMAND_NDRANGE_KERNEL, kernel, checkedRange(dimensions, offset, globalSize), localSize);
+}
+
+cl_int suggestLocalSize(cl_command_queue queue, cl_kernel handle, cl_uint dimensions, const size_t* offset,
+                        const size_t* globalSize, size_t* localSize) {
+  return guard([&] {
+    Command command(queue, 0, nullptr, nullptr);
+    auto& kernel = checked<Kernel>(handle);
+    command.checkContext(kernel.context());
+    NdRange range = checkedRange(dimensions, offset, globalSize);
+    require(std::ranges::min(range.globalSize) != 0, CL_INVALID_GLOBAL_WORK_SIZE);
+    require(localSize != nullptr, CL_INVALID_VALUE);
+    require(hasAllArguments(kernel), CL_INVALID_KERNEL_ARGS);
+    settleLocalSize(range, nullptr, kernel, command.device());
+    std::copy_n(range.localSize.begin(), dimensions, localSize);
+  });
 }
 
 } // namespace weft

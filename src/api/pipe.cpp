@@ -1,5 +1,6 @@
-#include "runtime/memory/pipe.h"
 #include "api/entry.h"
+#include "runtime/memory/host_pipe.h"
+#include "runtime/objects/device.h"
 
 namespace weft {
 namespace {
@@ -24,11 +25,15 @@ cl_mem CL_API_CALL clCreatePipe(cl_context handle, cl_mem_flags flags, cl_uint p
     auto& context = checked<Context>(handle);
     require(context.someDeviceHas(&abi::OptionalParts::pipes), CL_INVALID_OPERATION);
     constexpr cl_mem_flags usual = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
-    require(!(flags & ~usual) && (!list || *list == 0), CL_INVALID_VALUE);
+    bool isForHost = (flags == CL_MEM_HOST_READ_ONLY || flags == CL_MEM_HOST_WRITE_ONLY) &&
+                     context.someDeviceHas(&Capabilities::imitatesBoard);
+    require((isForHost || !(flags & ~usual)) && (!list || *list == 0), CL_INVALID_VALUE);
     require(packetBytes != 0 && packetBytes <= Pipe::maxPacketBytes && capacity != 0, CL_INVALID_PIPE_SIZE);
     require(context.canAllocate(size_t{packetBytes} * capacity), CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    return toHandle(makeRef<Pipe>(context, flags ? flags : usual, packetBytes, capacity,
-                                  std::vector<cl_mem_properties>(list ? 1 : 0)));
+    std::vector<cl_mem_properties> properties(list ? 1 : 0);
+    return toHandle(
+        Ref<Pipe>(isForHost ? new HostPipe(context, flags, packetBytes, capacity, properties)
+                            : new Pipe(context, flags ? flags : usual, packetBytes, capacity, properties)));
   });
 }
 

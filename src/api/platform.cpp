@@ -29,7 +29,11 @@ std::string driverVersion() {
   return std::string(image::releaseVersion()) + '+' + std::string(image::buildId());
 }
 
-std::string openClVersion() { return "OpenCL 3.0 Weft " + driverVersion(); }
+std::string openClVersion() {
+  return "OpenCL 3." + std::to_string(openClMinor()) + " Weft " + driverVersion();
+}
+
+cl_version numericVersion() { return CL_MAKE_VERSION(3, openClMinor(), 0); }
 
 namespace {
 
@@ -43,7 +47,7 @@ void queryPlatform(cl_platform_info name, InfoWriter out) {
   switch (name) {
   case CL_PLATFORM_PROFILE: return out.writeString("FULL_PROFILE");
   case CL_PLATFORM_VERSION: return out.writeString(openClVersion());
-  case CL_PLATFORM_NUMERIC_VERSION: return out.write<cl_version>(CL_MAKE_VERSION(3, 0, 0));
+  case CL_PLATFORM_NUMERIC_VERSION: return out.write<cl_version>(numericVersion());
   case CL_PLATFORM_NAME: return out.writeString(platformName());
   case CL_PLATFORM_VENDOR: return out.writeString("The Weft project");
   case CL_PLATFORM_EXTENSIONS: return out.writeString(extensionNames());

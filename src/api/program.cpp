@@ -1,4 +1,5 @@
 #include "runtime/build/program.h"
+#include "api/kernel.h"
 #include "api/platform.h"
 #include "base/join.h"
 #include "runtime/build/compiler.h"
@@ -75,10 +76,6 @@ void writeBinaries(const Program& program, InfoWriter out) {
       std::ranges::copy(binary->bytes, destinations[i]);
 }
 
-std::string kernelNames(Program& program) {
-  return join(program.executableBinary()->image.kernels, ";", &image::KernelInfo::name);
-}
-
 void queryProgram(Program& program, cl_program_info name, InfoWriter out) {
   switch (name) {
   case CL_PROGRAM_REFERENCE_COUNT: return out.write<cl_uint>(program.referenceCount());
@@ -89,8 +86,8 @@ void queryProgram(Program& program, cl_program_info name, InfoWriter out) {
   case CL_PROGRAM_IL: return out.writeArray<char>(program.il());
   case CL_PROGRAM_BINARY_SIZES: return writeBinarySizes(program, out);
   case CL_PROGRAM_BINARIES: return writeBinaries(program, out);
-  case CL_PROGRAM_NUM_KERNELS: return out.write<size_t>(program.executableBinary()->image.kernels.size());
-  case CL_PROGRAM_KERNEL_NAMES: return out.writeString(kernelNames(program));
+  case CL_PROGRAM_NUM_KERNELS: return out.write<size_t>(kernelNames(program).size());
+  case CL_PROGRAM_KERNEL_NAMES: return out.writeString(join(kernelNames(program), ";", std::identity()));
   case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
   case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return out.write<cl_bool>(CL_FALSE);
   default: throw Error(CL_INVALID_VALUE);

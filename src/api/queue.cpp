@@ -5,19 +5,19 @@ namespace {
 
 constexpr cl_command_queue_properties deviceQueueFlags = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
 
-cl_command_queue_properties flagsIn(const std::vector<cl_queue_properties>& properties) {
-  cl_command_queue_properties flags = 0;
-  bool hasSize = false;
-  for (size_t i = 0; i + 1 < properties.size(); i += 2) {
-    require(properties[i] == CL_QUEUE_PROPERTIES || properties[i] == CL_QUEUE_SIZE, CL_INVALID_VALUE);
-    if (properties[i] == CL_QUEUE_PROPERTIES) flags = properties[i + 1];
-    hasSize |= properties[i] == CL_QUEUE_SIZE;
-  }
+cl_command_queue_properties flagsIn(const std::vector<cl_queue_properties>& properties,
+                                    const Device& device) {
+  checkPropertyNames(properties, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}, CL_INVALID_VALUE);
+  cl_command_queue_properties flags = propertyIn(properties, CL_QUEUE_PROPERTIES).value_or(0);
+  std::optional size = propertyIn(properties, CL_QUEUE_SIZE);
   require(!(flags & ~(Queue::supportedFlags | deviceQueueFlags)), CL_INVALID_VALUE);
-  if (flags & CL_QUEUE_ON_DEVICE)
-    throw Error(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? CL_INVALID_QUEUE_PROPERTIES
-                                                               : CL_INVALID_VALUE);
-  require(!hasSize && !(flags & CL_QUEUE_ON_DEVICE_DEFAULT), CL_INVALID_VALUE);
+  if (flags & CL_QUEUE_ON_DEVICE) {
+    require(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_INVALID_VALUE);
+    require(device.capabilities().language.deviceEnqueue, CL_INVALID_QUEUE_PROPERTIES);
+    require(size.value_or(0) <= Queue::mostDeviceBytes, CL_INVALID_VALUE);
+  } else {
+    require(!size && !(flags & CL_QUEUE_ON_DEVICE_DEFAULT), CL_INVALID_VALUE);
+  }
   return flags;
 }
 
@@ -34,8 +34,12 @@ void queryQueue(const Queue& queue, cl_command_queue_info name, InfoWriter out) 
   case CL_QUEUE_REFERENCE_COUNT: return out.write<cl_uint>(queue.referenceCount());
   case CL_QUEUE_PROPERTIES: return out.write<cl_command_queue_properties>(queue.flags());
   case CL_QUEUE_PROPERTIES_ARRAY: return out.writeArray<cl_queue_properties>(queue.properties());
-  case CL_QUEUE_DEVICE_DEFAULT: return out.write<cl_command_queue>(nullptr);
-  case CL_QUEUE_SIZE: throw Error(CL_INVALID_COMMAND_QUEUE);
+  case CL_QUEUE_DEVICE_DEFAULT:
+    return out.write<cl_command_queue>(queue.context().defaultQueues().find(queue.device()).get());
+  case CL_QUEUE_SIZE:
+    require(queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE);
+    return out.write<cl_uint>(
+        propertyIn(queue.properties(), CL_QUEUE_SIZE).value_or(Queue::preferredDeviceBytes));
   default: throw Error(CL_INVALID_VALUE);
   }
 }
@@ -63,15 +67,34 @@ cl_command_queue CL_API_CALL clCreateCommandQueueWithProperties(cl_context conte
     auto& context = checked<Context>(contextHandle);
     Device& device = deviceOf(context, deviceHandle);
     std::vector<cl_queue_properties> properties = copyProperties(list, CL_INVALID_VALUE);
-    return toHandle(makeRef<Queue>(context, device, flagsIn(properties), properties));
+    cl_command_queue_properties flags = flagsIn(properties, device);
+    auto make = [&] { return makeRef<Queue>(context, device, flags, properties); };
+    return flags & CL_QUEUE_ON_DEVICE_DEFAULT ? context.defaultQueues().retainOrMake(device, make)
+                                              : toHandle(make());
+  });
+}
+
+cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context contextHandle, cl_device_id deviceHandle,
+                                                  cl_command_queue handle) {
+  return guard([&] {
+    auto& context = checked<Context>(contextHandle);
+    Device& device = deviceOf(context, deviceHandle);
+    require(device.capabilities().language.deviceEnqueue, CL_INVALID_OPERATION);
+    auto& queue = checked<Queue>(handle);
+    require(queue.isOnDevice() && &queue.context() == &context && &queue.device() == &device,
+            CL_INVALID_COMMAND_QUEUE);
+    context.defaultQueues().replaceWith(queue);
   });
 }
 
 cl_int CL_API_CALL clRetainCommandQueue(cl_command_queue queue) { return retainHandle<Queue>(queue); }
 
-cl_int CL_API_CALL clReleaseCommandQueue(cl_command_queue queue) {
-  cl_int code = clFlush(queue);
-  return code == CL_SUCCESS ? releaseHandle<Queue>(queue) : code;
+cl_int CL_API_CALL clReleaseCommandQueue(cl_command_queue handle) {
+  return guard([&] {
+    auto& queue = checked<Queue>(handle);
+    queue.device().flushQueue(queue);
+    require(queue.release(), CL_INVALID_COMMAND_QUEUE);
+  });
 }
 
 cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t size,
@@ -81,14 +104,14 @@ cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue queue, cl_command_queu
 
 cl_int CL_API_CALL clFlush(cl_command_queue handle) {
   return guard([&] {
-    auto& queue = checked<Queue>(handle);
+    Queue& queue = checkedHostQueue(handle);
     queue.device().flushQueue(queue);
   });
 }
 
 cl_int CL_API_CALL clFinish(cl_command_queue queue) {
   return guard([&] {
-    Ref held(&checked<Queue>(queue));
+    Ref held(&checkedHostQueue(queue));
     held->finish();
     cl_int fault = held->takeFault();
     // This call has no wait list to blame.

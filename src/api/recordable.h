@@ -6,6 +6,10 @@
 
 namespace weft {
 
+/// Checks the parameters that all functions for recording share.
+CommandBuffer& checkedRecording(khr::CommandBufferHandle handle, cl_command_queue queue, cl_uint waitCount,
+                                const khr::SyncPoint* waitList);
+
 void launchKernel(const Command& command, cl_kernel handle, cl_uint dimensions, const size_t* offset,
                   const size_t* globalSize, const size_t* localSize);
 

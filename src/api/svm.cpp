@@ -1,7 +1,6 @@
 // Shared virtual memory. A CPU's kernels can reach all of the process's memory, and a GPU's driver moves
 // pages by itself, so mapping, unmapping and migrating only take their turn in the queue.
 #include "api/addresses.h"
-#include "runtime/objects/kernel.h"
 
 #include <bit>
 
@@ -13,18 +12,6 @@ using FreeCallback = void(CL_CALLBACK*)(cl_command_queue, cl_uint, void**, void*
 void checkSvmFlags(cl_svm_mem_flags flags) {
   checkFlags(flags, kernelAccess | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
   require(!(flags & CL_MEM_SVM_ATOMICS) || flags & CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_INVALID_VALUE);
-}
-
-bool checkedBool(size_t size, const void* value) {
-  require(size == sizeof(cl_bool) && value, CL_INVALID_VALUE);
-  return *static_cast<const cl_bool*>(value);
-}
-
-AddressHull checkedAddressList(size_t size, const void* value) {
-  require(size % sizeof(void*) == 0 && (value || size == 0), CL_INVALID_VALUE);
-  AddressHull hull;
-  for (void* address : std::span(static_cast<void* const*>(value), size / sizeof(void*))) hull.add(address);
-  return hull;
 }
 
 } // namespace
@@ -110,38 +97,5 @@ cl_int CL_API_CALL clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count,
     require(count != 0 && addresses && !(flags & ~migrationFlags), CL_INVALID_VALUE);
     for (cl_uint i = 0; i < count; ++i) checkedAddresses(command, addresses[i], sizes ? sizes[i] : 0);
     command.enqueue(CL_COMMAND_SVM_MIGRATE_MEM);
-  });
-}
-
-cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* address) {
-  return guard([&] {
-    auto& kernel = checked<Kernel>(handle);
-    require(index < kernel.arguments().size(), CL_INVALID_ARG_INDEX);
-    image::ArgumentKind kind = kernel.info().arguments[index].kind;
-    require(kind == image::ArgumentKind::Global || kind == image::ArgumentKind::Constant,
-            CL_INVALID_ARG_VALUE);
-    kernel.setAddress(index, address);
-  });
-}
-
-cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size,
-                                       const void* value) {
-  return guard([&] {
-    auto& kernel = checked<Kernel>(handle);
-    Kernel::IndirectAccess& access = kernel.indirectAccess();
-    switch (name) {
-    case CL_KERNEL_EXEC_INFO_SVM_PTRS: access.svm = checkedAddressList(size, value); return;
-    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: access.unified = checkedAddressList(size, value); return;
-    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-      return require(!checkedBool(size, value) ||
-                         kernel.context().someDeviceHas(&Capabilities::sharesHostMemory),
-                     CL_INVALID_OPERATION);
-    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
-    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
-    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
-      access.reachesAll[name - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL] = checkedBool(size, value);
-      return;
-    default: throw Error(CL_INVALID_VALUE);
-    }
   });
 }

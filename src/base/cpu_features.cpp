@@ -32,6 +32,8 @@ struct X86Feature {
 };
 
 constexpr uint32_t extendedLeaf = 0x80000001;
+/// Stands for the second page of leaf 7.
+constexpr uint32_t laterLeaf = 0x107;
 
 // With each extension, the list has all that LLVM takes it to imply, apart from the x86-64 baseline.
 constexpr X86Feature x86Features[] = {
@@ -62,6 +64,7 @@ constexpr X86Feature x86Features[] = {
     {"avx512bitalg", 7, Ecx, 12, avx512State},
     {"avx512vpopcntdq", 7, Ecx, 14, avx512State},
     {"avx512fp16", 7, Edx, 23, avx512State},
+    {"avxvnni", laterLeaf, Eax, 4, avxState},
     {"sahf", extendedLeaf, Ecx, 0},
     {"lzcnt", extendedLeaf, Ecx, 5},
 };
@@ -86,7 +89,8 @@ constexpr std::string_view ownTriple = x86Triple;
 /// Zeros for a leaf that the CPU lacks.
 Registers cpuid(uint32_t leaf) {
   Registers values{};
-  __get_cpuid_count(leaf, 0, &values[Eax], &values[Ebx], &values[Ecx], &values[Edx]);
+  __get_cpuid_count(leaf == laterLeaf ? 7 : leaf, leaf == laterLeaf, &values[Eax], &values[Ebx], &values[Ecx],
+                    &values[Edx]);
   return values;
 }
 
@@ -101,7 +105,7 @@ std::vector<std::string> detectFeatures() {
   std::vector<std::string> features;
   uint32_t state = preservedState();
   // A virtual machine traps each query, so each leaf is read once.
-  for (uint32_t leaf : {1U, 7U, extendedLeaf}) {
+  for (uint32_t leaf : {1U, 7U, laterLeaf, extendedLeaf}) {
     Registers values = cpuid(leaf);
     for (const X86Feature& known : x86Features)
       if (known.leaf == leaf && (values[known.where] >> known.bit & 1) && (known.state & ~state) == 0)

@@ -1,6 +1,8 @@
 // The hash behind checksums and cache keys. It detects accidents, not forgery.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -14,6 +16,7 @@ struct Hash {
 
   /// 32 lower-case digits.
   std::string hex() const;
+  std::array<uint8_t, 16> bytes() const { return std::bit_cast<std::array<uint8_t, 16>>(*this); }
 
   bool operator==(const Hash&) const = default;
 };

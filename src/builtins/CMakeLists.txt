@@ -19,9 +19,10 @@ set(opencl_flags
 
 set(bitcode_files)
 foreach(name IN ITEMS
-    address_space async_copy atomic atomic_c11 common convert_to_float convert_to_integer error_function
-    gamma geometric gpu gpu_image gpu_math gpu_printf image integer load_store math_basic math_exponent math_libclc
-    math_overloads math_remainder math_runtime pipe relational rtl shuffle spirv sub_group work_group work_item)
+    address_space assert async_copy atomic atomic_c11 bfloat16 bit_field clock common convert_to_float
+    convert_to_integer dot_product enqueue error_function gamma geometric gpu gpu_image gpu_math gpu_printf image integer
+    intel_sub_group load_store math_basic math_exponent math_libclc math_overloads math_remainder math_runtime pipe
+    relational rtl shuffle spirv sub_group sub_group_non_uniform work_group work_item)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.cl")
   add_custom_command(OUTPUT ${name}.bc
     COMMAND "${WEFT_CLANG}" ${opencl_flags} -MD -MF ${name}.d -emit-llvm -c "${source}" -o ${name}.bc

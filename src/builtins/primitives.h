@@ -68,6 +68,12 @@ WEFT_PURE float4 __weft_filter_texture(constant const void* image, uint sampler,
 // A constant: whether the target has a fused multiply-add instruction.
 WEFT_PURE bool __weft_has_fma(void);
 
+// The sum of the products of four pairs of bytes. The letters say whether each operand's are unsigned or
+// signed.
+WEFT_PURE int __weft_dot_uu(uint a, uint b);
+WEFT_PURE int __weft_dot_us(uint a, uint b);
+WEFT_PURE int __weft_dot_ss(uint a, uint b);
+
 // 1 / sqrt(x), within 2 ULP.
 WEFT_PURE float __weft_math_rsqrt_float(float);
 WEFT_PURE float2 __weft_math_rsqrt_float2(float2);

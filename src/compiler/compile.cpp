@@ -10,6 +10,7 @@
 #include "compiler/backends/target.h"
 #include "compiler/common/context_errors.h"
 #include "compiler/cpu_library.h"
+#include "compiler/frontend/blocks.h"
 #include "compiler/frontend/component_stores.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
@@ -165,6 +166,7 @@ private:
     program.kind = request.action == Action::Compile ? ImageKind::Object
                    : options.createLibrary           ? ImageKind::Library
                                                      : ImageKind::Executable;
+    if (program.kind == ImageKind::Executable && makeBlockKernels(*module)) program.bitcode.clear();
     program.options = options.codeOptions();
     if (!options.channelDepths.empty()) program.channelDepths = image::depthModelNamed(options.channelDepths);
     program.variableBytes = variableBytes(*module);

@@ -30,7 +30,7 @@ HostDevice::HostDevice(HostDevice& parent, const PartitionType& type, ThreadPool
 }
 
 const Capabilities& HostDevice::capabilities() const {
-  static constexpr Capabilities own{.language = abi::partsOnHost,
+  static constexpr Capabilities own{.language = abi::partsOnCpus,
                                     .sharesHostMemory = true,
                                     .runsNativeKernels = true,
                                     .maxParameterBytes = 4096,

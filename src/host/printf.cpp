@@ -159,7 +159,11 @@ int printForKernel(const char* format, const abi::PrintfArgument* arguments, uin
                    const uint64_t* words) noexcept try {
   expect(format != nullptr);
   PlainLocale locale;
-  std::string text = Formatter(format, {arguments, count}, words).run();
+  std::string text = Formatter(format, {arguments, count & ~abi::isAssertion}, words).run();
+  if (count & abi::isAssertion) {
+    std::fputs(text.c_str(), stderr);
+    std::abort();
+  }
   return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0 ? 0 : -1;
 } catch (const std::exception&) {
   return -1;

@@ -1,5 +1,6 @@
 #include "host/resources.h"
 
+#include "base/hash.h"
 #include "base/os/affinity.h"
 #include "base/os/cgroups.h"
 #include "base/os/files.h"
@@ -51,6 +52,8 @@ DeviceDescription describeHost() {
   host.cacheLineBytes = cacheLineBytes();
   host.cacheBytes = largestCacheBytes();
   host.vectorBytes = hostHasFeature("avx512f") ? 64 : hostHasFeature("avx") ? 32 : 16;
+  host.hasDotProduct = hostHasFeature("avx512vnni") || hostHasFeature("avxvnni") || hostHasFeature("dotprod");
+  host.uuid = hashOfParts({host.vendor, host.name}).bytes();
   return host;
 }
 

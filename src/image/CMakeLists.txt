@@ -24,6 +24,7 @@ add_library(weft_image STATIC
   serialise.cpp
   spirv.cpp
   spirv_lowering.cpp
+  spirv_support.cpp
   spirv_translator.cpp
   texel_format.cpp
   tuning.cpp

@@ -13,7 +13,7 @@
 
 namespace weft::image {
 
-enum class ArgumentKind : uint8_t { Value, Global, Constant, Local, Image, Sampler, Pipe };
+enum class ArgumentKind : uint8_t { Value, Global, Constant, Local, Image, Sampler, Pipe, Queue };
 enum class AccessQualifier : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
 
 struct KernelArgument {
@@ -32,6 +32,8 @@ struct KernelArgument {
   bool isBlocking = false;
   /// `typeName` without typedefs; empty in older images.
   std::string baseTypeName{};
+  /// For a pipe: the source says that the host has the other end.
+  bool isHostAccessible = false;
 
   bool operator==(const KernelArgument&) const = default;
 };
@@ -51,6 +53,9 @@ struct KernelInfo {
   std::array<uint32_t, 3> autorunCopies{};
   /// From `intel_reqd_sub_group_size`; zero without it.
   uint32_t requiredSubGroupSize = 0;
+  /// Only other kernels enqueue it, and the application does not see it. Its first argument points to the
+  /// block's literal.
+  bool isBlock = false;
 
   bool hasBlockingPipes() const { return std::ranges::any_of(arguments, &KernelArgument::isBlocking); }
   bool takesImages() const {

@@ -59,6 +59,8 @@ struct Request {
   /// If not zero, a CPU's kernels may be deferred once optimising them all would take more than this, in
   /// about microseconds of CPU time.
   uint64_t allowance = 0;
+  /// The device's version of OpenCL is 3.this.
+  uint32_t openClMinor = 0;
 
   bool operator==(const Request&) const = default;
 };

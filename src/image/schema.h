@@ -8,7 +8,7 @@
 namespace weft::image::wire {
 
 // clang-format off
-template <> inline constexpr auto schema<ArgumentKind> = ArgumentKind::Pipe;
+template <> inline constexpr auto schema<ArgumentKind> = ArgumentKind::Queue;
 template <> inline constexpr auto schema<AccessQualifier> = AccessQualifier::ReadWrite;
 template <> inline constexpr auto schema<ImageKind> = ImageKind::Executable;
 template <> inline constexpr auto schema<DepthModel> = DepthModel::IgnoreDepth;
@@ -31,6 +31,7 @@ template <> inline constexpr auto schema<KernelArgument> = std::tuple{
     Field{9, &KernelArgument::size},
     Field{10, &KernelArgument::isBlocking},
     Field{11, &KernelArgument::baseTypeName},
+    Field{12, &KernelArgument::isHostAccessible},
 };
 
 template <> inline constexpr auto schema<KernelInfo> = std::tuple{
@@ -42,6 +43,7 @@ template <> inline constexpr auto schema<KernelInfo> = std::tuple{
     Field{6, &KernelInfo::allowsNonUniformGroups},
     Field{7, &KernelInfo::autorunCopies},
     Field{8, &KernelInfo::requiredSubGroupSize},
+    Field{9, &KernelInfo::isBlock},
 };
 
 template <> inline constexpr auto schema<ScheduleChoice> = std::tuple{
@@ -252,6 +254,7 @@ template <> inline constexpr auto schema<Request> = std::tuple{
     Field{21, &Request::isForFpga},
     Field{22, &Request::sourceFolder},
     Field{23, &Request::allowance},
+    Field{24, &Request::openClMinor},
 };
 
 template <> inline constexpr auto schema<FileRead> = std::tuple{

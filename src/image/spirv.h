@@ -59,5 +59,9 @@ private:
 std::string findSpirvTranslator(const std::string& compiler);
 /// The newest SPIR-V that may be advertised with this translator is 1.this.
 uint32_t newestSpirvMinor(const std::string& translator);
+/// The version of OpenCL is 3.this, with a translator that may be empty. OpenCL 3.1 requires SPIR-V 1.4.
+inline uint32_t openClMinorWith(const std::string& translator) {
+  return !translator.empty() && newestSpirvMinor(translator) >= 4 ? 1 : 0;
+}
 
 } // namespace weft::image

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <string>
 #include <unordered_map>
 
 namespace weft::image {
@@ -52,6 +53,23 @@ Access accessFrom(const Instruction& copy, size_t first) {
   return access;
 }
 
+/// With a zero at its end.
+Words literal(std::string_view text) {
+  Words words(text.size() / sizeof(uint32_t) + 1);
+  text.copy(reinterpret_cast<char*>(words.data()), text.size());
+  return words;
+}
+
+bool isNeedless(const Instruction& instruction) {
+  switch (instruction.opcode) {
+  case spv::OpDecorateString:
+  case spv::OpMemberDecorateString: return true;
+  case spv::OpCapability: return instruction[0] == spv::CapabilityShaderClockKHR;
+  case spv::OpExtension: return std::ranges::equal(instruction.operands, literal("SPV_KHR_shader_clock"));
+  default: return false;
+  }
+}
+
 class Lowering {
 public:
   Words run(std::span<const uint32_t> module) {
@@ -66,8 +84,7 @@ public:
       isInFunctions |= instruction.opcode == spv::OpFunction;
       hasLongs |= instruction.opcode == spv::OpCapability && instruction[0] == spv::CapabilityInt64;
       note(instruction);
-      if (instruction.opcode == spv::OpDecorateString || instruction.opcode == spv::OpMemberDecorateString)
-        continue;
+      if (isNeedless(instruction)) continue;
       size_t before = code_.size();
       if (isInFunctions && lower(instruction)) continue;
       code_.resize(before);
@@ -76,8 +93,9 @@ public:
     }
     start[boundWord] = bound_;
     if (long_ && !hasLongs) append(start, spv::OpCapability, {spv::CapabilityInt64});
-    start.insert(start.end(), declarations_.begin(), declarations_.end());
-    start.insert(start.end(), code_.begin(), code_.end());
+    if (!imports_.empty()) append(start, spv::OpCapability, {spv::CapabilityLinkage});
+    for (const Words* section : {&declarations_, &imports_, &code_})
+      start.insert(start.end(), section->begin(), section->end());
     return start;
   }
 
@@ -125,6 +143,9 @@ private:
       limit_ = code_.size() + mostWords;
       return copyLogically(old[0], old[1], typeOf(old[2]), old[2], 0);
     case spv::OpCompositeConstruct: return construct(old);
+    case spv::OpReadClockKHR:
+      append(code_, spv::OpFunctionCall, {old[0], old[1], clockFor(old[0], definition(old[2])[2])});
+      return true;
     default: return false;
     }
   }
@@ -139,6 +160,29 @@ private:
     if (!long_) append(declarations_, spv::OpTypeInt, {long_ = bound_++, 64, 0});
     return long_;
   }
+
+  /// Imports OpenCL C's function.
+  Id clockFor(Id type, uint32_t scope) {
+    std::string name = std::string("clock_read_") +
+                       (definition(type).opcode == spv::OpTypeVector ? "hilo_" : "") +
+                       (scope == spv::ScopeSubgroup    ? "sub_group"
+                        : scope == spv::ScopeWorkgroup ? "work_group"
+                                                       : "device");
+    auto [known, isNew] = clocks_.try_emplace(name, bound_);
+    if (!isNew) return known->second;
+    Id function = bound_++;
+    Words linkage = literal("_Z" + std::to_string(name.size()) + name + 'v');
+    linkage.insert(linkage.begin(),
+                   {static_cast<uint32_t>(linkage.size() + 4) << spv::WordCountShift | spv::OpDecorate,
+                    function, spv::DecorationLinkageAttributes});
+    linkage.push_back(spv::LinkageTypeImport);
+    declarations_.insert(declarations_.end(), linkage.begin(), linkage.end());
+    append(declarations_, spv::OpTypeFunction, {bound_, type});
+    append(imports_, spv::OpFunction, {type, function, spv::FunctionControlMaskNone, bound_++});
+    append(imports_, spv::OpFunctionEnd, {});
+    return function;
+  }
+
   Id address(Id pointer) { return add(spv::OpConvertPtrToU, longType(), pointer); }
   Id distance(Id to, Id from) {
     Id end = address(to);
@@ -220,8 +264,10 @@ private:
   }
 
   std::unordered_map<Id, Instruction> definitions_;
-  /// All that comes before the first function, and the rest.
+  std::unordered_map<std::string, Id> clocks_;
+  /// All that comes before the first function, the functions that are added, and the rest.
   Words declarations_;
+  Words imports_;
   Words code_;
   size_t limit_ = 0;
   Id bound_ = 0;

@@ -8,8 +8,10 @@ add_library(weft_runtime STATIC
   build/worker_pool.cpp
   cache/build_cache.cpp
   memory/address_users.cpp
+  memory/addressed_buffers.cpp
   memory/buffer.cpp
   memory/host_memory.cpp
+  memory/host_pipe.cpp
   memory/image_object.cpp
   memory/migration.cpp
   memory/page_heap.cpp
@@ -20,8 +22,10 @@ add_library(weft_runtime STATIC
   objects/callbacks.cpp
   objects/command_buffer.cpp
   objects/context.cpp
+  objects/default_queues.cpp
   objects/event.cpp
   objects/kernel.cpp
+  objects/launch_rules.cpp
   objects/queue.cpp
   profile/profile.cpp
   trace/capture.cpp

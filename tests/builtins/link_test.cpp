@@ -98,8 +98,7 @@ protected:
 std::string callEverything(StringRef header) {
   Regex declaration(R"(([a-z_0-9]+) *\(([^()]*)\)$)");
   Regex absent("sub_group|^intel_|^amd_|^arm_|pipe|queue_t|ndrange|clk_event|_event$|"
-               "^work_group_(all|any|broadcast|reduce|scan)|"
-               "^get_default_queue|^bit_|^bitfield_|^dot_(acc|4x8)");
+               "^work_group_(all|any|broadcast|reduce|scan)|^get_default_queue");
   Regex parameterName(
       R"(([*] *|[a-z_0-9]+ +)(p|val|cmp|ptr|x|y|z|a|b|c|flags|scope|dimindx|offset|data|reserve_id)$)");
   std::string source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
@@ -110,7 +109,7 @@ std::string callEverything(StringRef header) {
     if (!statement.contains("overloadable") || !declaration.match(statement.trim(), &parts)) continue;
     if (absent.match(parts[1]) || absent.match(parts[2])) continue;
     std::string parameters, arguments;
-    if (parts[2] != "void")
+    if (parts[2] != "void" && !parts[2].empty())
       for (auto [position, parameter] : enumerate(to_vector(split(parts[2], ',')))) {
         std::string name = "a" + std::to_string(position);
         const char* comma = position == 0 ? "" : ", ";

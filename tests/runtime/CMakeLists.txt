@@ -1,12 +1,12 @@
 include("${PROJECT_SOURCE_DIR}/cmake/ClientTests.cmake")
 find_package(OpenCL REQUIRED)
 
-set(parts access allowance atomic buffer call check collective compiler device dialect event extension fpga gpu grids
-  image kernel language launch lock migration overload partition platform printf program race replay sharing
-  spirv system topology usm)
+set(parts access address allowance atomic bits buffer call check collective compiler device dialect enqueue event
+  extension fpga gpu grids image intel kernel language launch lock migration overload partition pipe platform printf
+  program race replay sharing spirv system topology update usm)
 if(CMAKE_CROSSCOMPILING)
   # Those that run kernels, for tests/aarch64.
-  set(parts collective image kernel language launch printf)
+  set(parts bits collective enqueue image kernel language launch printf)
 endif()
 list(TRANSFORM parts APPEND _test.cpp OUTPUT_VARIABLE sources)
 add_executable(runtime_tests ${sources})
@@ -33,7 +33,8 @@ foreach(threads 1 7)
   set_tests_properties(runtime.threads${threads} PROPERTIES TIMEOUT 120 ENVIRONMENT WEFT_THREADS=${threads})
 endforeach()
 
-set_tests_properties(runtime.check runtime.extension runtime.fpga runtime.replay PROPERTIES ENVIRONMENT WEFT_DEVICES=cpu,fpga)
+set_tests_properties(runtime.check runtime.extension runtime.fpga runtime.pipe runtime.replay
+  PROPERTIES ENVIRONMENT WEFT_DEVICES=cpu,fpga)
 weft_add_client_test(runtime.fpga_one_thread runtime_tests --gtest_filter=FpgaTest.*)
 set_tests_properties(runtime.fpga_one_thread PROPERTIES TIMEOUT 120 ENVIRONMENT "WEFT_DEVICES=fpga,cpu;WEFT_THREADS=1")
 set_tests_properties(runtime.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU")

@@ -76,6 +76,14 @@ protected:
   Owned<cl_mem> in;
 };
 
+TEST_F(CheckTest, AFaultOfAnEnqueuedBlockFailsItsParent) {
+  Owned onDevice =
+      makeQueue(CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  expectOnlyFaultsFound({{"if (i == 0) enqueue_kernel(get_default_queue(), 0, ndrange_1D(4), ^{ *out = "
+                          "table[get_global_id(0) + n]; });",
+                          "of constant variable 'table'"}});
+}
+
 TEST_F(CheckTest, FindsAccessesOutOfBounds) {
   expectOnlyFaultsFound({
       {"out[i + n] = 1;", "<source>:3: kernel 'k', work-item (63, 0, 0): out-of-bounds write of 4 bytes at "

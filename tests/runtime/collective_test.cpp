@@ -46,6 +46,34 @@ TEST_F(CollectiveTest, SubGroupsFollowLinearIds) {
   }
 }
 
+TEST_F(CollectiveTest, NonUniformFormsTakeOnlyTheActiveWorkItems) {
+  for (const char* option : options) {
+    Owned kernel = makeKernel(R"(
+        kernel void k(global uint4* out) {
+          uint id = get_local_linear_id(), size = min(get_max_sub_group_size(), 4U);
+          uint turned = get_max_sub_group_size() < 4 ? id : sub_group_clustered_rotate(id, -1, 2);
+          if (id % 3 != 0)
+            out[id] = (uint4)(sub_group_non_uniform_reduce_xor(id), sub_group_non_uniform_scan_exclusive_add(id),
+                              size < 4 ? id : sub_group_clustered_reduce_add(id, 4), id < 34 ? turned : 0);
+        })",
+                              option);
+    cl_uint size = subGroupQuery(kernel, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, oddGroup.local);
+    auto results = run<std::array<cl_uint, 4>>(kernel, oddGroup, items);
+    for (cl_uint id = 0; id < items; ++id) {
+      std::array<cl_uint, 4> expected{};
+      for (cl_uint other = 0; other < items && id % 3 != 0; ++other) {
+        if (other % 3 == 0 || other / size != id / size) continue;
+        expected = {expected[0] ^ other, expected[1] + (other < id ? other : 0),
+                    expected[2] + (other / 4 == id / 4 ? other : 0),
+                    id == 34    ? 0
+                    : size == 1 ? id
+                                : id ^ 1};
+      }
+      EXPECT_EQ(results[id], expected) << option << ", work-item " << id;
+    }
+  }
+}
+
 TEST_F(CollectiveTest, BallotBitsCountUpToTheLargestSubGroup) {
   Owned kernel = makeKernel("kernel void k(global uint* out) { out[get_local_linear_id()] = "
                             "sub_group_ballot_find_msb((uint4)~0u); }",

@@ -1,4 +1,5 @@
 // The GPU device, in one context with the CPU. Without a GPU these tests are skipped.
+#include "support/device_address.h"
 #include "support/extension_function.h"
 #include "support/opencl_fixture.h"
 #include "support/recording.h"
@@ -32,6 +33,35 @@ protected:
 };
 
 const char* const increment = "kernel void k(global int* x) { x[get_global_id(0)] += 1; }";
+
+TEST_F(GpuTest, ABufferThatIsGivenByAddressFollowsItsCommands) {
+  Owned kernel = makeKernel(increment);
+  Owned numbers = addressedBuffer(context, from(0, 4));
+  auto addresses = query<std::array<cl_ulong, 2>>(clGetMemObjectInfo, numbers, deviceAddressQuery);
+  const size_t count = 3;
+  for (int step = 0; step < 4; ++step) {
+    cl_command_queue own = step % 2 ? cpuQueue : queue;
+    check(setDeviceAddress(platform, kernel, 0, addresses[1 - step % 2] + sizeof(int)));
+    check(clEnqueueNDRangeKernel(own, kernel, 1, nullptr, &count, nullptr, 0, nullptr, nullptr));
+    check(clFinish(own));
+  }
+  EXPECT_EQ(download<int>(numbers), (std::vector{0, 5, 6, 7}));
+}
+
+TEST_F(GpuTest, AnUpdateReachesAJoinedCommandBuffer) {
+  Owned kernel = makeKernel(increment);
+  Owned numbers = upload(from(0, 2));
+  setArguments(kernel, numbers);
+  Recording recording(platform, queue, khr::mutableFlag);
+  std::vector<khr::MutableHandle> commands(8);
+  for (khr::MutableHandle& command : commands) command = recording.launchMutably(kernel, 2);
+  check(recording.finalise());
+  recording.replay();
+  const size_t one = 1;
+  check(recording.update({{.command = commands[3], .globalSize = &one}}));
+  for (int i = 0; i < 3; ++i) recording.replay();
+  EXPECT_EQ(download<int>(numbers), (std::vector{32, 30}));
+}
 
 TEST_F(GpuTest, ABufferFollowsItsCommandsBetweenDevices) {
   const size_t count = 1000;

@@ -1,5 +1,7 @@
 #include "support/opencl_fixture.h"
 
+#include <CL/cl_gl.h>
+
 #include <algorithm>
 #include <span>
 
@@ -46,17 +48,16 @@ TEST_F(PlatformTest, AHandleOfAnotherTypeIsRefused) {
 }
 
 TEST_F(PlatformTest, AbsentFeaturesGiveTheSpecifiedErrors) {
-  EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
+  EXPECT_EQ(creationCode(clCreateFromGLBuffer, context, 0, 1), CL_INVALID_CONTEXT);
 }
 
 TEST_F(PlatformTest, PropertiesAreChecked) {
   auto id = reinterpret_cast<cl_context_properties>(platform);
   const std::array<cl_context_properties, 5> twice{CL_CONTEXT_PLATFORM, id, CL_CONTEXT_PLATFORM, id, 0};
   EXPECT_EQ(creationCode(clCreateContext, twice.data(), 1, &device, nullptr, nullptr), CL_INVALID_PROPERTY);
-  const std::array<cl_queue_properties, 3> onDevice{
-      CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
-  EXPECT_EQ(creationCode(clCreateCommandQueueWithProperties, context, device, onDevice.data()),
-            CL_INVALID_QUEUE_PROPERTIES);
+  const std::array<cl_queue_properties, 3> inOrderOnDevice{CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE, 0};
+  EXPECT_EQ(creationCode(clCreateCommandQueueWithProperties, context, device, inOrderOnDevice.data()),
+            CL_INVALID_VALUE);
 }
 
 TEST_F(PlatformTest, AContextLivesAsLongAsItsQueue) {

@@ -47,12 +47,12 @@ protected:
   static std::string assembled(const std::string& text) { return made("spirv-as --target-env spv1.2", text); }
   /// A SPIR-V 1.4 kernel of `global long* out` and `long n`.
   static std::string kernelOf(const std::string& decorations, const std::string& types,
-                              const std::string& body) {
+                              const std::string& body, const std::string& needs = {}) {
     return made("spirv-as --target-env spv1.4", R"(
       OpCapability Addresses
       OpCapability Kernel
       OpCapability Int8
-      OpCapability Int64
+      OpCapability Int64 )" + needs + R"(
       OpMemoryModel Physical64 OpenCL
       OpEntryPoint Kernel %k "k" )" + decorations + R"(
       %void = OpTypeVoid
@@ -212,6 +212,34 @@ TEST_F(SpirvTest, CopiesLogicallyBetweenLayouts) {
     %to = OpBitcast %target %out
     OpStore %to %copy)");
   EXPECT_EQ(results(il, 3), (std::vector<cl_long>{0x0307, 0x010700, 0}));
+}
+
+TEST_F(SpirvTest, TakesDotProductsOfAnyResultType) {
+  std::string il = kernelOf(
+      "", "%bytes = OpTypeVector %char 4 %word = OpConstant %int 0x02ff0381", R"(
+      %vector = OpBitcast %bytes %word
+      %signed = OpSDot %long %vector %vector
+      %mixed = OpSUDotAccSat %long %word %word %n PackedVectorFormat4x8Bit
+      %second = OpPtrAccessChain %pointer %out %one
+      OpStore %out %signed
+      OpStore %second %mixed)",
+      R"(OpCapability DotProduct OpCapability DotProductInput4x8Bit OpCapability DotProductInput4x8BitPacked
+         OpExtension "SPV_KHR_integer_dot_product")");
+  EXPECT_EQ(results(il, 2), (std::vector<cl_long>{4 + 1 + 9 + 127 * 127, 4 - 255 + 9 - 127 * 129 + 3}));
+}
+
+TEST_F(SpirvTest, ReadsTheClock) {
+  std::string il = kernelOf("", "%pair = OpTypeVector %int 2 %device = OpConstant %int 1", R"(
+      %start = OpReadClockKHR %long %device
+      %halves = OpReadClockKHR %pair %device
+      %end = OpBitcast %long %halves
+      %second = OpPtrAccessChain %pointer %out %one
+      OpStore %out %start
+      OpStore %second %end)",
+                            R"(OpCapability ShaderClockKHR OpExtension "SPV_KHR_shader_clock")");
+  std::vector times = results(il, 2);
+  EXPECT_GT(times[0], 0);
+  EXPECT_GE(times[1], times[0]);
 }
 
 TEST_F(SpirvTest, JoinsVectors) {

@@ -8,10 +8,11 @@ namespace weft::test {
 
 class Recording {
 public:
-  Recording(cl_platform_id platform, cl_command_queue queue) : platform_(platform) {
+  Recording(cl_platform_id platform, cl_command_queue queue, cl_bitfield flags = 0) : platform_(platform) {
+    std::array<cl_properties, 3> properties{khr::commandBufferFlags, flags, 0};
     cl_int code = CL_SUCCESS;
-    handle_ =
-        find<decltype(khr::clCreateCommandBufferKHR)>("clCreateCommandBufferKHR")(1, &queue, nullptr, &code);
+    handle_ = find<decltype(khr::clCreateCommandBufferKHR)>("clCreateCommandBufferKHR")(
+        1, &queue, properties.data(), &code);
     check(code);
   }
   Recording(const Recording&) = delete;
@@ -31,6 +32,29 @@ public:
   cl_int launch(cl_kernel kernel, size_t items) {
     const size_t* none = nullptr;
     return record("clCommandNDRangeKernelKHR", kernel, cl_uint{1}, none, &std::as_const(items), none);
+  }
+
+  khr::MutableHandle launchMutably(cl_kernel kernel, size_t items, cl_bitfield fields = khr::allFields) {
+    std::array<cl_properties, 3> properties{khr::updatableFields, fields, 0};
+    khr::MutableHandle command = nullptr;
+    check(find<decltype(khr::clCommandNDRangeKernelKHR)>("clCommandNDRangeKernelKHR")(
+        handle_, nullptr, properties.data(), kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr,
+        &command));
+    return command;
+  }
+
+  cl_int update(const std::vector<khr::LaunchChange>& changes) {
+    std::vector types(changes.size(), khr::launchChangeType);
+    std::vector<const void*> list;
+    list.reserve(changes.size());
+    for (const khr::LaunchChange& change : changes) list.push_back(&change);
+    return find<decltype(khr::clUpdateMutableCommandsKHR)>("clUpdateMutableCommandsKHR")(
+        handle_, changes.size(), types.data(), list.data());
+  }
+
+  cl_uint state() const {
+    return query<cl_uint>(find<decltype(khr::clGetCommandBufferInfoKHR)>("clGetCommandBufferInfoKHR"),
+                          handle_, khr::stateQuery);
   }
 
   cl_int finalise() {

@@ -28,11 +28,12 @@
 #define EACH_BITWISE_OPERATION(define) define(bitwise_and) define(bitwise_or) define(bitwise_xor)
 
 // The forms on truth values, for the functions whose names start with `prefix`.
-#define LOGICAL_FORM(prefix, form, operation)                                                                \
+#define LOGICAL_FORM(prefix, form, operation, on_bits)                                                       \
   BUILTIN int prefix##_##form##_logical_##operation(int value) {                                             \
-    return prefix##_##form##_bitwise_##operation((int)(value != 0)) != 0;                                    \
+    return prefix##_##form##_##on_bits((int)(value != 0)) != 0;                                              \
   }
 #define LOGICAL_FORMS(prefix, form)                                                                          \
-  LOGICAL_FORM(prefix, form, and) LOGICAL_FORM(prefix, form, or) LOGICAL_FORM(prefix, form, xor)
+  LOGICAL_FORM(prefix, form, and, bitwise_and)                                                               \
+  LOGICAL_FORM(prefix, form, or, bitwise_or) LOGICAL_FORM(prefix, form, xor, bitwise_xor)
 #define LOGICAL_COLLECTIVES(prefix)                                                                          \
   LOGICAL_FORMS(prefix, reduce) LOGICAL_FORMS(prefix, scan_inclusive) LOGICAL_FORMS(prefix, scan_exclusive)

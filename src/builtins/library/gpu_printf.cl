@@ -6,6 +6,7 @@ typedef struct {
   uchar kind, bits, count;
 } Argument;
 enum { POINTER_KIND = 2 };
+#define IS_ASSERTION (1U << 31)
 
 HELPER uint padded(uint bytes) { return (bytes + 7) & ~7U; }
 
@@ -59,7 +60,8 @@ HELPER uint write_record(global char* record, constant char* format, constant Ar
 }
 
 __attribute__((cold)) static int gpu_print(global uint* buffer, constant char* format,
-                                           constant Argument* arguments, uint count, private ulong* words) {
+                                           constant Argument* arguments, uint flagged_count, private ulong* words) {
+  uint count = flagged_count & ~IS_ASSERTION;
   uint size = write_record(0, format, arguments, count, words), room = buffer[1];
   // The test before keeps the count from wrapping round.
   if (*(volatile global uint*)buffer > room) return -1;
@@ -67,7 +69,7 @@ __attribute__((cold)) static int gpu_print(global uint* buffer, constant char* f
   if (start > room || size > room - start) return -1;
   global uint* record = buffer + 2 + start / 4;
   record[0] = size;
-  record[1] = count;
+  record[1] = flagged_count;
   write_record((global char*)record, format, arguments, count, words);
   return 0;
 }

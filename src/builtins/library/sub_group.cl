@@ -1,4 +1,4 @@
-// Sub-group functions, with those of the khr extensions for extended types, votes, ballots and shuffles.
+// Sub-group functions, with those of the khr extensions for extended types, votes, ballots, shuffles and rotation.
 #ifndef BODY
 #include "library/collective.h"
 #include "primitives.h"
@@ -91,6 +91,17 @@ BUILTIN S sub_group_shuffle_up(S value, uint distance) {
 
 BUILTIN S sub_group_shuffle_down(S value, uint distance) {
   return sub_group_shuffle(value, __weft_sub_group_local_id() + distance);
+}
+
+BUILTIN S sub_group_rotate(S value, int distance) {
+  int size = get_max_sub_group_size(), rest = distance % size;
+  int from = __weft_sub_group_local_id() + (rest < 0 ? rest + size : rest);
+  return sub_group_shuffle(value, from < size ? from : from - size);
+}
+
+BUILTIN S sub_group_clustered_rotate(S value, int distance, uint size) {
+  uint lane = __weft_sub_group_local_id();
+  return sub_group_shuffle(value, bitselect(lane, lane + distance, size - 1));
 }
 
 BUILTIN S sub_group_broadcast(S value, uint from) { return sub_group_shuffle(value, from); }

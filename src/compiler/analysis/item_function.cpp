@@ -64,6 +64,15 @@ bool isImportedMath(const Instruction& instruction) {
   return calleeName(instruction).starts_with(primitive::mathPrefix);
 }
 
+bool isDotProduct(const Instruction& instruction) {
+  return calleeName(instruction).starts_with(primitive::dotPrefix);
+}
+
+bool readsClock(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call && call->getIntrinsicID() == Intrinsic::readcyclecounter;
+}
+
 bool usesSubGroups(const Function& function) {
   return any_of(instructions(function), [](const Instruction& call) {
     return calleeName(call).starts_with(primitive::subGroupPrefix) || crossLaneKind(call) != CrossLane::None;

@@ -68,6 +68,10 @@ bool hasBarriers(const llvm::Function& function);
 bool isPipeCall(const llvm::Instruction& instruction);
 
 bool isImportedMath(const llvm::Instruction& instruction);
+/// Of four pairs of bytes, in each element of its operands.
+bool isDotProduct(const llvm::Instruction& instruction);
+/// All lanes of a vector get one reading.
+bool readsClock(const llvm::Instruction& instruction);
 /// The one of those that is written out in the end, rather than imported.
 bool isReciprocalRoot(const llvm::Instruction& instruction);
 

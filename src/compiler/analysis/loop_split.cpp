@@ -21,7 +21,8 @@ constexpr size_t mostBlocks = 48;
 
 bool isPlain(const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallInst>(&instruction))
-    return isImportedMath(*call) || (isa<IntrinsicInst>(call) && call->doesNotAccessMemory());
+    return isImportedMath(*call) || isDotProduct(*call) ||
+           (isa<IntrinsicInst>(call) && call->doesNotAccessMemory());
   if (isa<LoadInst, StoreInst>(instruction)) return !instruction.isVolatile() && !instruction.isAtomic();
   return !instruction.mayReadOrWriteMemory() && !isa<AllocaInst>(instruction);
 }

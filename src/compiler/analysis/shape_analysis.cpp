@@ -147,6 +147,7 @@ Shape ShapeAnalysis::shapeOf(const Instruction& instruction, bool joins) const {
                             [&](const Value* operand) { return (*this)(operand).isUniform(); });
     return isUniform ? Shape::uniform() : Shape::varying();
   }
+  if (readsClock(instruction) && scope.dimension) return Shape::uniform();
   if (instruction.mayReadOrWriteMemory()) return Shape::varying();
   return transfer(instruction, *this);
 }

@@ -72,6 +72,7 @@ constexpr llvm::StringLiteral maxGroupSizeAttribute = "weft.max-work-group-size"
 constexpr llvm::StringLiteral clockAttribute = "weft.megahertz";
 /// String attributes of a kernel's parameters: of a pipe, and of a `local` pointer, with a number of bytes.
 constexpr llvm::StringLiteral blockingAttribute = "weft.blocking";
+constexpr llvm::StringLiteral hostAccessibleAttribute = "weft.host-accessible";
 constexpr llvm::StringLiteral localBytesAttribute = "weft.local-bytes";
 
 /// The memory attributes of a `local` or private variable, as metadata of this kind on its global or its

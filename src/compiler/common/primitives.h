@@ -34,10 +34,11 @@ constexpr Name lanesPrefix = "__weft_lanes_";
 constexpr Name lanesBallot = "__weft_lanes_ballot";
 constexpr Name lanesBarrier = "__weft_lanes_barrier";
 
-// Maths. Those with the first prefix are elementwise, and have vector forms.
+// Maths. Those with the first prefix, and the dot products, are elementwise and have vector forms.
 constexpr Name mathPrefix = "__weft_math_";
 constexpr Name reciprocalRootPrefix = "__weft_math_rsqrt";
 constexpr Name approximationPrefix = "__weft_approximate_";
+constexpr Name dotPrefix = "__weft_dot_";
 constexpr Name hasFma = "__weft_has_fma";
 
 /// `void (bool)`, which only a jammed body has until it is vectorised.
@@ -55,9 +56,15 @@ constexpr Name isLocal = "__weft_is_local";
 constexpr Name isPrivate = "__weft_is_private";
 constexpr Name gpuLocalMemory = "__weft_local_memory";
 
+/// Clang's own functions for enqueueing a block, or asking about one.
+inline bool takesBlock(llvm::StringRef name) {
+  return name.starts_with("__enqueue_kernel_") || name.starts_with("__get_kernel_");
+}
+
 // Functions of the runtime, which `importTable` lists without the prefix.
 constexpr Name importPrefix = "__weft_import_";
 constexpr Name printf = "__weft_import_printf";
+constexpr Name enqueuePrefix = "__weft_import_enqueue_";
 constexpr Name pipePrefix = "__weft_import_pipe_";
 constexpr Name pipeTransferPrefix = "__weft_import_pipe_transfer";
 constexpr Name channelImportPrefix = "__weft_import_channel_";

@@ -11,22 +11,16 @@ using namespace clang;
 namespace weft::compiler {
 namespace {
 
-/// Advertised extensions that add nothing to OpenCL C. Sources test for them and enable them all the same.
-constexpr std::string_view hostExtensions[] = {"cl_ext_cxx_for_opencl",
-                                               "cl_intel_unified_shared_memory",
-                                               "cl_khr_command_buffer",
-                                               "cl_khr_icd",
-                                               "cl_khr_il_program",
-                                               "cl_khr_spirv_linkonce_odr",
-                                               "cl_khr_spirv_no_integer_wrap_decoration"};
-
 bool isOffered(const abi::Feature& feature, const BuildOptions& options) {
-  return feature.isAmong(options.isForGpus ? abi::partsOnGpus : abi::partsOnHost);
+  return feature.isAmong(options.isForGpus   ? abi::partsOnGpus
+                         : options.isForFpga ? abi::partsOnFpgas
+                                             : abi::partsOnCpus);
 }
 
 std::vector<std::string_view> advertisedNames(const BuildOptions& options) {
-  std::vector<std::string_view> names(std::begin(hostExtensions), std::end(hostExtensions));
-  for (const abi::Feature& extension : abi::extensions)
+  std::vector<std::string_view> names;
+  for (const abi::Feature& extension :
+       llvm::concat<const abi::Feature>(abi::extensions, abi::runtimeExtensions, abi::spirvExtensions))
     if (isOffered(extension, options)) names.push_back(extension.name);
   if (options.isForNvidia)
     for (const abi::Feature& extension : abi::nvidiaExtensions) names.push_back(extension.name);
@@ -63,8 +57,10 @@ std::vector<std::string> extensionArguments(const BuildOptions& options) {
   // Clang defines a macro only from the version that the extension was written against, if at all.
   for (std::string_view name : advertisedNames(options)) arguments.push_back("-D" + std::string(name));
   for (const abi::Feature& feature : abi::languageFeatures)
-    if (feature.name.starts_with("__opencl_c_ext_")) arguments.push_back("-D" + std::string(feature.name));
-  // Before 3.0, Clang declares the basic sub-group functions only for cl_khr_subgroups, which promises more.
+    if (llvm::any_of(ArrayRef<std::string_view>{"__opencl_c_ext_", "__opencl_c_integer_dot_",
+                                                "__opencl_c_kernel_clock_"},
+                     [&](std::string_view family) { return feature.name.starts_with(family); }))
+      arguments.push_back("-D" + std::string(feature.name));
   if (llvm::is_contained({"CL2.0", "CLC++", "CLC++1.0"}, options.standard))
     arguments.emplace_back("-D__opencl_c_subgroups");
   arguments.emplace_back("-D__opencl_subgroup_builtins");
@@ -81,6 +77,14 @@ bool namesLaterExtension(CompilerInstance& instance) {
   return llvm::any_of(
       ArrayRef<StringRef>{"atomic_half", "atomic_float", "atomic_double", "get_enqueued_num_sub_groups"},
       [&](StringRef name) { return seen.find(name) != seen.end(); });
+}
+
+bool namesIntelFunction(CompilerInstance& instance) {
+  return llvm::any_of(instance.getPreprocessor().getIdentifierTable(), [](const auto& entry) {
+    StringRef name = entry.getKey();
+    return (name.starts_with("intel_sub_group_") && !name.contains("_avc_")) ||
+           name.starts_with("intel_convert_");
+  });
 }
 
 } // namespace weft::compiler

@@ -18,4 +18,7 @@ void acceptExtensionPragmas(clang::CompilerInstance& instance, const BuildOption
 /// Whether the source has named something of an advertised extension that Clang has only from OpenCL C 2.0.
 bool namesLaterExtension(clang::CompilerInstance& instance);
 
+/// Whether it has named a function that only `intel_functions.cl` declares.
+bool namesIntelFunction(clang::CompilerInstance& instance);
+
 } // namespace weft::compiler

@@ -3,6 +3,7 @@
 #include "abi/cpu.h"
 #include "compiler/common/address_space.h"
 #include "compiler/common/fpga_dialect.h"
+#include "compiler/frontend/blocks.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
@@ -34,6 +35,7 @@ image::ArgumentKind kindOf(const Argument& argument) {
   // From SPIR-V, handles come as pointers.
   StringRef type = textOf(argument, "kernel_arg_base_type");
   if (type == "sampler_t") return Sampler;
+  if (type == "queue_t" || type == "opencl.queue_t") return Queue;
   if (type.starts_with("image") && type.ends_with("_t")) return Image;
   switch (argument.getType()->getPointerAddressSpace()) {
   case ConstantSpace: return Constant;
@@ -61,8 +63,9 @@ image::KernelArgument describeArgument(const Argument& argument) {
   result.isConst = qualifiers.contains("const");
   result.isRestrict = qualifiers.contains("restrict");
   result.isVolatile = qualifiers.contains("volatile");
-  result.isBlocking =
-      argument.getParent()->getAttributes().hasParamAttr(argument.getArgNo(), fpga::blockingAttribute);
+  AttributeSet marks = argument.getParent()->getAttributes().getParamAttrs(argument.getArgNo());
+  result.isHostAccessible = marks.hasAttribute(fpga::hostAccessibleAttribute);
+  result.isBlocking = marks.hasAttribute(fpga::blockingAttribute);
   return result;
 }
 
@@ -106,6 +109,7 @@ Expected<image::KernelInfo> describeKernel(const Function& kernel) {
   image::KernelInfo info;
   info.name = kernel.getName();
   info.attributes = attributesOf(kernel);
+  info.isBlock = kernel.hasFnAttribute(blockAttribute);
   info.allowsNonUniformGroups =
       kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "false";
   if (const MDNode* size = kernel.getMetadata("reqd_work_group_size"))

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "compiler/common/loose_types.h"
 #include "compiler/common/module_flags.h"
+#include "compiler/frontend/blocks.h"
 #include "compiler/frontend/builtin_library.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/inline_assembly.h"
@@ -76,12 +77,21 @@ bool changeOptions(Dialect& dialect, const Parse& failed) {
 /// the first parse that succeeds, or else the first with the fewest errors.
 Parse parseLeniently(ClangRunner& clang, const BuildOptions& options) {
   Dialect dialect{options};
+  // Clang does not know the version yet. It only makes extensions part of the language.
+  if (options.standard == "CL3.1") {
+    dialect.options.standard = "CL3.0";
+    dialect.claimedVersion = 310;
+  }
   std::optional<Parse> best;
   for (;;) {
     size_t repairs = dialect.repairs.size();
     Parse parse = clang.run(dialect);
     // With no faults and no module, all that is left are warnings that count as errors.
     if (parse.faults.empty()) return parse;
+    if (parse.namesIntelFunction && !std::exchange(dialect.hasIntelFunctions, true)) {
+      dialect.repairs = {};
+      continue;
+    }
     bool canGoOn = dialect.repairs.size() > repairs;
     if (!canGoOn && changeOptions(dialect, parse)) {
       dialect.repairs = {};
@@ -151,6 +161,7 @@ Error makePortable(Parse& parse, const BuildOptions& options, bool isWholeProgra
   for (const std::string& name : parse.libraryCalls)
     if (Error error = redirectLibraryCall(module, name)) return error;
   if (Error error = removeInlineAssembly(module, isWholeProgram, options.isForNvidia)) return error;
+  hideBlocks(module);
   hideConstructors(module);
   return Error::success();
 }

@@ -10,8 +10,8 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-constexpr StringLiteral standards[] = {"CL1.0", "CL1.1", "CL1.2",    "CL2.0",
-                                       "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"};
+constexpr StringLiteral standards[] = {"CL1.0", "CL1.1", "CL1.2",    "CL2.0",    "CL3.0",
+                                       "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"};
 
 /// An option without a value that only Clang acts on, if anything does.
 struct Flag {
@@ -283,7 +283,7 @@ Expected<BuildOptions> parseOptions(StringRef text, OptionSet set) {
   for (ArrayRef<Word> rest = words; !rest.empty();)
     if (Error error = parseNext(rest, set, options)) return error;
   if (options.asksForCpp && !options.standard.starts_with("CLC++")) {
-    options.standard = options.standard == "CL3.0" ? "CLC++2021" : "CLC++";
+    options.standard = options.standard.starts_with("CL3.") ? "CLC++2021" : "CLC++";
     options.namesStandard = true;
   }
   if (is_contained(options.clangArguments, "-w")) options.ignored.clear();

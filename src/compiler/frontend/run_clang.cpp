@@ -4,6 +4,7 @@
 #include "compiler/frontend/extensions.h"
 #include "compiler/frontend/fpga/attributes.h"
 #include "compiler/frontend/fpga/tokens.h"
+#include "compiler/frontend/null_queues.h"
 #include "compiler/frontend/recording_file_system.h"
 #include "compiler/frontend/source_limits.h"
 #include "compiler/frontend/watched_instance.h"
@@ -15,6 +16,7 @@
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
@@ -35,6 +37,12 @@ constexpr const char* baseHeader =
     "#undef CLK_NULL_RESERVE_ID\n"
     "#define CLK_NULL_RESERVE_ID __null_reserve_id()\n"
     "#endif\n"
+    // Clang crashes on this one.
+    "#if defined(CLK_NULL_EVENT) && defined(__opencl_c_device_enqueue)\n"
+    "clk_event_t __attribute__((overloadable)) __null_event(void);\n"
+    "#undef CLK_NULL_EVENT\n"
+    "#define CLK_NULL_EVENT __null_event()\n"
+    "#endif\n"
     // As with double, these need no pragma.
     "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
     "#pragma OPENCL EXTENSION __cl_clang_bitfields : enable\n"
@@ -43,6 +51,11 @@ constexpr const char* baseHeader =
     "#undef __OPENCL_C_VERSION__\n"
     "#define __OPENCL_C_VERSION__ __WEFT_CLAIMED_VERSION__\n"
     "#endif\n";
+
+constexpr const char* intelFunctionsPath = "/<weft>/intel-functions.h";
+constexpr const char* intelFunctions =
+#include "intel_functions.cl.inc"
+    ;
 
 constexpr const char* fpgaPreludePath = "/<weft>/fpga-dialect.h";
 constexpr const char* fpgaPrelude =
@@ -156,7 +169,13 @@ protected:
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
                                                         StringRef file) override {
-    return reportSilentErrors(instance, EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
+    std::unique_ptr<clang::ASTConsumer> generator = EmitLLVMOnlyAction::CreateASTConsumer(instance, file);
+    if (!generator) return nullptr;
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(makeSilentErrorReporter(instance));
+    consumers.push_back(makeNullQueueMender());
+    consumers.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   void ExecuteAction() override {
@@ -168,6 +187,7 @@ protected:
     if (!parse.faults.empty()) {
       repairer.learn(parse.faults);
       parse.namesLaterExtension = namesLaterExtension(instance);
+      parse.namesIntelFunction = namesIntelFunction(instance);
     } else if (clang::DiagnosticsEngine& diagnostics = instance.getDiagnostics();
                !dialect.warning.empty() && !diagnostics.getIgnoreAllWarnings()) {
       // Clang applies no option to a diagnostic that is not its own.
@@ -209,7 +229,8 @@ std::vector<std::string> clangArguments(const image::Request& request, const Dia
       "-x", isCpp ? "clcpp" : "cl", "-cl-std=" + options.standard,
       "-nostdsysteminc", "-nobuiltininc", "-fdeclare-opencl-builtins", "-include", baseHeaderPath,
       "-include", fpgaPreludePath,
-      "-idirafter", "/<weft>", "-D__OPENCL_VERSION__=300",
+      "-idirafter", "/<weft>", "-DCL_VERSION_3_1=310",
+      "-D__OPENCL_VERSION__=" + std::to_string(300 + 10 * request.openClMinor),
       // IR that is meant to be optimised, but by the target's pipeline.
       "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
       // Real kernels read memory through pointers of other types.
@@ -224,6 +245,8 @@ std::vector<std::string> clangArguments(const image::Request& request, const Dia
   if (!isCpp) arguments.emplace_back("-fgnu89-inline");
   if (isCpp) arguments.emplace_back("-fc++-static-destructors=none");
   append_range(arguments, extensionArguments(options));
+  if (dialect.hasIntelFunctions)
+    append_range(arguments, ArrayRef<std::string>{"-include", intelFunctionsPath});
   if (dialect.claimedVersion)
     arguments.push_back("-D__WEFT_CLAIMED_VERSION__=" + std::to_string(dialect.claimedVersion));
   // Embedded headers lie over the working directory, and come before the user's directories.
@@ -243,6 +266,7 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const image::Request& request
   memory->addFile(baseHeaderPath, 0, MemoryBuffer::getMemBuffer(baseHeader));
   // Its functions are declared as they are needed.
   memory->addFile("/<weft>/opencl-c.h", 0, MemoryBuffer::getMemBuffer(""));
+  memory->addFile(intelFunctionsPath, 0, MemoryBuffer::getMemBuffer(intelFunctions));
   memory->addFile(fpgaPreludePath, 0, MemoryBuffer::getMemBuffer(fpgaPrelude));
   if (isForFpga)
     memory->addFile("/<weft>/ihc_apint.h", 0, MemoryBuffer::getMemBufferCopy(sizedIntegersHeader()));

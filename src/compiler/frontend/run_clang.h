@@ -19,6 +19,7 @@ struct Dialect {
   unsigned claimedVersion = 0;
   /// Blocks are accepted although the version ties them to device-side enqueue.
   bool hasBlocks = false;
+  bool hasIntelFunctions = false;
   /// Given if the parse succeeds.
   std::string warning{};
 };
@@ -34,6 +35,8 @@ struct Parse {
   std::string firstFault;
   /// As `namesLaterExtension` says.
   bool namesLaterExtension = false;
+  /// As `namesIntelFunction` says.
+  bool namesIntelFunction = false;
   /// As `looseTypesFlag` says.
   bool hasLooseTypes = false;
   /// The C library's functions that the source calls through names like `__builtin_cbrtf`.

@@ -5,10 +5,10 @@
 #include "compiler/frontend/diagnose.h"
 #include "compiler/frontend/watched_instance.h"
 
+#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 
 using namespace clang;
@@ -115,13 +115,8 @@ void limitTokens(CompilerInstance& instance, llvm::unique_function<void(const To
   preprocessor.addPPCallbacks(std::move(counter));
 }
 
-std::unique_ptr<ASTConsumer> reportSilentErrors(CompilerInstance& instance,
-                                                std::unique_ptr<ASTConsumer> generator) {
-  if (!generator) return nullptr;
-  std::vector<std::unique_ptr<ASTConsumer>> consumers;
-  consumers.push_back(std::make_unique<SilentErrorReporter>(instance.getDiagnostics()));
-  consumers.push_back(std::move(generator));
-  return std::make_unique<MultiplexConsumer>(std::move(consumers));
+std::unique_ptr<ASTConsumer> makeSilentErrorReporter(CompilerInstance& instance) {
+  return std::make_unique<SilentErrorReporter>(instance.getDiagnostics());
 }
 
 } // namespace weft::compiler

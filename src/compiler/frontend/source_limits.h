@@ -27,8 +27,7 @@ void nameNestingVariable(std::string& log);
 void limitTokens(clang::CompilerInstance& instance, llvm::unique_function<void(const clang::Token&)> watcher);
 
 /// Clang rejects some lists of initialisers without a word, and its code generator then crashes on them.
-/// Returns a consumer that reports them before `generator` sees them.
-std::unique_ptr<clang::ASTConsumer> reportSilentErrors(clang::CompilerInstance& instance,
-                                                       std::unique_ptr<clang::ASTConsumer> generator);
+/// This consumer reports them.
+std::unique_ptr<clang::ASTConsumer> makeSilentErrorReporter(clang::CompilerInstance& instance);
 
 } // namespace weft::compiler

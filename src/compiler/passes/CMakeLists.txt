@@ -9,6 +9,7 @@ weft_add_compiler_library(weft_passes
   check/used_parts.cpp
   count/insert_counters.cpp
   count/lower_counters.cpp
+  finish/dot_products.cpp
   finish/emulate_half.cpp
   finish/flush_denormals.cpp
   finish/idle_atomics.cpp

@@ -213,6 +213,7 @@ double CostModel::instructionCost(const Instruction& instruction, unsigned width
 
   if (calledRoutine(instruction)) return callCost(cast<CallInst>(instruction), width);
   if (crossLaneKind(instruction) != CrossLane::None) return 2 * table.shuffle;
+  if (readsClock(instruction)) return table.atomicOrCall;
   if (isBoundsCheck(instruction)) return table.maskTest;
   if (isStampCheck(instruction))
     return width == 1 || stampFormOf(cast<CallInst>(instruction), shapes) == StampForm::ByLane
@@ -220,6 +221,7 @@ double CostModel::instructionCost(const Instruction& instruction, unsigned width
                : table.stampOperations * table.vector *
                      registersFor(Type::getInt32Ty(block->getContext()), width);
   bool isOpaqueCall = isa<CallInst>(instruction) && !isImportedMath(instruction) &&
+                      !isDotProduct(instruction) &&
                       !isTriviallyVectorizable(cast<CallInst>(instruction).getIntrinsicID());
   if (isOpaqueCall || instruction.isAtomic()) {
     const auto* update = dyn_cast<AtomicRMWInst>(&instruction);

@@ -1,5 +1,6 @@
 #include "devices/fpga/fpga_device.h"
 
+#include "base/hash.h"
 #include "devices/fpga/design.h"
 #include "devices/fpga/scheduler.h"
 #include "devices/fpga/simulation/simulated_program.h"
@@ -10,16 +11,18 @@ namespace weft::fpga {
 namespace {
 
 constexpr std::array extensions{abi::Feature{"cl_altera_channels", abi::makeVersion(1, 0)},
-                                abi::Feature{"cl_intel_channels", abi::makeVersion(1, 0)}};
+                                abi::Feature{"cl_intel_channels", abi::makeVersion(1, 0)},
+                                abi::Feature{"cl_intel_fpga_host_pipe", abi::makeVersion(1, 0)}};
 
 class FpgaDevice final : public host::HostDevice {
 public:
-  explicit FpgaDevice(bool isSimulator) : isSimulator_(isSimulator) {}
+  FpgaDevice(size_t number, bool isSimulator) : number_(number), isSimulator_(isSimulator) {}
 
   cl_device_type type() const override { return CL_DEVICE_TYPE_ACCELERATOR; }
   const Capabilities& capabilities() const override {
     static const Capabilities own = [&] {
       Capabilities changed = HostDevice::capabilities();
+      changed.language = abi::partsOnFpgas;
       changed.replaysOutOfOrder = false;
       changed.imitatesBoard = changed.loadsUnbuiltBinaries = true;
       return changed;
@@ -32,6 +35,7 @@ public:
       description_.name = isSimulator_ ? "Weft FPGA Simulation Device" : "Weft FPGA Emulation Device";
       description_.vendor = "The Weft project";
       description_.vendorId = 0;
+      description_.uuid = hashOfParts({description_.name, std::to_string(number_)}).bytes();
     });
     return description_;
   }
@@ -48,12 +52,14 @@ public:
                   "the image has no hardware to simulate; build it with 'aoc -march=simulator'");
     return loadDesign(image, binary);
   }
+  void notePipeChange() override { Scheduler::instance().notePipeChange(); }
   void helpUntilEnded(const Event& event) override {
     HostDevice::helpUntilEnded(event);
     Scheduler::instance().sleepUntilEnded(event);
   }
 
 private:
+  size_t number_;
   bool isSimulator_;
   mutable std::once_flag isDescribed_;
   mutable DeviceDescription description_;
@@ -61,6 +67,6 @@ private:
 
 } // namespace
 
-Device& makeDevice(bool isSimulator) { return *new FpgaDevice(isSimulator); }
+Device& makeDevice(size_t number, bool isSimulator) { return *new FpgaDevice(number, isSimulator); }
 
 } // namespace weft::fpga

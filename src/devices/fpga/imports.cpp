@@ -46,8 +46,7 @@ bool usePipe(const Pipe* pipe, Pipe::End end, bool mayBlock, Attempt attempt) {
     if (!isBlocking || !mayBlock) return scheduler.poll(fibre), false;
     scheduler.block(fibre, scheduler.pipeWaiters());
   }
-  while (!scheduler.pipeWaiters().empty()) scheduler.wake(scheduler.pipeWaiters().front());
-  scheduler.noteProgress();
+  scheduler.wakePipeWaiters();
   return true;
 }
 

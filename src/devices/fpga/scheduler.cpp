@@ -63,6 +63,15 @@ void Scheduler::stop(const Design& design) {
   if (hasWork() && running_ == 0 && !hasWatcher_) callThread();
 }
 
+void Scheduler::notePipeChange() {
+  Lock lock(mutex_);
+  wakePipeWaiters();
+  if (!hasWork()) return;
+  ++launches_;
+  futexWake(launches_);
+  if (running_ == 0 && !hasWatcher_) callThread();
+}
+
 void Scheduler::sleepUntilEnded(const Event& event) {
   if (event.hasEnded()) return;
   Lock lock(mutex_);

@@ -19,10 +19,12 @@ public:
   static Scheduler& instance();
   Mutex& mutex() { return mutex_; }
 
-  /// These four take the lock.
+  /// These take the lock.
   void start(std::unique_ptr<Fibre> fibre);
   /// Ends the design's autorun kernels.
   void stop(const Design& design);
+  /// The host has used a pipe.
+  void notePipeChange();
   /// Waits as `Event::sleepUntilEnded` does, in a way that counts towards a deadlock.
   void sleepUntilEnded(const Event& event);
   /// The threads that do so.
@@ -54,6 +56,10 @@ public:
 
   /// Those that wait for any pipe to change.
   Fibres& pipeWaiters() { return pipeWaiters_; }
+  void wakePipeWaiters() {
+    ready_.splice(ready_.end(), pipeWaiters_);
+    noteProgress();
+  }
 
 private:
   using Lock = std::unique_lock<Mutex>;
@@ -88,7 +94,7 @@ private:
   /// Fibres run long enough between switches to be worth another thread.
   bool isCoarse_ = false;
   Semaphore alarm_;
-  /// Changes with each launch, which ends the watcher's nap.
+  /// Changes with each launch, and when the host uses a pipe, which ends the watcher's nap.
   std::atomic<int32_t> launches_ = 0;
   DeadlockWatch deadlocks_;
 };

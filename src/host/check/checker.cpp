@@ -16,6 +16,9 @@ using namespace abi::stamp;
 constexpr uint64_t mostFaultsOfOneItem = 1 << 20;
 constexpr size_t stampPadding = size_t{abi::maxLanes} * abi::mostInlineStamps;
 
+/// The last that has entered a kernel on this thread, while it lives.
+thread_local Checker* latest = nullptr;
+
 bool isAnothers(uint32_t stamp, uint32_t own) { return ((stamp & ~atomic) ^ own) - 1 < firstEpoch - 1; }
 
 bool conflicts(uint32_t stamp, uint32_t own, bool isAtomic) {
@@ -37,6 +40,8 @@ void* findCheckImport(const std::string& name) {
   return name == "check_absent" ? asImport(&Checker::checkAbsent) : nullptr;
 }
 
+void* uncheckedHost(void* host) { return host && host == latest ? latest->uncheckedHost_ : host; }
+
 cl_int LaunchChecks::conclude(Event& event) {
   if (!hasFailed_) return CL_COMPLETE;
   for (const std::string& message : messages_) event.context().reportError(message.c_str());
@@ -46,11 +51,16 @@ cl_int LaunchChecks::conclude(Event& event) {
 
 Checker::Checker(LaunchChecks& shared, const abi::Launch& launch, std::byte* localMemory, uint64_t bytes)
     : abi::Checks{shared.addresses_.arguments(), reinterpret_cast<uintptr_t>(localMemory), bytes, {}, {}},
-      shared_(shared), code_(shared.loaded_.code), launch_(launch), localMemory_(localMemory),
+      shared_(shared), code_(shared.loaded_.code), launch_(launch), uncheckedHost_(launch.host),
+      localMemory_(localMemory),
       stamps_(code_.checked.stampedBytes ? 2 * (bytes / code_.checked.stampedBytes + stampPadding) : 0) {
   lastWriters = stamps_.data();
   lastReaders = stamps_.data() + stamps_.size() / 2;
   launch_.host = this;
+}
+
+Checker::~Checker() {
+  if (latest == this) latest = nullptr;
 }
 
 void Checker::run(const void* argumentBlock, const abi::GroupRange& range, void* workspace) {
@@ -67,6 +77,7 @@ void Checker::run(const void* argumentBlock, const abi::GroupRange& range, void*
 }
 
 void Checker::enter(const void* argumentBlock, const abi::GroupRange& range, void* workspace) {
+  latest = this;
   // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): kernels have no tables for unwinding.
   if (!shared_.isAbandoned_ && setjmp(escape_) == 0)
     shared_.loaded_.entry(argumentBlock, &launch_, &range, localMemory_, workspace);

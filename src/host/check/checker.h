@@ -11,6 +11,10 @@ namespace weft::host {
 /// Null if `name` is not one of the imports of checked code.
 void* findCheckImport(const std::string& name);
 
+/// Checked code has its checker as `abi::Launch::host`. For a call from any code, this is what the launch
+/// had.
+void* uncheckedHost(void* host);
+
 /// What the threads of one checked launch share.
 class LaunchChecks {
 public:
@@ -39,11 +43,16 @@ public:
   /// Throws `std::bad_alloc`.
   Checker(LaunchChecks& shared, const abi::Launch& launch, std::byte* localMemory, uint64_t bytes);
 
+  Checker(const Checker&) = delete;
+  Checker& operator=(const Checker&) = delete;
+  ~Checker();
+
   /// Takes the place of a call of the entry point.
   void run(const void* argumentBlock, const abi::GroupRange& range, void* workspace);
 
 private:
   friend void* findCheckImport(const std::string& name);
+  friend void* uncheckedHost(void* host);
 
   /// A work-item that has been at fault, and how often.
   struct Offender {
@@ -75,6 +84,7 @@ private:
   LaunchChecks& shared_;
   const image::KernelCode& code_;
   abi::Launch launch_;
+  void* uncheckedHost_;
   std::byte* localMemory_;
   std::vector<uint32_t> stamps_;
   /// The group that is running, where they run one at a time.

@@ -3,6 +3,7 @@
 #include "base/os/loader.h"
 #include "host/check/checker.h"
 #include "host/code/pipe_imports.h"
+#include "host/enqueue/enqueue_imports.h"
 #include "host/launch/thread_state.h"
 #include "host/printf.h"
 #include "host/resources.h"
@@ -69,6 +70,7 @@ std::string sleefName(const std::string& name) {
 void* resolveImport(const std::string& name) {
   if (void* address = findPipeImport(name)) return address;
   if (void* address = findCheckImport(name)) return address;
+  if (void* address = findEnqueueImport(name)) return address;
   if (name == "printf") return asImport(&printForKernel);
   if (name == "thread_memory") return asImport(&threadMemory);
   std::string symbol = sleefName(name);

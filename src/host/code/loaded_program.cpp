@@ -1,6 +1,8 @@
 #include "host/code/loaded_program.h"
 
 #include "host/code/native_library.h"
+#include "host/enqueue/enqueue_imports.h"
+#include "host/enqueue/parent_launch.h"
 #include "host/launch/launch.h"
 #include "host/launch/partition.h"
 #include "host/launch/recorded_launch.h"
@@ -17,8 +19,8 @@ class CpuKernel final : public DeviceKernel {
 public:
   /// `owner` holds `library`.
   CpuKernel(DeviceProgram& owner, const image::Image& image, VariantSource source,
-            const NativeLibrary& library)
-      : owner_(owner), general_(image, std::move(source), library) {}
+            const NativeLibrary& library, bool mayEnqueue)
+      : owner_(owner), general_(image, std::move(source), library), mayEnqueue_(mayEnqueue) {}
 
   void recall() { general_.recall(); }
 
@@ -32,17 +34,22 @@ public:
 
   std::unique_ptr<Job> prepareLaunch(const Device& device, const Kernel& kernel,
                                      const NdRange& range) override {
-    return makeLaunch(owner_, general_.forLaunch(kernel, range), cost_, kernel, range, device);
+    auto prepare = [&](const NdRange& own) {
+      return makeLaunch(owner_, general_.forLaunch(kernel, own), cost_, kernel, own, device);
+    };
+    return mayEnqueue_ ? std::make_unique<ParentLaunch>(device, kernel, range, prepare) : prepare(range);
   }
 
   Ref<RecordedCommand> recordLaunch(const Device& device, const Kernel& kernel,
                                     const NdRange& range) override {
+    if (mayEnqueue_) return DeviceKernel::recordLaunch(device, kernel, range);
     return makeRecordedLaunch(general_.optimised(), cost_, kernel, range, device);
   }
 
 private:
   DeviceProgram& owner_;
   GeneralCode general_;
+  bool mayEnqueue_;
   CostEstimate cost_;
 };
 
@@ -52,9 +59,11 @@ public:
              ImportResolver resolve)
       : library_(code, resolve) {
     auto shared = std::make_shared<const std::string>(binary);
+    bool mayEnqueue = std::ranges::any_of(
+        code.imports, [](const std::string& name) { return name.starts_with(enqueueImportPrefix); });
     for (const image::KernelInfo& info : image.kernels)
       kernels_.try_emplace(info.name, *this, image,
-                           VariantSource{shared, info.name, image::exactTarget(code)}, library_);
+                           VariantSource{shared, info.name, image::exactTarget(code)}, library_, mayEnqueue);
     if (library_.hasKernel(abi::constructorKernel)) runOnce(library_.kernel(abi::constructorKernel));
   }
 

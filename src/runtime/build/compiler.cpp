@@ -47,6 +47,11 @@ const std::string& spirvTranslator() {
   return *path;
 }
 
+uint32_t openClMinor() {
+  static const uint32_t minor = image::openClMinorWith(spirvTranslator());
+  return minor;
+}
+
 bool compilerIsAvailable() { return isExecutable(compilerPath()); }
 
 image::Response compile(image::Request request, Urgency urgency) {

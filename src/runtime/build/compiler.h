@@ -10,6 +10,8 @@ std::string compilerPath();
 bool compilerIsAvailable();
 /// Empty if there is none, and then no device takes IL.
 const std::string& spirvTranslator();
+/// The platform and its devices have OpenCL 3.this.
+uint32_t openClMinor();
 
 /// A background build leaves a warm worker for the application. The last kind fails unless the cache has it.
 enum class Urgency : uint8_t { Awaited, Background, OnlyIfCached };

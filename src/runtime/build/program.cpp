@@ -129,6 +129,7 @@ image::Request Program::codeRequest(image::Action action, const std::string& opt
   if (source_) {
     request.headers = std::move(headers);
     request.source = *source_;
+    request.openClMinor = openClMinor();
     request.sourceFolder = sourceFolderFor(request);
   } else if (std::lock_guard lock(mutex_); spirv_) {
     request.source = spirv_->bytes();

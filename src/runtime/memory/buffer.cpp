@@ -29,6 +29,23 @@ Buffer::Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
   if (parent.parent_) disposal_.treatAsCallback(this);
 }
 
+Buffer::~Buffer() {
+  if (!fixedAddresses_.empty()) context_->addressedBuffers().remove(*this, fixedAddresses_);
+}
+
+void Buffer::fixAddresses() {
+  for (const Device* device : context_->devices())
+    fixedAddresses_.push_back(device->memory() ? addressIn(*device->memory())
+                                               : reinterpret_cast<uintptr_t>(data_));
+  context_->addressedBuffers().add(*this, fixedAddresses_);
+}
+
+std::vector<uint64_t> Buffer::deviceAddresses() const {
+  std::vector<uint64_t> addresses = root().fixedAddresses_;
+  for (uint64_t& address : addresses) address += offsetInRoot();
+  return addresses;
+}
+
 uint64_t Buffer::addressIn(DeviceMemory& memory) const {
   return residence() ? residence()->addressIn(memory) + offsetInRoot() : reinterpret_cast<uintptr_t>(data_);
 }

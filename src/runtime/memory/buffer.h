@@ -18,6 +18,7 @@ public:
          std::vector<cl_mem_properties> properties);
   Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size,
          std::vector<cl_mem_properties> properties = {});
+  ~Buffer() override;
   /// The destructor callbacks come first.
   static void operator delete(Buffer* self, std::destroying_delete_t) { self->disposal_.start(self); }
   /// For a constructor that throws.
@@ -51,6 +52,10 @@ public:
   /// That of the root. Null if every device of the context can use `data` itself.
   Residence* residence() const { return root().residence_.get(); }
   uint64_t addressIn(DeviceMemory& memory) const;
+  /// Gives a new buffer a lasting address on each device of its context.
+  void fixAddresses();
+  /// In the order of those devices; empty unless the root's are fixed.
+  std::vector<uint64_t> deviceAddresses() const;
   /// Prepares for copies to and from devices, since the host is going to map this.
   void pin() const;
 
@@ -70,6 +75,7 @@ private:
   std::shared_ptr<const HostMemory> storage_;
   std::byte* data_;
   std::unique_ptr<Residence> residence_;
+  std::vector<uint64_t> fixedAddresses_;
   Disposal<cl_mem> disposal_;
   Mutex mutex_;
   std::multiset<void*> mappings_;

@@ -17,6 +17,7 @@ public:
     status == CL_COMPLETE ? job_->start(event) : job_->abandon(event, status);
   }
 
+  bool lingers(Event& event, cl_int status) override { return job_ && job_->lingers(event, status); }
   Streaming streaming() const override { return job_ ? job_->streaming() : Streaming::None; }
   void describe(trace::Label& label) const override {
     if (job_) job_->describe(label);

@@ -7,9 +7,6 @@ namespace weft {
 namespace {
 
 uint64_t firstSlot(Pipe::Reservation reservation) { return reservation & UINT32_MAX; }
-uint64_t lengthOf(Pipe::Reservation reservation) {
-  return reservation == Pipe::noReservation ? 0 : reservation >> 32;
-}
 
 } // namespace
 
@@ -18,14 +15,18 @@ Pipe::Pipe(Context& context, cl_mem_flags flags, cl_uint packetBytes, cl_uint ca
     : Buffer(context, flags, size_t{packetBytes} * capacity, nullptr, std::move(properties)),
       packetBytes_(packetBytes), capacity_(capacity), isFull_(capacity) {}
 
-cl_uint Pipe::packetCount() {
-  std::lock_guard lock(ringMutex_);
-  return written_.committed - read_.reserved;
-}
-
 Pipe::Reservation Pipe::reserve(End end, uint32_t count) {
   std::lock_guard lock(ringMutex_);
   return reserveLocked(end, count);
+}
+
+uint32_t Pipe::room(End end) {
+  std::lock_guard lock(ringMutex_);
+  return available(end);
+}
+
+Pipe::Reservation Pipe::partOf(Reservation reservation, uint32_t first, uint32_t count) const {
+  return uint64_t{count} << 32 | (firstSlot(reservation) + first) % capacity_;
 }
 
 bool Pipe::transfer(End end, Reservation reservation, uint32_t index, void* packet, uint32_t bytes) {
@@ -52,10 +53,14 @@ bool Pipe::transferNext(End end, void* packet, uint32_t bytes) {
   return true;
 }
 
+uint64_t Pipe::available(End end) const {
+  return end == End::Write ? read_.committed + capacity_ - written_.reserved
+                           : written_.committed - read_.reserved;
+}
+
 Pipe::Reservation Pipe::reserveLocked(End end, uint32_t count) {
   Progress& own = end == End::Write ? written_ : read_;
-  uint64_t limit = end == End::Write ? read_.committed + capacity_ : written_.committed;
-  if (count > limit - own.reserved) return noReservation;
+  if (count > available(end)) return noReservation;
   return uint64_t{count} << 32 | std::exchange(own.reserved, own.reserved + count) % capacity_;
 }
 

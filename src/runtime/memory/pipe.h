@@ -8,7 +8,7 @@ namespace weft {
 ///
 /// Each end reserves runs of slots, and commits them in any order. The other end gets a slot once it and all
 /// before it are committed.
-class Pipe final : public Buffer {
+class Pipe : public Buffer {
 public:
   enum class End : uint32_t { Read, Write };
   /// A `reserve_id_t`: the first slot in the low half, and the number of packets in the high one.
@@ -26,9 +26,16 @@ public:
   cl_uint packetBytes() const { return packetBytes_; }
   cl_uint capacity() const { return capacity_; }
   /// The packets that are written and not yet reserved for reading.
-  cl_uint packetCount();
+  cl_uint packetCount() { return room(End::Read); }
 
   Reservation reserve(End end, uint32_t count);
+  /// The most that could be reserved now.
+  uint32_t room(End end);
+  static uint32_t lengthOf(Reservation reservation) {
+    return reservation == noReservation ? 0 : reservation >> 32;
+  }
+  /// A run of its packets.
+  Reservation partOf(Reservation reservation, uint32_t first, uint32_t count) const;
   /// Copies packet `index` of a reservation to or from `packet`. False if there is no such packet, or if
   /// `bytes` is more than a packet holds.
   bool transfer(End end, Reservation reservation, uint32_t index, void* packet, uint32_t bytes);
@@ -44,6 +51,7 @@ private:
   };
 
   /// These require the lock.
+  uint64_t available(End end) const;
   Reservation reserveLocked(End end, uint32_t count);
   void commitLocked(End end, Reservation reservation);
 

@@ -2,8 +2,10 @@
 
 #include "abi/features.h"
 #include "runtime/memory/address_users.h"
+#include "runtime/memory/addressed_buffers.h"
 #include "runtime/memory/shared_memory.h"
 #include "runtime/objects/callbacks.h"
+#include "runtime/objects/default_queues.h"
 #include "runtime/objects/object.h"
 
 #include <algorithm>
@@ -43,6 +45,8 @@ public:
   }
   SharedMemory& sharedMemory() { return sharedMemory_; }
   AddressUsers& addressUsers() { return addressUsers_; }
+  AddressedBuffers& addressedBuffers() { return addressedBuffers_; }
+  DefaultQueues& defaultQueues() { return defaultQueues_; }
   /// Whether some device takes an allocation of this size.
   bool canAllocate(size_t size) const;
 
@@ -66,6 +70,8 @@ private:
   void* userData_;
   SharedMemory sharedMemory_;
   AddressUsers addressUsers_;
+  AddressedBuffers addressedBuffers_;
+  DefaultQueues defaultQueues_;
   Disposal<cl_context> disposal_;
 };
 

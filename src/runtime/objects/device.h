@@ -53,6 +53,9 @@ public:
   virtual void start(Event& event) = 0;
   /// Takes the place of `start` if the command has failed on the way.
   virtual void abandon(Event& event, cl_int status);
+  /// Called when the device has ended the job. If this returns true, the job has more to wait for, and ends
+  /// `event` again later.
+  virtual bool lingers(Event&, cl_int /*status*/) { return false; }
   virtual Streaming streaming() const { return Streaming::None; }
   /// The application gets no event for the command, so it may be ended together with later ones.
   virtual void forgoEvent() {}
@@ -100,9 +103,11 @@ struct NdRange {
   Extent offset{0, 0, 0};
   Extent globalSize{1, 1, 1};
   Extent localSize{1, 1, 1};
+  /// For `abi::Launch::host`.
+  void* host = nullptr;
 
   abi::Launch forKernels() const {
-    abi::Launch launch{offset, globalSize, {}, localSize, dimensions, nullptr};
+    abi::Launch launch{offset, globalSize, {}, localSize, dimensions, host};
     for (size_t i = 0; i < 3; ++i) launch.groupCount[i] = divideUp(globalSize[i], localSize[i]);
     return launch;
   }
@@ -180,7 +185,8 @@ struct Capabilities {
   /// The variable that sets the limit on local memory, if one does.
   const char* localMemoryVariable = nullptr;
   bool replaysOutOfOrder = true;
-  /// It takes the flags for banks of memory, and the query of temperature, of Intel's FPGA boards.
+  /// It has the flags for banks of memory, the query of temperature and the host pipes of Intel's FPGA
+  /// boards.
   bool imitatesBoard = false;
   /// An executable binary needs no `clBuildProgram`. Such hosts seldom look at errors, so those are printed.
   bool loadsUnbuiltBinaries = false;
@@ -198,6 +204,9 @@ struct DeviceDescription {
   cl_device_local_mem_type localMemoryType = CL_GLOBAL;
   /// The host and other devices may use managed memory while this one does.
   bool sharesPagesOnDemand = true;
+  /// One instruction adds up the products of four pairs of bytes.
+  bool hasDotProduct = false;
+  std::array<uint8_t, 16> uuid{};
 };
 
 /// Root devices live as long as the process.
@@ -263,6 +272,9 @@ public:
 
   /// One step that stands for all those of a final command buffer; null if they are to run one by one.
   virtual Ref<RecordedCommand> joinSteps(std::span<const Ref<RecordedCommand>>) { return {}; }
+
+  /// The host has read or written a pipe, for which a kernel may be waiting.
+  virtual void notePipeChange() {}
 
   /// Started jobs make progress in any case. This says that nobody is about to wait for them.
   virtual void flush() = 0;

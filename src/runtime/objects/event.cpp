@@ -221,6 +221,7 @@ void Event::startNextJob() {
   job_ = std::move(laterJobs_.back().job);
   traced_ = std::move(laterJobs_.back().traced);
   laterJobs_.pop_back();
+  ownEndTime_ = 0;
   job_->start(*this);
 }
 
@@ -249,6 +250,7 @@ void Event::markRunning() {
 }
 
 void Event::end(cl_int status) {
+  if (job_ && job_->lingers(*this, status)) return;
   if (status < 0) {
     failure_ = Failure::Fault;
   } else if (!laterJobs_.empty()) {

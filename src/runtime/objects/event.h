@@ -47,6 +47,8 @@ public:
   bool isProfiled() const { return isProfiled_; }
   /// When a profiled command reached `status`.
   uint64_t timeOf(cl_int status) const { return times_.at(status); }
+  /// When it ended, apart from the kernels that it has enqueued.
+  uint64_t ownEndTime() const { return ownEndTime_ ? ownEndTime_ : timeOf(CL_COMPLETE); }
   /// Gives a command that is not enqueued yet more jobs. Each starts when the one before has succeeded.
   void addJobs(std::span<std::unique_ptr<Job>> jobs);
 
@@ -71,6 +73,8 @@ public:
   trace::Command* traced() const { return traced_.get(); }
   /// For a device that times a profiled or traced job itself, before it marks that as running.
   void setTimes(uint64_t start, uint64_t end);
+  /// For a job that begins to linger.
+  void markOwnEnd() { ownEndTime_ = monotonicTime(); }
   /// For the device, when the job is over. Destroys the job, and starts what was waiting for it. An error is
   /// a fault of the queue.
   void end(cl_int status);
@@ -134,6 +138,8 @@ private:
   std::atomic<bool> hasListeners_ = false;
   std::atomic<bool> userStatusIsSet_ = false;
   std::array<uint64_t, CL_QUEUED + 1> times_{};
+  /// Zero unless the last job has lingered.
+  uint64_t ownEndTime_ = 0;
   /// Rises with each command of a queue.
   uint64_t sequence_ = 0;
   /// For `needs` in a queue that is out of order: the sequence of the command that was last found to need

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/build/program.h"
+#include "runtime/objects/queue.h"
 
 namespace weft {
 
@@ -14,12 +15,18 @@ public:
     size_t localBytes = 0;
     /// Of shared memory.
     const void* address = nullptr;
+    /// The address lies in a buffer instead.
+    bool isDeviceAddress = false;
+    /// Not held either.
+    Queue* queue = nullptr;
   };
 
   Kernel(Program& program, std::string_view name);
+  /// One that runs a block of `parent`'s program on `device`, and nowhere else.
+  Kernel(const Kernel& parent, const Device& device, std::string_view block);
   ~Kernel() override { program_->detachKernel(); }
   Ref<Kernel> clone() const;
-  /// A clone that holds its buffers, and whose arguments must stay as they are.
+  /// A clone that holds its buffers and queues, and whose arguments must stay as they are.
   Ref<Kernel> freeze() const;
 
   Program& program() const { return *program_; }
@@ -33,18 +40,23 @@ public:
   void setValue(size_t index, const void* value);
   void setBuffer(size_t index, Buffer* buffer);
   void setAddress(size_t index, const void* address);
+  void setDeviceAddress(size_t index, uint64_t address);
+  void setQueue(size_t index, Queue& queue);
   void setLocalBytes(size_t index, size_t bytes);
 
-  /// What clSetKernelExecInfo has said about the shared memory that the kernel reaches through memory.
+  /// What clSetKernelExecInfo has said about the memory that the kernel reaches through memory.
   struct IndirectAccess {
     AddressHull svm;
     AddressHull unified;
     /// For host, device and shared allocations.
     std::array<bool, 3> reachesAll{};
+    std::vector<uint64_t> deviceAddresses;
   };
   IndirectAccess& indirectAccess() { return indirect_; }
   /// The application's addresses that a launch may use.
   AddressHull addresses() const;
+  /// The buffers that it has been given by their addresses.
+  std::vector<Ref<Buffer>> addressedBuffers() const;
 
   const std::vector<Argument>& arguments() const { return arguments_; }
   /// The argument block, with only values and SVM addresses filled in.
@@ -55,9 +67,13 @@ public:
 private:
   struct Target {
     const Device* device;
+    std::shared_ptr<const Binary> binary;
     Ref<DeviceProgram> program;
     DeviceKernel* kernel;
   };
+
+  const Target& targetFor(const Device& device) const;
+  void findInfo(std::string_view name, bool isBlock);
 
   Ref<Program> program_;
   std::shared_ptr<const Binary> binary_;
@@ -66,7 +82,7 @@ private:
   std::vector<Argument> arguments_;
   std::vector<std::byte> values_;
   IndirectAccess indirect_;
-  std::vector<Ref<Buffer>> held_;
+  std::vector<Ref<Counted>> held_;
 };
 
 } // namespace weft

@@ -13,7 +13,7 @@ namespace weft {
 
 /// The table through which the ICD loader calls. The API layer fills it before it gives out a handle.
 struct DispatchTable : cl_icd_dispatch {
-  /// Loaders for later versions of OpenCL call their new entries unchecked. All versions so far have 150.
+  /// Loaders for later versions of OpenCL call their new entries unchecked. Version 3.1 has 150.
   std::array<void*, 128> laterEntries;
 };
 inline DispatchTable dispatchTable{};
@@ -45,6 +45,13 @@ public:
   virtual ~Counted() = default;
 
   void addOwner() { owners_.fetch_add(1, std::memory_order_relaxed); }
+  /// For whoever knows of the object without holding it. False if it is about to go.
+  bool tryAddOwner() {
+    uint32_t count = owners_.load(std::memory_order_relaxed);
+    while (count != 0 && !owners_.compare_exchange_weak(count, count + 1, std::memory_order_relaxed)) {
+    }
+    return count != 0;
+  }
   void dropOwner() {
     if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
   }
@@ -86,6 +93,13 @@ public:
   }
   ~Ref() {
     if (object_) object_->dropOwner();
+  }
+
+  /// Null if `object` is null, or is about to go.
+  static Ref ifAlive(T* object) {
+    Ref held;
+    if (object && object->tryAddOwner()) held.object_ = object;
+    return held;
   }
 
   T* get() const { return object_; }

@@ -16,7 +16,9 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
     tracks_ = std::make_unique<trace::QueueTracks>(++tracedQueues, device.type() == CL_DEVICE_TYPE_GPU);
 }
 
-Queue::~Queue() = default;
+Queue::~Queue() {
+  if (isOnDevice()) context_->defaultQueues().forget(*this);
+}
 
 Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Job> job, std::span<const cl_event> waitList,
                           const AddressHull& addresses) {

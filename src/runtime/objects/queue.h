@@ -13,6 +13,9 @@ class Queue final : public _cl_command_queue, public Counted {
 public:
   static constexpr cl_command_queue_properties supportedFlags =
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+  /// A queue on a device grows as it needs to, so its size in bytes is only reported.
+  static constexpr cl_uint preferredDeviceBytes = 1 << 20;
+  static constexpr cl_uint mostDeviceBytes = 1 << 26;
 
   Queue(Context& context, Device& device, cl_command_queue_properties flags,
         std::vector<cl_queue_properties> properties);
@@ -25,6 +28,8 @@ public:
   /// As the application gave them, with the final zero.
   const std::vector<cl_queue_properties>& properties() const { return properties_; }
   bool isInOrder() const { return !(flags_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+  /// Only kernels add commands to such a queue.
+  bool isOnDevice() const { return flags_ & CL_QUEUE_ON_DEVICE; }
   bool isProfiling() const { return flags_ & CL_QUEUE_PROFILING_ENABLE; }
 
   /// Adds a command. A marker or barrier with an empty wait list waits for all earlier commands, and a

@@ -82,6 +82,8 @@ public:
   Recorder(std::string path, const Kernel& kernel, const Build& build, const NdRange& range,
            bool hasLocalSize)
       : path_(std::move(path)), kernel_(kernel.freeze()) {
+    if (std::ranges::any_of(build.binary->image.kernels, &image::KernelInfo::isBlock))
+      throw Error(CL_INVALID_OPERATION, "its program enqueues kernels from the device");
     capture_.kernel = kernel.info().name;
     describeProgram(kernel.program(), build);
     capture_.dimensions = range.dimensions;
@@ -128,6 +130,7 @@ private:
     argument.declared = declared;
     argument.size = given.localBytes;
     if (declared.kind == Pipe) throw Error(CL_INVALID_OPERATION, "'" + declared.name + "' is a pipe");
+    if (declared.kind == Queue) throw Error(CL_INVALID_OPERATION, "'" + declared.name + "' is a queue");
     if (declared.kind == Value || declared.kind == Sampler)
       argument.value.assign(reinterpret_cast<const char*>(kernel_->values().data()) + declared.offset,
                             declared.size);

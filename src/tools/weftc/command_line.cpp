@@ -28,6 +28,7 @@ Expected<image::Request> makeRequest(const Command& command) {
   image::Request request;
   request.options = command.buildOptions;
   request.workingDirectory = workingDirectory();
+  request.openClMinor = image::openClMinorWith(image::findSpirvTranslator(ownProgram()));
 
   for (StringRef path : command.inputs) {
     auto file = MemoryBuffer::getFileOrSTDIN(path);

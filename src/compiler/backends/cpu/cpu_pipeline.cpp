@@ -5,6 +5,7 @@
 #include "compiler/passes/check/insert_checks.h"
 #include "compiler/passes/count/insert_counters.h"
 #include "compiler/passes/count/lower_counters.h"
+#include "compiler/passes/finish/dot_products.h"
 #include "compiler/passes/finish/emulate_half.h"
 #include "compiler/passes/finish/flush_denormals.h"
 #include "compiler/passes/finish/idle_atomics.h"
@@ -137,6 +138,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"join-ternary-logic", joinTernaryLogic, Optimising},
       {"shorten-chains", shortenChains, Optimising},
       {"refine-roots", refineReciprocalRoots},
+      {"lower-dot-products", lowerDotProducts},
       {"emulate-half", emulateHalfVectors},
       {"store-lone-lanes", storeLoneLanes},
       {"relax-alignment", relaxAlignment},

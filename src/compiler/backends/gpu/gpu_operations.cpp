@@ -130,6 +130,11 @@ void GpuOperations::narrowScope(Instruction& atomic) const {
 void GpuOperations::lowerPrimitives(Function& function, Optimiser& optimiser) const {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (instruction.isAtomic()) narrowScope(instruction);
+    // Some of AMD's models count cycles in only 20 bits.
+    if (!nvidia && readsClock(instruction))
+      cast<CallInst>(instruction)
+          .setCalledFunction(
+              Intrinsic::getOrInsertDeclaration(function.getParent(), Intrinsic::readsteadycounter));
     StringRef name = calleeName(instruction);
     Value* answer =
         name.starts_with(primitive::prefix) ? answerQuery(name, cast<CallInst>(instruction)) : nullptr;

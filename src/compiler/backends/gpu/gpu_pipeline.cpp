@@ -20,6 +20,7 @@
 #include "compiler/backends/gpu/spread_groups.h"
 #include "compiler/backends/gpu/textures.h"
 #include "compiler/backends/gpu/warp_masks.h"
+#include "compiler/passes/finish/dot_products.h"
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/collectives.h"
 #include "compiler/passes/prepare/fix_arguments.h"
@@ -58,6 +59,7 @@ ArrayRef<NamedPass> gpuPipeline() {
       {"lower-primitives", lowerGpuPrimitives},
       {"simplify", OnItems{simplifyForGpu}},
       {"prefer-global-ids", untieGroups},
+      {"lower-dot-products", lowerDotProducts},
       {"lower-textures", lowerTextures},
       {"shorten-truncations", shortenTruncations, Optimising},
       {"shorten-divisions", shortenDivisions},

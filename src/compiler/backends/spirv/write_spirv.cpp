@@ -7,6 +7,7 @@
 #include "compiler/backends/spirv/write_function.h"
 #include "compiler/common/components.h"
 #include "compiler/common/fpga_dialect.h"
+#include "compiler/common/primitives.h"
 #include "compiler/common/source_names.h"
 
 #include <llvm/ADT/SCCIterator.h>
@@ -40,6 +41,16 @@ void refuseFpgaDialect(const Module& module, Binary& binary) {
       if (function.getAttributes().hasParamAttr(argument.getArgNo(), fpga::blockingAttribute))
         binary.refuse("blocking pipes");
   }
+}
+
+Error refuseEnqueue(const Module& module) {
+  auto isQueue = [](const MDOperand& type) { return cast<MDString>(type)->getString() == "queue_t"; };
+  for (const Function& function : module) {
+    const MDNode* types = function.getMetadata("kernel_arg_base_type");
+    if (primitive::takesBlock(function.getName()) || (types && any_of(types->operands(), isQueue)))
+      return createStringError("Weft cannot write SPIR-V for device-side enqueue");
+  }
+  return Error::success();
 }
 
 /// The operand of `VecTypeHint`: the count, above a number for char, short, int, long, half, float or double.
@@ -109,6 +120,7 @@ Expected<std::string> writeSpirv(Module& module) {
   PrettyStackTraceString stage("Writing SPIR-V");
   Binary binary;
   refuseFpgaDialect(module, binary);
+  if (Error error = refuseEnqueue(module)) return error;
   if (!binary.hasRefused()) prepareModule(module, binary);
   binary.place = {};
   refuseRecursion(module, binary);

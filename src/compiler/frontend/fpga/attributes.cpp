@@ -100,16 +100,17 @@ public:
     if (name == "max_global_work_dim") return setAttribute(use, maxDimensionsAttribute, use.numbers(1, 0, 3));
     if (name == "num_simd_work_items") return setAttribute(use, simdAttribute, use.numbers(1, 1, maxCopies));
     if (name == "num_compute_units") return readComputeUnits(use);
+    if (auto* pipe = dyn_cast<ParmVarDecl>(&use.declaration);
+        name == "intel_host_accessible" && pipe && pipe->getType()->isPipeType())
+      markedPipes.emplace_back(pipe, hostAccessibleAttribute);
     if (isForFpga) readHint(use, name);
   }
 
   void finish() {
-    for (const ParmVarDecl* pipe : blockingPipes) {
-      auto* function = dyn_cast<FunctionDecl>(pipe->getDeclContext());
-      if (function && isKernel(*function))
-        declarations.kernels[function->getNameAsString()].blockingPipes.push_back(
-            pipe->getFunctionScopeIndex());
-    }
+    for (auto [pipe, mark] : markedPipes)
+      if (auto* function = dyn_cast<FunctionDecl>(pipe->getDeclContext()); function && isKernel(*function))
+        declarations.kernels[function->getNameAsString()].pipeMarks.emplace_back(
+            pipe->getFunctionScopeIndex(), mark);
     for (auto [parameter, bytes] : sizedParameters)
       if (auto* function = dyn_cast<FunctionDecl>(parameter->getDeclContext());
           function && isKernel(*function))
@@ -211,7 +212,7 @@ private:
     auto* pipe = dyn_cast<ParmVarDecl>(&use.declaration);
     if (!pipe || !pipe->getType()->isPipeType()) return use.fail("applies only to a pipe parameter");
     if (!isForFpga) return use.fail("pipes exist " + needsFpga);
-    blockingPipes.push_back(pipe);
+    markedPipes.emplace_back(pipe, blockingAttribute);
   }
 
   void setAttribute(const Use& use, StringRef name, ArrayRef<uint32_t> values) {
@@ -270,7 +271,7 @@ private:
   bool isForFpga;
   Declarations& declarations;
   llvm::DenseMap<QualType, RecordDecl*> channelRecords;
-  std::vector<const ParmVarDecl*> blockingPipes;
+  std::vector<std::pair<const ParmVarDecl*, StringRef>> markedPipes;
   std::vector<std::pair<const ParmVarDecl*, uint32_t>> sizedParameters;
   std::vector<const FunctionDecl*> autorunKernels;
 };

@@ -25,8 +25,8 @@ void defineChannel(GlobalVariable& declared, const Declarations::Channel& channe
 
 void markKernel(Function& function, const Declarations::Kernel& kernel) {
   for (const auto& [name, value] : kernel.attributes) function.addFnAttr(name, value);
-  for (unsigned index : kernel.blockingPipes)
-    function.addParamAttr(index, Attribute::get(function.getContext(), blockingAttribute));
+  for (auto [index, mark] : kernel.pipeMarks)
+    function.addParamAttr(index, Attribute::get(function.getContext(), mark));
   for (auto [index, bytes] : kernel.localBytes)
     function.addParamAttr(index,
                           Attribute::get(function.getContext(), localBytesAttribute, std::to_string(bytes)));

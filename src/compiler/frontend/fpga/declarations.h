@@ -22,7 +22,8 @@ struct Declarations {
 
   struct Kernel {
     std::map<llvm::StringRef, std::string> attributes;
-    std::vector<unsigned> blockingPipes;
+    /// Parameters, each with an attribute.
+    std::vector<std::pair<unsigned, llvm::StringRef>> pipeMarks;
     /// By the parameter's index.
     std::map<unsigned, uint32_t> localBytes;
   };

@@ -20,11 +20,13 @@
 #define INTELFPGA_CL 191
 #define ALTERA_CL 191
 #define cl_intel_channels 1
+#define cl_intel_fpga_host_pipe 1
 #define cl_altera_channels 1
 #define cl_intel_arbitrary_precision_integers 1
 #define cl_altera_arbitrary_precision_integers 1
 #pragma OPENCL EXTENSION cl_intel_channels : begin
 #pragma OPENCL EXTENSION cl_altera_channels : begin
+#pragma OPENCL EXTENSION cl_intel_fpga_host_pipe : begin
 #pragma OPENCL EXTENSION cl_intel_arbitrary_precision_integers : begin
 #pragma OPENCL EXTENSION cl_altera_arbitrary_precision_integers : begin
 

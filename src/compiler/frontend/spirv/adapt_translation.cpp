@@ -4,7 +4,9 @@
 #include "compiler/common/loose_types.h"
 #include "compiler/common/module_flags.h"
 #include "compiler/common/opaque_types.h"
+#include "compiler/frontend/blocks.h"
 #include "compiler/frontend/spirv/bind_builtins.h"
+#include "compiler/frontend/spirv/dot_instructions.h"
 #include "compiler/frontend/spirv/name_spaces.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -125,7 +127,11 @@ Error adaptTranslation(Module& module, const BuildOptions& options) {
   stripNonLineTableDebugInfo(module);
   dropMarkers(module);
   unifyPrintf(module);
+  // SYCL's compiler adds a stand-in that tells nobody.
+  if (Function* report = module.getFunction("__devicelib_assert_fail")) report->deleteBody();
   lowerOpaqueTypes(module);
+  hideBlocks(module);
+  bindDotInstructions(module);
   for (Function& function : module) {
     if (function.isIntrinsic()) continue;
     // Whether a function may wait for other work-items is not known until the library is linked.

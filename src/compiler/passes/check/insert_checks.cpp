@@ -77,8 +77,7 @@ class Checker {
 public:
   Checker(Function& function, const image::KernelInfo& info, image::KernelCode& code)
       : function(function), code(code), usedParts(function),
-        builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
-        host(*builder.CreateCall(FunctionCallee(hostType(), hostQuery()))),
+        builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()), host(*askForHost()),
         provenance(host, info, code.checked.objects) {}
 
   /// All is found out, in the kernel and its routines, before any address is turned aside.
@@ -120,9 +119,11 @@ private:
     std::optional<SmallVector<Part>> parts;
   };
 
-  FunctionType* hostType() { return FunctionType::get(builder.getPtrTy(), false); }
-  Value* hostQuery() {
-    return function.getParent()->getOrInsertFunction(primitive::host, hostType()).getCallee();
+  /// The library's declaration returns a generic pointer.
+  Instruction* askForHost() {
+    FunctionCallee query =
+        function.getParent()->getOrInsertFunction(primitive::host, builder.getPtrTy(GenericSpace));
+    return cast<Instruction>(builder.CreateAddrSpaceCast(builder.CreateCall(query), builder.getPtrTy()));
   }
 
   void countEpochs(Value* first) {

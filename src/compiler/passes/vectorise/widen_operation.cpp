@@ -173,10 +173,12 @@ public:
     Module* module = call.getModule();
     Type* result = builder.wideType(call.getType());
     SmallVector<Value*> arguments;
-    if (isImportedMath(call)) {
-      // Whatever idle lanes hold could send the routine down its slow path.
+    if (isImportedMath(call) || isDotProduct(call)) {
+      // Whatever idle lanes hold could send an imported routine down its slow path.
       for (Value* argument : call.args())
-        arguments.push_back(builder.blend(mask, values.wide(argument), ConstantFP::get(result, 1)));
+        arguments.push_back(isDotProduct(call)
+                                ? values.wide(argument)
+                                : builder.blend(mask, values.wide(argument), ConstantFP::get(result, 1)));
       FunctionCallee callee = module->getOrInsertFunction(
           (call.getCalledFunction()->getName() + "." + Twine(builder.width())).str(),
           FunctionType::get(result, SmallVector<Type*>(arguments.size(), result), false));
@@ -239,7 +241,7 @@ bool hasVectorForm(const Instruction& instruction, const ShapeAnalysis& shapes) 
   if (isa<GetElementPtrInst>(instruction)) return !instruction.getType()->isVectorTy();
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (!call) return !instruction.mayReadOrWriteMemory();
-  if (isImportedMath(*call)) return true;
+  if (isImportedMath(*call) || isDotProduct(*call)) return true;
   Intrinsic::ID id = call->getIntrinsicID();
   if (!isTriviallyVectorizable(id) && !isa<WithOverflowInst>(call)) return false;
   return all_of(enumerate(call->args()), [&](auto argument) {

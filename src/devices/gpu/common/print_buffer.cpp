@@ -14,7 +14,8 @@ constexpr uint32_t roomBytes = 8 * abi::printfBufferBytes;
 
 bool printRecord(std::span<uint64_t> record) {
   auto* bytes = reinterpret_cast<char*>(record.data());
-  auto count = static_cast<uint32_t>(record[0] >> 32);
+  auto flaggedCount = static_cast<uint32_t>(record[0] >> 32);
+  uint32_t count = flaggedCount & ~abi::isAssertion;
   size_t firstWord = 1 + divideUp(uint64_t{count} * sizeof(abi::PrintfArgument), wordBytes);
   if (firstWord > record.size() || bytes[record.size_bytes() - 1] != '\0') return false;
   std::vector<abi::PrintfArgument> arguments(count);
@@ -30,7 +31,7 @@ bool printRecord(std::span<uint64_t> record) {
     word += argument.count;
   }
   if (word >= record.size()) return false;
-  host::printForKernel(&bytes[word * wordBytes], arguments.data(), count, &record[firstWord]);
+  host::printForKernel(&bytes[word * wordBytes], arguments.data(), flaggedCount, &record[firstWord]);
   return true;
 }
 

@@ -119,6 +119,7 @@ public:
     find(deviceCount_, "cuDeviceGetCount");
     find(device_, "cuDeviceGet");
     find(deviceName_, "cuDeviceGetName");
+    find(deviceUuid_, "cuDeviceGetUuid");
     find(deviceBytes_, "cuDeviceTotalMem_v2");
     find(deviceAttribute_, "cuDeviceGetAttribute");
     find(retainContext_, "cuDevicePrimaryCtxRetain");
@@ -244,6 +245,8 @@ private:
     auto get = [&](Attribute which) { return attribute(number, which); };
     std::array<char, 256> name{};
     deviceName_(name.data(), name.size() - 1, number);
+    std::array<uint8_t, 16> uuid{};
+    deviceUuid_(uuid.data(), number);
     size_t bytes = 0;
     deviceBytes_(&bytes, number);
     uint32_t architecture = get(MajorVersion) * 10 + get(MinorVersion);
@@ -258,7 +261,9 @@ private:
                             .cacheBytes = get(CacheBytes),
                             .vectorBytes = 1,
                             .localMemoryType = CL_LOCAL,
-                            .sharesPagesOnDemand = get(ConcurrentManagedAccess) != 0},
+                            .sharesPagesOnDemand = get(ConcurrentManagedAccess) != 0,
+                            .hasDotProduct = true,
+                            .uuid = uuid},
             .grids = {{get(MaxGridWidth), get(MaxGridHeight), get(MaxGridDepth)},
                       get(MaxBlockDepth),
                       get(Multiprocessors),
@@ -281,6 +286,7 @@ private:
   Result (*deviceCount_)(int*) = nullptr;
   Result (*device_)(int*, int) = nullptr;
   Result (*deviceName_)(char*, int, int) = nullptr;
+  Result (*deviceUuid_)(uint8_t*, int) = nullptr;
   Result (*deviceBytes_)(size_t*, int) = nullptr;
   Result (*deviceAttribute_)(int*, Attribute, int) = nullptr;
   Result (*retainContext_)(ContextHandle*, int) = nullptr;

@@ -46,7 +46,8 @@ Card describe(int number, const Properties& properties) {
                           .localMemoryType = CL_LOCAL,
                           // Without XNACK a kernel cannot wait for a page.
                           .sharesPagesOnDemand = properties.hasConcurrentManagedAccess != 0 &&
-                                                 architecture.find("xnack+") != std::string_view::npos},
+                                                 architecture.find("xnack+") != std::string_view::npos,
+                          .uuid = properties.uuid},
           .grids = {.blocks = {get(width), get(height), get(depth)},
                     .blockDepth = get(properties.largestBlock[2]),
                     .multiprocessors = get(properties.multiprocessors),

@@ -3,13 +3,15 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 namespace weft::hip {
 
 /// The fields of `hipDeviceProp_tR0600` that Weft reads.
 struct Properties {
   std::array<char, 256> name;
-  std::array<std::byte, 32> identity;
+  std::array<uint8_t, 16> uuid;
+  std::array<std::byte, 16> windowsIdentity;
   size_t memoryBytes;
   size_t localBytes;
   int registersPerBlock;

@@ -169,6 +169,8 @@ Error lowerCall(CallInst& call) {
   StringRef name = calleeName(call);
   if (name.starts_with(primitive::channelPrefix)) return lowerChannelCall(call, name);
   if (name == primitive::printf) return refuse(call, "printf");
+  if (readsClock(call)) return refuse(call, "a read of the clock");
+  if (name.starts_with(primitive::enqueuePrefix)) return refuse(call, "device-side enqueue");
   if (name.starts_with(primitive::pipePrefix)) return refuse(call, "a pipe; use a channel");
   if (name.starts_with(primitive::importPrefix)) return refuse(call, "a query of a pointer's address space");
   if (name.starts_with(primitive::lanesPrefix) ||

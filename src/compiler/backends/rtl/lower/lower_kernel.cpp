@@ -8,6 +8,7 @@
 #include "compiler/backends/rtl/lower/shift_registers.h"
 #include "compiler/common/address_space.h"
 #include "compiler/common/primitives.h"
+#include "compiler/passes/finish/dot_products.h"
 #include "compiler/passes/finish/reciprocal_roots.h"
 #include "compiler/passes/prepare/answer_fma.h"
 #include "compiler/passes/prepare/promote_half.h"
@@ -101,7 +102,7 @@ Error prepareProgram(Module& module, ArrayRef<image::KernelInfo> kernels, Target
   static constexpr NamedPass passes[] = {
       {"remove-recursion", removeRecursion},      {"answer-fma", answerFmaQuery},
       {"divide-roots", divideForReciprocalRoots}, {"promote-half", promoteHalfMultiplyAdds},
-      {"settle-rounding", settleRounding},
+      {"settle-rounding", settleRounding},        {"expand-dot-products", expandDotProducts},
   };
   image::NativeCode code;
   Decisions decisions;

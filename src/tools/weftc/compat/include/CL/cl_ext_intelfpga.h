@@ -15,9 +15,14 @@
 #define CL_CHANNEL_7_INTELFPGA (7 << 16)
 #define CL_MEM_HETEROGENEOUS_INTELFPGA (1 << 19)
 
-/* A context property, a device query, and the errors of host pipes. */
+/* A context property and a device query. */
 #define CL_CONTEXT_COMPILER_MODE_INTELFPGA 0x40F0
 #define CL_DEVICE_CORE_TEMPERATURE_INTELFPGA 0x40F3
+
+/* Host pipes. Their functions come from clGetExtensionFunctionAddress. */
+#define CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL 0x4210
+#define CL_DEVICE_MAX_HOST_READ_PIPES_INTEL 0x4211
+#define CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL 0x4212
 #define CL_PIPE_FULL (-1111)
 #define CL_PIPE_EMPTY (-1112)
 
