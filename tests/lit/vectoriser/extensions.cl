@@ -1,4 +1,5 @@
 // RUN: weftc %s -cl-std=CL3.0 --target=x86-64-v3 --remarks -o %t 2>&1 | FileCheck %s --implicit-check-not=gather
+// RUN: weftc %s -cl-std=CL3.0 --target=nvptx -S | FileCheck %s --check-prefix=PTX
 
 // CHECK: blocks: region 0: vectorised, 8 lanes
 kernel void blocks(global uint* data) {
@@ -18,4 +19,10 @@ kernel void partial(global int* data) {
 kernel void bits(global uint* data) {
   uint own = bitfield_insert(bit_reverse(data[get_global_id(0)]), (uint)clock_read_sub_group(), 3, 4);
   data[get_global_id(0)] = intel_convert_bfloat16_as_ushort(as_float(own));
+}
+
+// CHECK: bytes: region 0: vectorised
+// PTX: dp4a.u32.s32
+kernel void bytes(global int* sums, global const uchar4* a, global const char4* b) {
+  sums[get_global_id(0)] += dot(a[get_global_id(0)], b[get_global_id(0)]);
 }
