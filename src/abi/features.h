@@ -16,11 +16,15 @@ struct OptionalParts {
   bool deviceEnqueue = false;
   /// A sub-group may wait for any other of its work-group.
   bool independentSubGroups = false;
+  /// Sub-groups of 8 and 16, which programs such as CLBlast take for granted once they see Intel's
+  /// extensions.
+  bool narrowSubGroups = false;
 };
 
 constexpr OptionalParts partsOnCpus{
-    .images = true, .pipes = true, .systemAtomics = true, .deviceEnqueue = true};
-constexpr OptionalParts partsOnFpgas{.images = true, .pipes = true, .systemAtomics = true};
+    .images = true, .pipes = true, .systemAtomics = true, .deviceEnqueue = true, .narrowSubGroups = true};
+constexpr OptionalParts partsOnFpgas{
+    .images = true, .pipes = true, .systemAtomics = true, .narrowSubGroups = true};
 constexpr OptionalParts partsOnGpus{.images = true, .independentSubGroups = true};
 
 struct Feature {
@@ -42,11 +46,11 @@ inline constexpr std::array extensions{
     Feature{"cl_ext_float_atomics", makeVersion(1, 0)},
     Feature{"cl_intel_bfloat16_conversions", makeVersion(1, 0)},
     Feature{"cl_intel_required_subgroup_size", makeVersion(1, 0)},
-    Feature{"cl_intel_subgroup_local_block_io", makeVersion(1, 0)},
-    Feature{"cl_intel_subgroups", makeVersion(1, 0)},
-    Feature{"cl_intel_subgroups_char", makeVersion(1, 0)},
-    Feature{"cl_intel_subgroups_long", makeVersion(1, 0)},
-    Feature{"cl_intel_subgroups_short", makeVersion(1, 0)},
+    Feature{"cl_intel_subgroup_local_block_io", makeVersion(1, 0), &OptionalParts::narrowSubGroups},
+    Feature{"cl_intel_subgroups", makeVersion(1, 0), &OptionalParts::narrowSubGroups},
+    Feature{"cl_intel_subgroups_char", makeVersion(1, 0), &OptionalParts::narrowSubGroups},
+    Feature{"cl_intel_subgroups_long", makeVersion(1, 0), &OptionalParts::narrowSubGroups},
+    Feature{"cl_intel_subgroups_short", makeVersion(1, 0), &OptionalParts::narrowSubGroups},
     Feature{"cl_khr_3d_image_writes", makeVersion(1, 0), &OptionalParts::images},
     Feature{"cl_khr_byte_addressable_store", makeVersion(1, 0)},
     Feature{"cl_khr_depth_images", makeVersion(1, 0), &OptionalParts::images},
@@ -89,7 +93,7 @@ inline constexpr std::array runtimeExtensions{
 /// The same, for those that need a translator of SPIR-V.
 inline constexpr std::array spirvExtensions{
     Feature{"cl_intel_devicelib_assert", makeVersion(1, 0)},
-    Feature{"cl_intel_spirv_subgroups", makeVersion(1, 0)},
+    Feature{"cl_intel_spirv_subgroups", makeVersion(1, 0), &OptionalParts::narrowSubGroups},
     Feature{"cl_khr_il_program", makeVersion(1, 0)},
     Feature{"cl_khr_spirv_linkonce_odr", makeVersion(1, 0)},
     Feature{"cl_khr_spirv_no_integer_wrap_decoration", makeVersion(1, 0)},

@@ -79,10 +79,12 @@ cl_device_unified_shared_memory_capabilities_intel unifiedMemoryCapabilities(con
 void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   const DeviceLimits& limits = device.limits();
   const Capabilities& can = device.capabilities();
-  auto [images, pipes, systemAtomics, enqueues, independentSubGroups] = can.language;
+  bool images = can.language.images;
+  bool pipes = can.language.pipes;
+  bool enqueues = can.language.deviceEnqueue;
   auto onlyIf = []<class T>(bool condition, T value) { return condition ? value : T{}; };
   cl_device_atomic_capabilities atomics =
-      atomicOrdersAndScopes | onlyIf(systemAtomics, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
+      atomicOrdersAndScopes | onlyIf(can.language.systemAtomics, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
   switch (name) {
   // Identity.
   case CL_DEVICE_TYPE: return out.write<cl_device_type>(device.type());
@@ -151,7 +153,8 @@ void queryDevice(const Device& device, cl_device_info name, InfoWriter out) {
   // In scalar code each work-item is a sub-group.
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     return out.write<cl_uint>(limits.maxWorkGroupSize / std::max(can.warpSize, 1U));
-  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_bool>(independentSubGroups);
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    return out.write<cl_bool>(can.language.independentSubGroups);
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL |
                                                   onlyIf(can.runsNativeKernels, CL_EXEC_NATIVE_KERNEL));
