@@ -1,6 +1,7 @@
 // What OpenCL C 2.0 and later add: generic pointers, C11 atomics and C++.
 #include "support/opencl_fixture.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace weft::test {
@@ -9,6 +10,17 @@ namespace {
 class LanguageTest : public OpenClTest {};
 
 constexpr std::array modes{"-cl-std=CL2.0", "-cl-std=CL3.0 --vectorize=8", "-cl-std=CL3.0 -cl-opt-disable"};
+
+TEST_F(LanguageTest, RelaxedDivisionKeepsItsLimits) {
+  Owned kernel = makeKernel("kernel void k(global float* out, global float* in) { size_t i = "
+                            "get_global_id(0); out[i] = -3 / in[i]; }",
+                            "-cl-fast-relaxed-math");
+  std::vector<float> divisors(100, 7);
+  divisors[3] = INFINITY;
+  divisors[4] = 0;
+  std::vector quotients = run<float>(kernel, {{100}}, 100, upload(divisors));
+  for (size_t i = 0; i < divisors.size(); ++i) EXPECT_FLOAT_EQ(quotients[i], -3 / divisors[i]);
+}
 
 TEST_F(LanguageTest, GenericPointersKnowTheirSpace) {
   for (const char* mode : modes) {

@@ -9,6 +9,7 @@ weft_add_compiler_library(weft_passes
   check/used_parts.cpp
   count/insert_counters.cpp
   count/lower_counters.cpp
+  finish/by_registers.cpp
   finish/dot_products.cpp
   finish/emulate_half.cpp
   finish/flush_denormals.cpp
@@ -18,6 +19,7 @@ weft_add_compiler_library(weft_passes
   finish/local_atomics.cpp
   finish/lone_lanes.cpp
   finish/prefetch_columns.cpp
+  finish/quotients.cpp
   finish/reciprocal_roots.cpp
   finish/relax_alignment.cpp
   finish/shorten_chains.cpp

@@ -14,6 +14,7 @@
 #include "compiler/passes/finish/local_atomics.h"
 #include "compiler/passes/finish/lone_lanes.h"
 #include "compiler/passes/finish/prefetch_columns.h"
+#include "compiler/passes/finish/quotients.h"
 #include "compiler/passes/finish/reciprocal_roots.h"
 #include "compiler/passes/finish/relax_alignment.h"
 #include "compiler/passes/finish/shorten_chains.h"
@@ -138,6 +139,7 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"join-ternary-logic", joinTernaryLogic, Optimising},
       {"shorten-chains", shortenChains, Optimising},
       {"refine-roots", refineReciprocalRoots},
+      {"refine-quotients", refineQuotients},
       {"lower-dot-products", lowerDotProducts},
       {"emulate-half", emulateHalfVectors},
       {"store-lone-lanes", storeLoneLanes},

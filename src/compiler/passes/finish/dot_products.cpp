@@ -3,8 +3,8 @@
 #include "compiler/analysis/item_function.h"
 #include "compiler/common/components.h"
 #include "compiler/common/primitives.h"
+#include "compiler/passes/finish/by_registers.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsAArch64.h>
@@ -106,25 +106,6 @@ Value* byPtx(IRBuilder<>& builder, Value* sum, Bytes a, Bytes b) {
                                  {a.words, b.words, sum});
 }
 
-/// Applies `method` to whole registers, of at most `mostLanes` words.
-Value* byRegisters(IRBuilder<>& builder, Method method, unsigned mostLanes, Value* sum, Bytes a, Bytes b) {
-  bool isScalar = !sum->getType()->isVectorTy();
-  unsigned total = componentCount(sum->getType());
-  unsigned lanes = std::clamp(bit_ceil(total), 4U, mostLanes);
-  SmallVector<Value*> parts;
-  for (unsigned first = 0; first < total; first += lanes) {
-    auto picks = to_vector(
-        map_range(seq(lanes), [&](unsigned lane) { return static_cast<int>((first + lane) % total); }));
-    auto part = [&](Value* whole) {
-      return isScalar ? builder.CreateVectorSplat(lanes, whole) : builder.CreateShuffleVector(whole, picks);
-    };
-    parts.push_back(method(builder, part(sum), {part(a.words), a.areSigned}, {part(b.words), b.areSigned}));
-  }
-  if (isScalar) return builder.CreateExtractElement(parts.front(), uint64_t{0});
-  return builder.CreateShuffleVector(parts.size() > 1 ? concatenateVectors(builder, parts) : parts.front(),
-                                     createSequentialMask(0, total, 0));
-}
-
 /// With `mostLanes` zero, the method takes values as they come.
 void lowerAll(Function& function, Method method, unsigned mostLanes) {
   for (Instruction* call :
@@ -137,11 +118,13 @@ void lowerAll(Function& function, Method method, unsigned mostLanes) {
     Value* sum = isFused ? addition->getOperand(addition->getOperand(0) == call ? 1 : 0)
                          : Constant::getNullValue(call->getType());
     StringRef signs = calleeName(*call).drop_front(primitive::dotPrefix.size());
-    Bytes a{call->getOperand(0), signs[0] == 's'};
-    Bytes b{call->getOperand(1), signs[1] == 's'};
     IRBuilder<> builder(result);
-    result->replaceAllUsesWith(mostLanes ? byRegisters(builder, method, mostLanes, sum, a, b)
-                                         : method(builder, sum, a, b));
+    auto apply = [&](ArrayRef<Value*> parts) {
+      return method(builder, parts[0], {parts[1], signs[0] == 's'}, {parts[2], signs[1] == 's'});
+    };
+    std::array operands{sum, call->getOperand(0), call->getOperand(1)};
+    result->replaceAllUsesWith(mostLanes ? byRegisters(builder, operands, mostLanes, apply)
+                                         : apply(operands));
     if (isFused) addition->eraseFromParent();
     call->eraseFromParent();
   }

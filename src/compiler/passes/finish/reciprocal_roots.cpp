@@ -1,8 +1,9 @@
 #include "compiler/passes/finish/reciprocal_roots.h"
 
 #include "compiler/analysis/item_function.h"
+#include "compiler/common/components.h"
+#include "compiler/passes/finish/by_registers.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -27,7 +28,8 @@ Value* divide(IRBuilder<>& builder, Value* x) {
 }
 
 /// Good to 14 bits with AVX-512, and otherwise to 11.
-Value* estimateRegister(IRBuilder<>& builder, Value* x, unsigned lanes, const VectorUnit& unit) {
+Value* estimateRegister(IRBuilder<>& builder, Value* x, const VectorUnit& unit) {
+  unsigned lanes = componentCount(x->getType());
   if (!unit.hasMaskRegisters)
     return builder.CreateIntrinsic(lanes == 4 ? Intrinsic::x86_sse_rsqrt_ps : Intrinsic::x86_avx_rsqrt_ps_256,
                                    {x});
@@ -43,20 +45,8 @@ Value* estimateRegister(IRBuilder<>& builder, Value* x, unsigned lanes, const Ve
 }
 
 Value* estimate(IRBuilder<>& builder, Value* x, const VectorUnit& unit) {
-  auto* type = dyn_cast<FixedVectorType>(x->getType());
-  if (!type)
-    return builder.CreateExtractElement(estimateRegister(builder, builder.CreateVectorSplat(4, x), 4, unit),
-                                        uint64_t{0});
-  unsigned total = type->getNumElements();
-  unsigned lanes = std::clamp(bit_ceil(total), 4U, unit.registerBits / type->getScalarSizeInBits());
-  SmallVector<Value*> parts;
-  for (unsigned first = 0; first < total; first += lanes) {
-    auto picks = to_vector(
-        map_range(seq(lanes), [&](unsigned lane) { return static_cast<int>((first + lane) % total); }));
-    parts.push_back(estimateRegister(builder, builder.CreateShuffleVector(x, picks), lanes, unit));
-  }
-  return builder.CreateShuffleVector(parts.size() > 1 ? concatenateVectors(builder, parts) : parts.front(),
-                                     createSequentialMask(0, total, 0));
+  return byRegisters(builder, x, unit.registerBits / x->getType()->getScalarSizeInBits(),
+                     [&](ArrayRef<Value*> part) { return estimateRegister(builder, part[0], unit); });
 }
 
 /// Goldschmidt's step doubles the estimate's 14 bits, and the residue doubles them again. The divider stays
