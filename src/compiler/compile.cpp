@@ -14,6 +14,7 @@
 #include "compiler/frontend/component_stores.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/kernel_info.h"
+#include "compiler/frontend/lone_sub_groups.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/program_limits.h"
 #include "compiler/frontend/read_ir.h"
@@ -166,7 +167,11 @@ private:
     program.kind = request.action == Action::Compile ? ImageKind::Object
                    : options.createLibrary           ? ImageKind::Library
                                                      : ImageKind::Executable;
-    if (program.kind == ImageKind::Executable && makeBlockKernels(*module)) program.bitcode.clear();
+    // A variant must agree with the general code, which an older Weft may have made.
+    if (program.kind == ImageKind::Executable && request.action != Action::Specialise) {
+      if (makeBlockKernels(*module)) program.bitcode.clear();
+      if (markLoneSubGroups(*module)) program.bitcode.clear();
+    }
     program.options = options.codeOptions();
     if (!options.channelDepths.empty()) program.channelDepths = image::depthModelNamed(options.channelDepths);
     program.variableBytes = variableBytes(*module);

@@ -74,6 +74,13 @@ TEST_F(CollectiveTest, NonUniformFormsTakeOnlyTheActiveWorkItems) {
   }
 }
 
+TEST_F(CollectiveTest, AGroupOf32IsOneSubGroupIfTheKernelTakesItForOne) {
+  Owned kernel = makeKernel("kernel void k(global int* out) { out[get_group_id(0)] = "
+                            "sub_group_reduce_add((int)get_local_id(0)); }");
+  EXPECT_EQ(subGroupQuery(kernel, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, {32}), 1U);
+  EXPECT_EQ(run<int>(kernel, {{64}, {32}}, 2), (std::vector{496, 496}));
+}
+
 TEST_F(CollectiveTest, BallotBitsCountUpToTheLargestSubGroup) {
   Owned kernel = makeKernel("kernel void k(global uint* out) { out[get_local_linear_id()] = "
                             "sub_group_ballot_find_msb((uint4)~0u); }",

@@ -15,6 +15,7 @@ weft_add_compiler_library(weft_frontend
   extensions.cpp
   inline_assembly.cpp
   kernel_info.cpp
+  lone_sub_groups.cpp
   lower_printf.cpp
   null_queues.cpp
   opencl_c.cpp

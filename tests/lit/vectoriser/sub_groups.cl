@@ -6,3 +6,13 @@ kernel void exchange(global float* data) {
   float own = data[get_global_id(0)]; // CHECK: :[[#@LINE]]: exchange: load: consecutive
   data[get_global_id(0)] = sub_group_reduce_add(own) + sub_group_shuffle_xor(own, 1);
 }
+
+// CHECK: per_group: sub-groups: of size 32, as the kernel seems to take its group for one
+kernel void per_group(global float* sums, global float* rows) {
+  sums[get_group_id(0)] = sub_group_reduce_add(rows[get_group_id(0) * 32 + get_local_id(0)]);
+}
+
+// CHECK: per_sub_group: sub-groups: of size 8{{$}}
+kernel void per_sub_group(global float* sums, global float* row) {
+  sums[get_sub_group_id()] = sub_group_reduce_add(row[get_local_id(0)]);
+}
