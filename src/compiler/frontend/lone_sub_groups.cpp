@@ -27,11 +27,8 @@ bool isCollective(StringRef name) {
   return name.starts_with("sub_group_reduce_") || name.starts_with("sub_group_scan_");
 }
 
-bool tellsApart(StringRef name) {
-  return is_contained({"get_sub_group_id", "get_num_sub_groups", "get_enqueued_num_sub_groups",
-                       "get_sub_group_size", "get_max_sub_group_size", "get_global_id",
-                       "get_global_linear_id"},
-                      name);
+SetVector<Function*> callersOfAny(Module& module, ArrayRef<StringRef> names) {
+  return callersOf(module, [&](StringRef name) { return is_contained(names, name); });
 }
 
 } // namespace
@@ -39,9 +36,14 @@ bool tellsApart(StringRef name) {
 bool markLoneSubGroups(Module& module) {
   SetVector<Function*> functions = callersOf(module, isCollective);
   if (functions.empty()) return false;
-  SetVector<Function*> aware = callersOf(module, tellsApart);
+  auto knowPlace =
+      callersOfAny(module, {"get_sub_group_id", "get_num_sub_groups", "get_enqueued_num_sub_groups",
+                            "get_global_id", "get_global_linear_id"});
+  auto knowSize = callersOfAny(module, {"get_sub_group_size", "get_max_sub_group_size"});
+  auto knowItem = callersOfAny(module, {"get_local_id", "get_local_linear_id"});
   functions.remove_if([&](Function* function) {
-    return function->getCallingConv() != CallingConv::SPIR_KERNEL || aware.contains(function);
+    return function->getCallingConv() != CallingConv::SPIR_KERNEL || knowPlace.contains(function) ||
+           (knowSize.contains(function) && knowItem.contains(function));
   });
   for (Function* kernel : functions) kernel->addFnAttr(loneSubGroupAttribute);
   return !functions.empty();
