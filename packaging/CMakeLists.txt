@@ -41,7 +41,7 @@ endif()
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME weft-opencl)
 set(CPACK_PACKAGE_CONTACT "The Weft maintainers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL 3.0 compiler and runtime for CPUs and NVIDIA GPUs")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL 3.1 compiler and runtime for CPUs and NVIDIA GPUs")
 set(CPACK_PACKAGE_DESCRIPTION "Weft runs work-items in the lanes of SIMD registers. This package has the
 driver for the ICD loader, an emulator for Intel's FPGA dialect, and weftc,
 which compiles kernels ahead of time and explains what became of them.")

@@ -70,7 +70,7 @@ Language:
   -D NAME[=VALUE]         Define a macro
   -U NAME                 Undefine a macro
   -I DIRECTORY            Look for headers in DIRECTORY
-  -cl-std=VERSION         CL1.0, CL1.1, CL1.2 (default), CL2.0, CL3.0, CLC++ or CLC++2021
+  -cl-std=VERSION         CL1.0, CL1.1, CL1.2 (default), CL2.0, CL3.0, CL3.1, CLC++ or CLC++2021
   -w, -Werror             Hide warnings, or make them errors
   -cl-...                 Any other option of clBuildProgram
 
