@@ -15,7 +15,7 @@ class BitsTest : public OpenClTest {
 protected:
   /// Each expression of the `uint`s `a`, `b`, `c` and `d` must give what `expected` does.
   void expectAll(const std::string& expressions, const auto& expected) const {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the test must repeat.
     constexpr std::array edges{0U,          0x80808080U, 0x7f7f7f7fU, ~0U,        0x7fffffffU,
                                0x80000000U, 0x3f808000U, 0x3f818000U, 0x7f800001U};
     std::vector<Operands> inputs(1001);

@@ -10,6 +10,7 @@
 namespace weft::fpga {
 namespace {
 
+/// The simulator lacks the last.
 constexpr std::array extensions{abi::Feature{"cl_altera_channels", abi::makeVersion(1, 0)},
                                 abi::Feature{"cl_intel_channels", abi::makeVersion(1, 0)},
                                 abi::Feature{"cl_intel_fpga_host_pipe", abi::makeVersion(1, 0)}};
@@ -39,7 +40,9 @@ public:
     });
     return description_;
   }
-  std::span<const abi::Feature> ownExtensions() const override { return extensions; }
+  std::span<const abi::Feature> ownExtensions() const override {
+    return std::span(extensions).first(extensions.size() - isSimulator_);
+  }
   void address(image::Request& request) const override {
     request.isForFpga = true;
     if (isSimulator_) request.options.insert(0, "--simulate ");
