@@ -92,7 +92,7 @@ public:
     }
     std::vector<image::NativeCode> libraries;
     for (Piece Part::* piece : {&Part::asked, &Part::distinct})
-      if (Error error = link(piece, libraries)) return error;
+      if (Error error = link(piece, *target.machine, libraries)) return error;
     for (image::KernelCode& code : libraries.front().kernels)
       if (wanted.allowance) code.cpu.effort = division.efforts.lookup(code.name);
     collectDecisions(decisions);
@@ -179,7 +179,7 @@ private:
   }
 
   /// Adds the library of one piece from each part, unless those are all empty variants.
-  Error link(Piece Part::* which, std::vector<image::NativeCode>& libraries) {
+  Error link(Piece Part::* which, TargetMachine& machine, std::vector<image::NativeCode>& libraries) {
     std::vector<std::string> objects;
     for (Part& part : parts) {
       Piece& piece = part.*which;
@@ -198,7 +198,7 @@ private:
     for (auto [place, kernel] : enumerate(wanted.kernels)) places[kernel.name] = place;
     std::ranges::sort(libraries.back().kernels, {},
                       [&](const image::KernelCode& code) { return places[code.name]; });
-    return linkSharedObject(objects, settings.options.debugInfo).moveInto(libraries.back().library);
+    return linkSharedObject(objects, machine, settings.options.debugInfo).moveInto(libraries.back().library);
   }
 
   void collectDecisions(Decisions& all) {

@@ -96,6 +96,29 @@ TEST_F(BitsTest, Bfloat16RoundsToEvenAndKeepsNaNs) {
             });
 }
 
+#ifdef __x86_64__
+TEST_F(BitsTest, HalvesConvertWithoutInstructionsForThem) {
+  // Each work-item takes a finite half, and rounds the doubles at and around the middle between it and the
+  // next.
+  Owned kernel = makeKernel(R"(kernel void k(global ushort4* out, global double* sign) {
+      ushort id = get_global_id(0);
+      double middle = ((double)as_half(id) + (id == 0x7bff ? 65536 : (float)as_half((ushort)(id + 1)))) / 2 * *sign;
+      half4 rounded = (half4)((half)nextafter(middle, 0), (half)middle, (half)nextafter(middle, 2 * middle), (half)(float)middle);
+      out[id] = as_ushort4(rounded); })",
+                            "--target=x86-64 --vectorize=off");
+  constexpr int finite = 0x7c00;
+  for (int sign : {0, 0x8000}) {
+    auto results =
+        run<std::array<cl_ushort, 4>>(kernel, {{finite}}, finite, upload(std::vector{sign ? -1.0 : 1.0}));
+    for (int bits = sign; bits < sign + finite; ++bits) {
+      auto [below, tie, above, narrowTie] = results[bits - sign];
+      int even = bits + bits % 2;
+      ASSERT_EQ((std::array<int, 4>{below, tie, above, narrowTie}), (std::array{bits, even, bits + 1, even}));
+    }
+  }
+}
+#endif
+
 TEST_F(BitsTest, EachReadOfTheClockIsMade) {
   Owned kernel = makeKernel(R"(kernel void k(global int* out) {
       ulong start = clock_read_device();

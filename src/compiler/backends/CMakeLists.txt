@@ -9,6 +9,7 @@ weft_add_compiler_library(weft_backends
   target.cpp
   cpu/cpu_pipeline.cpp
   cpu/cpu_target.cpp
+  cpu/half_routines.cpp
   cpu/shared_object.cpp
   cpu/target_attributes.cpp
   fpga/addresses.cpp

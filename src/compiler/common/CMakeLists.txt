@@ -1,4 +1,5 @@
 weft_add_compiler_library(weft_common
+  half_bits.cpp
   memory_file.cpp
   opaque_types.cpp
   retype.cpp

@@ -1,5 +1,6 @@
 #include "compiler/backends/cpu/shared_object.h"
 
+#include "compiler/backends/cpu/half_routines.h"
 #include "compiler/backends/linker.h"
 #include "compiler/common/primitives.h"
 
@@ -25,13 +26,13 @@ Expected<std::string> placeholderFor(const char* emulation, StringRef name) {
 }
 
 /// The back end calls the C library for large copies, libm for arithmetic that the CPU lacks, and the
-/// compiler's run-time library for conversions of `half` and for 128-bit integers.
+/// compiler's run-time library for 128-bit integers.
 StringRef libraryOf(StringRef function) {
   if (function.starts_with("mem") || function == "bcmp") return "libc.so.6";
   return function.starts_with("__") ? "libgcc_s.so.1" : "libm.so.6";
 }
 
-Expected<SetVector<StringRef>> librariesNeededBy(ArrayRef<std::string> objects) {
+Expected<SetVector<StringRef>> undefinedIn(ArrayRef<std::string> objects) {
   SetVector<StringRef> undefined;
   DenseSet<StringRef> defined{"_GLOBAL_OFFSET_TABLE_"};
   for (const std::string& object : objects) {
@@ -44,25 +45,27 @@ Expected<SetVector<StringRef>> librariesNeededBy(ArrayRef<std::string> objects) 
         defined.insert(cantFail(symbol.getName()));
     }
   }
-  SetVector<StringRef> libraries;
-  for (StringRef name : undefined) {
-    if (defined.contains(name)) continue;
-    if (name.starts_with(primitive::prefix)) return createStringError("undefined function '" + name + "'");
-    libraries.insert(libraryOf(name));
-  }
-  return libraries;
+  undefined.remove_if([&](StringRef name) { return defined.contains(name); });
+  return undefined;
 }
 
 } // namespace
 
-Expected<std::string> linkSharedObject(ArrayRef<std::string> objects, bool keepDebugInfo) {
-  Expected<SetVector<StringRef>> libraries = librariesNeededBy(objects);
-  if (!libraries) return libraries.takeError();
-  bool isAArch64 = cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(objects.front(), "kernels")))
-                       ->getArch() == Triple::aarch64;
-  const char* emulation = isAArch64 ? "aarch64linux" : "elf_x86_64";
+Expected<std::string> linkSharedObject(ArrayRef<std::string> objects, TargetMachine& machine,
+                                       bool keepDebugInfo) {
+  Expected<SetVector<StringRef>> undefined = undefinedIn(objects);
+  if (!undefined) return undefined.takeError();
   std::vector<std::string> inputs = objects;
-  for (StringRef library : *libraries)
+  if (undefined->remove_if(isHalfRoutine))
+    if (Error error = makeHalfRoutines(machine).moveInto(inputs.emplace_back())) return error;
+  SetVector<StringRef> libraries;
+  for (StringRef name : *undefined) {
+    if (name.starts_with(primitive::prefix)) return createStringError("undefined function '" + name + "'");
+    libraries.insert(libraryOf(name));
+  }
+  bool isAArch64 = machine.getTargetTriple().isAArch64();
+  const char* emulation = isAArch64 ? "aarch64linux" : "elf_x86_64";
+  for (StringRef library : libraries)
     if (Error error = placeholderFor(emulation, library).moveInto(inputs.emplace_back())) return error;
 
   // Two segments and no lazy binding: each mapping adds to the time that `dlopen` takes.
