@@ -4,6 +4,7 @@
 #include "base/os/sync.h"
 #include "base/os/threads.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -43,14 +44,12 @@ void resetChildSignal() {
 struct HiddenChild::State {
   enum Stage : uint8_t { Starting, Running, Collected, Over };
 
-  State(std::vector<std::string> words, int input, int output) : arguments(std::move(words)) {
+  State(std::vector<std::string> words, int input, int output)
+      : arguments(std::move(words)), streams{input, output, output} {
     for (std::string& argument : arguments) pointers.push_back(argument.data());
     pointers.push_back(nullptr);
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    for (int number = 0; int stream : streams) posix_spawn_file_actions_adddup2(&actions, stream, number++);
 
     posix_spawnattr_init(&attributes);
     sigset_t signals;
@@ -76,8 +75,8 @@ struct HiddenChild::State {
     for (int32_t now = stage; now < wanted; now = stage) futexWait(stage, now);
   }
 
-  void spawn() {
-    error = posix_spawn(&program, pointers.front(), &actions, &attributes, pointers.data(), environ);
+  void spawn(const posix_spawn_file_actions_t* changes) {
+    error = posix_spawn(&program, pointers.front(), changes, &attributes, pointers.data(), environ);
   }
 
   void collect() {
@@ -95,8 +94,14 @@ struct HiddenChild::State {
     prctl(PR_SET_NAME, keeperName);
     setpgid(0, 0);
     resetChildSignal();
-    self.spawn();
-    closefrom(0);
+    // The keeper's descriptors are its own.
+    for (int number = 0; int stream : self.streams) {
+      dup2(stream, number);
+      fcntl(number++, F_SETFD, 0);
+    }
+    closeFrom(STDERR_FILENO + 1);
+    self.spawn(nullptr);
+    closeFrom(0);
     self.collect();
     return 0;
   }
@@ -115,7 +120,7 @@ struct HiddenChild::State {
   static void* runThread(void* argument) {
     std::shared_ptr<State> self = std::move(static_cast<State*>(argument)->forThread);
     if (isUnderValgrind() || !self->runUnderKeeper()) {
-      self->spawn();
+      self->spawn(&self->actions);
       self->collect();
     }
     self->reach(Over);
@@ -123,6 +128,7 @@ struct HiddenChild::State {
   }
 
   std::vector<std::string> arguments;
+  std::array<int, 3> streams;
   std::vector<char*> pointers;
   posix_spawn_file_actions_t actions{};
   posix_spawnattr_t attributes{};

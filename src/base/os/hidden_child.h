@@ -19,9 +19,9 @@ constexpr const char* keeperName = "weft-keeper";
 /// is an ordinary child of that thread.
 class HiddenChild {
 public:
-  /// `input` becomes the program's standard input, and `output` its other two streams. It inherits no other
-  /// descriptor and no signal setting, and has a process group of its own, so that an interrupt which the
-  /// application survives does not end it. Returns an `errno` value.
+  /// `input` becomes the program's standard input, and `output` its other two streams. It inherits no signal
+  /// setting and, under a keeper, no other descriptor. It has a process group of its own, so that an
+  /// interrupt which the application survives does not end it. Returns an `errno` value.
   int start(std::vector<std::string> arguments, int input, int output);
 
   // These require that it has started.

@@ -3,11 +3,15 @@
 #include "base/os/files.h"
 #include "base/text.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <climits>
 #include <csignal>
 #include <cstring>
@@ -59,6 +63,22 @@ void captureOutput() {
   dup2(file, STDOUT_FILENO);
   dup2(file, STDERR_FILENO);
   if (file > STDERR_FILENO) close(file);
+}
+
+void closeFrom(int first) {
+  // This is close_range, which came with Linux 5.9 and has one number everywhere.
+  if (syscall(436, first, UINT_MAX, 0) == 0) return;
+  int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  alignas(dirent64) std::array<char, 1024> entries{};
+  for (long size = 0; (size = syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;)
+    for (long next = 0; next < size;) {
+      const auto& entry = reinterpret_cast<const dirent64&>(entries[next]);
+      int number = -1;
+      std::from_chars(entry.d_name, entry.d_name + std::strlen(entry.d_name), number);
+      if (number >= first && number != folder) close(number);
+      next += entry.d_reclen;
+    }
+  close(folder);
 }
 
 void onCrash(void (*handler)(const char*)) {

@@ -25,6 +25,8 @@ std::string descriptorFolder();
 
 /// Sends both output streams to a file in memory, which the error stream's descriptor then reads.
 void captureOutput();
+/// Closes every descriptor from `first` on. It takes no lock and allocates nothing.
+void closeFrom(int first);
 /// Has `handler` called, once and on the stack for signals, with the name of a signal that a crash raises.
 void onCrash(void (*handler)(const char* signal));
 /// A write past the limit on a file's size then fails like one to a full disk.

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/os/process.h"
+#include "base/os/sync.h"
 
 #include <array>
 #include <atomic>
@@ -9,7 +10,6 @@
 #include <csignal>
 #include <cstring>
 #include <pthread.h>
-#include <semaphore.h>
 #include <unistd.h>
 
 namespace weft {
@@ -28,8 +28,8 @@ constexpr Clock::time_point never = Clock::time_point::max();
 /// What the two threads and the signal handler share.
 struct State {
   Refusal refusal = nullptr;
-  /// Posted when the supervisor should look at the rest.
-  sem_t news{};
+  /// Set when the supervisor should look at the rest.
+  std::atomic<int32_t> news = 0;
   std::atomic<int> watches = 0;
   std::atomic<Clock::time_point> deadline = never;
   std::atomic<bool> hasOverflowed = false;
@@ -40,13 +40,18 @@ struct State {
 constinit State state;
 constinit thread_local uintptr_t stackEnd = 0;
 
+void postNews() {
+  state.news = 1;
+  futexWake(state.news);
+}
+
 void onFault(int signal, siginfo_t* fault, void*) {
   auto address = reinterpret_cast<uintptr_t>(fault->si_addr);
   bool isSent = fault->si_code <= 0;
   if (!isSent && address + guardBytes >= stackEnd && address < stackEnd + guardBytes && stackEnd != 0) {
     // This thread may hold the allocator's lock, so the other one speaks.
     state.hasOverflowed = true;
-    sem_post(&state.news);
+    postNews();
     for (;;) pause();
   }
   // On return the fault happens again.
@@ -85,7 +90,7 @@ void* runJob(void* argument) {
   catchOverflow();
   job.result = job.body();
   state.hasFinished = true;
-  sem_post(&state.news);
+  postNews();
   return nullptr;
 }
 
@@ -112,17 +117,11 @@ int startGuarded(pthread_t& thread, size_t spareBytes, void* (*body)(void*), voi
 }
 
 void awaitNews() {
-  if (state.watches == 0) {
-    sem_wait(&state.news);
-    return;
-  }
-  constexpr long second = 1'000'000'000;
-  timespec until{};
-  clock_gettime(CLOCK_MONOTONIC, &until);
-  until.tv_nsec += pollNanoseconds;
-  until.tv_sec += until.tv_nsec / second;
-  until.tv_nsec %= second;
-  sem_clockwait(&state.news, CLOCK_MONOTONIC, &until);
+  if (state.watches == 0)
+    futexWait(state.news, 0);
+  else
+    futexWaitFor(state.news, 0, pollNanoseconds);
+  state.news = 0;
 }
 
 void checkLimits() {
@@ -140,7 +139,6 @@ void checkLimits() {
 int supervise(const std::function<void()>& prepare, const std::function<int()>& body, Refusal refusal,
               size_t spareBytes) {
   state.refusal = refusal;
-  sem_init(&state.news, 0, 0);
   Job job{prepare, body};
   pthread_t thread{};
   if (int error = startGuarded(thread, spareBytes, runJob, &job))
@@ -169,7 +167,7 @@ void abandonBuild(const std::string& reason) {
 
 Watch::Watch(Kind kind) : ownsDeadline(kind == Timed && state.deadline.load() == never) {
   if (ownsDeadline) state.deadline = Clock::now() + std::chrono::seconds(limits::buildSeconds.value());
-  if (state.watches++ == 0 && state.refusal) sem_post(&state.news);
+  if (state.watches++ == 0 && state.refusal) postNews();
 }
 
 Watch::~Watch() {

@@ -3,6 +3,7 @@
 #include "base/os/affinity.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -50,7 +51,7 @@ void confineThread(std::span<const uint32_t> cpus) {
   sched_setaffinity(0, sizeof mask, mask.data());
 }
 
-int threadId() { return gettid(); }
+int threadId() { return static_cast<int>(syscall(SYS_gettid)); }
 
 std::string threadName() {
   std::array<char, 16> name{};

@@ -97,6 +97,7 @@ int runWorker() {
     llvm::errs() << "weftc: error: '--worker' is for the runtime, and needs a socket as standard input\n";
     return EXIT_FAILURE;
   }
+  closeFrom(3);
   exitOnHangUp();
   return compiler::superviseCompiler(reportFaultsToClient, serve, refuse);
 }
