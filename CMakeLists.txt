@@ -26,6 +26,7 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+include(cmake/OldGlibc.cmake)
 include(CTest)
 option(WEFT_BUILD_COMPILER "Build weftc, which needs LLVM, as well as the runtime" ON)
 option(WEFT_BUILD_EXAMPLES "Build the examples even without the tests" ON)

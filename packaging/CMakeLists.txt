@@ -52,9 +52,13 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps cannot see what is loaded at run time.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgcc-s1 (>= 12), ocl-icd-libopencl1 | libopencl1")
+# dpkg-shlibdeps cannot see what is loaded at run time, and takes all of libpthread to need glibc 2.34.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgcc-s1, ocl-icd-libopencl1 | libopencl1")
+if(WEFT_OLD_GLIBC)
+  string(PREPEND CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28), ")
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 # apt takes the first that the distribution has.
 set(translators 22 21 20 19 18 17 16 15)
 list(JOIN translators " | llvm-spirv-" translators)

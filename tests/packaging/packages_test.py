@@ -1,9 +1,10 @@
 #!/usr/bin/python3
-"""The .deb and the wheel that scripts/package has built. This installs clients and a translator from PyPI."""
+"""The packages that scripts/package has built. This installs clients and translators from PyPI and conda-forge."""
 
 import os
 import platform
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 EXAMPLES = PROJECT / "examples"
+TOOLS = PROJECT / "build-package"
 LICENCES = {"boost", "gcc", "GPL-3", "hwloc", "libclc", "llvm", "opencl-headers", "sleef", "spirv-headers"}
 LICENCES |= {"xxhash", "zlib", "zstd"}
 # The log of a module with an unknown instruction names the translator.
@@ -37,6 +39,12 @@ class PackageTest(unittest.TestCase):
         env = {"PATH": os.defpath, "HOME": str(self.root)} | variables
         return subprocess.check_output(command, env=env, cwd=self.root, text=True)
 
+    def make_conda_environment(self, *arguments: str | Path) -> Path:
+        conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))))
+        options = ["--quiet", "--yes", "--override-channels", "--channel", "conda-forge"]
+        subprocess.run([conda, "create", "--prefix", self.root / "env", *arguments, *options], check=True)
+        return self.root / "env"
+
     def licences(self, folder: Path) -> set[str]:
         return {path.stem for path in (folder / "third-party").glob("*.txt")}
 
@@ -47,6 +55,7 @@ class Deb(PackageTest):
         self.output("dpkg-deb", "--extract", deb, self.root)
         depends = set(re.findall(r"lib[\w+-]+", self.output("dpkg-deb", "--field", deb, "Depends")))
         self.assertEqual(depends, {"libc6", "libgcc-s1", "libopencl1"})
+        self.assertIn("libc6 (>= 2.28)", self.output("dpkg-deb", "--field", deb, "Depends"))
         self.assertIn("| llvm-spirv-15", self.output("dpkg-deb", "--field", deb, "Recommends"))
         self.assertEqual(self.licences(self.root / "usr/share/doc/weft-opencl"), LICENCES)
         self.assertTrue((self.root / "usr/lib/cmake/Weft/WeftConfig.cmake").exists())
@@ -84,10 +93,18 @@ class Wheel(PackageTest):
         libraries = ("lib/libweft.so", "lib/weft/libsleef.so.3", "lib/weft/timing_layer.so")
         for program in ("bin/weft", "bin/weftc", *libraries):
             needed = re.findall(r"NEEDED.*\[([\w+]+)", self.output("readelf", "--dynamic", prefix / program))
-            self.assertLessEqual(set(needed), {"libc", "libm", "ld"}, program)
+            self.assertLessEqual(set(needed), {"libc", "libm", "libpthread", "libdl", "librt", "ld"}, program)
 
         self.assertIn("kick", self.output(self.root / "venv/bin/weftc", "--report", EXAMPLES / "nbody.cl"))
         self.assertIn("Weft", self.output(python, EXAMPLES / "matmul.py"))
+        self.output(
+            self.root / "venv/bin/aoc", "-march=emulator", EXAMPLES / "systolic_gemm.cl", "-o", "gemm.aocx"
+        )
+        self.assertIn("nothing to program", self.output(self.root / "venv/bin/aocl", "program", "gemm.aocx"))
+        headers = self.output(self.root / "venv/bin/aocl", "compile-config").split()[0].removeprefix("-I")
+        self.assertTrue(Path(headers, "CL/cl_ext_intelfpga.h").exists())
+        self.output(self.root / "venv/bin/ioc64", f"-input={EXAMPLES / 'nbody.cl'}", "-ir=nbody.ir")
+        self.assertTrue((self.root / "nbody.ir").exists())
         self.output(
             self.root / "venv/bin/weft", "profile", "-o", "profile.txt", python, EXAMPLES / "matmul.py"
         )
@@ -99,6 +116,38 @@ class Wheel(PackageTest):
         self.assertRegex(said, r"(?s)SPIR-V_1\.4.*kick")
         if platform.machine() == "x86_64":
             self.assertIn("dpcpp_llvm_spirv", said)
+
+    def test_under_the_oldest_glibc(self) -> None:
+        (wheel,) = (PROJECT / "build/dist").glob("*manylinux_2_28*.whl")
+        # NumPy needs a C++ library, and the system's is too new for that glibc.
+        prefix = self.make_conda_environment("python=3.12", "pip", "libstdcxx")
+        python = prefix / "bin/python"
+        subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, "pyopencl"], check=True)
+        weftc = Path(self.output(python, "-m", "weft_opencl").strip()) / "bin/weftc"
+        (glibc,) = TOOLS.glob("tools/*-conda-linux-gnu/sysroot/lib64")
+        # Python's file may be a hard link into conda's cache.
+        old_python = Path(shutil.copy(python, python.with_name("old-python")))
+        for program in (old_python, weftc):
+            self.output(TOOLS / "venv/bin/patchelf", "--set-interpreter", glibc / "ld-2.28.so", program)
+
+        def run(*arguments: str | Path) -> str:
+            return self.output(old_python, *arguments, LD_LIBRARY_PATH=f"{glibc}:{prefix}/lib")
+
+        self.assertIn("2.28", run("-c", "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))"))
+        self.assertIn("Weft", run(EXAMPLES / "matmul.py"))
+        self.assertIn("exact", run(EXAMPLES / "half2.py"))
+
+
+class Conda(PackageTest):
+    def test_registers_the_driver(self) -> None:
+        channel = (PROJECT / "build/dist/channel").as_uri()
+        prefix = self.make_conda_environment("--channel", channel, "weft-opencl", "python=3.12", "pyopencl")
+        self.assertEqual(self.licences(prefix / "share/doc/weft"), LICENCES)
+        self.assertIn("Weft", self.output(prefix / "bin/python", EXAMPLES / "matmul.py"))
+        self.output(prefix / "bin/weftc", "--emit-spirv", EXAMPLES / "nbody.cl", "-o", "nbody.spv")
+        said = self.output(prefix / "bin/python", "-c", BUILD_SPIRV, "nbody.spv", PATH=str(prefix / "bin"))
+        self.assertRegex(said, r"(?s)SPIR-V_1\.4.*kick")
+        self.assertIn(str(prefix), said)
 
 
 if __name__ == "__main__":
