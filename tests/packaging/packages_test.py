@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The packages that scripts/package has built. This installs clients and translators from PyPI and conda-forge."""
+"""The packages that scripts/package has built. This installs clients from PyPI and conda-forge."""
 
 import os
 import platform
