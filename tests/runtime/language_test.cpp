@@ -11,15 +11,19 @@ class LanguageTest : public OpenClTest {};
 
 constexpr std::array modes{"-cl-std=CL2.0", "-cl-std=CL3.0 --vectorize=8", "-cl-std=CL3.0 -cl-opt-disable"};
 
-TEST_F(LanguageTest, RelaxedDivisionKeepsItsLimits) {
+TEST_F(LanguageTest, RelaxedDivisionKeepsItsLimitsAndExactQuotients) {
   Owned kernel = makeKernel("kernel void k(global float* out, global float* in) { size_t i = "
                             "get_global_id(0); out[i] = -3 / in[i]; }",
                             "-cl-fast-relaxed-math");
   std::vector<float> divisors(100, 7);
   divisors[3] = INFINITY;
   divisors[4] = 0;
+  divisors[5] = 1;
+  divisors[6] = 6;
   std::vector quotients = run<float>(kernel, {{100}}, 100, upload(divisors));
   for (size_t i = 0; i < divisors.size(); ++i) EXPECT_FLOAT_EQ(quotients[i], -3 / divisors[i]);
+  EXPECT_EQ(quotients[5], -3);
+  EXPECT_EQ(quotients[6], -0.5);
 }
 
 TEST_F(LanguageTest, GenericPointersKnowTheirSpace) {

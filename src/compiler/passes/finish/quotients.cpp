@@ -23,9 +23,11 @@ bool isWorthRefining(const Instruction& division) {
 
 Value* estimateRegister(IRBuilder<>& builder, Value* x) {
   unsigned lanes = componentCount(x->getType());
-  if (lanes == 16)
-    return builder.CreateIntrinsic(Intrinsic::x86_avx512_rcp14_ps_512, {x, x, builder.getInt16(0xffff)});
-  return builder.CreateIntrinsic(lanes == 4 ? Intrinsic::x86_sse_rcp_ps : Intrinsic::x86_avx_rcp_ps_256, {x});
+  Intrinsic::ID id = lanes == 4   ? Intrinsic::x86_avx512_rcp14_ps_128
+                     : lanes == 8 ? Intrinsic::x86_avx512_rcp14_ps_256
+                                  : Intrinsic::x86_avx512_rcp14_ps_512;
+  return builder.CreateIntrinsic(id,
+                                 {x, x, Constant::getAllOnesValue(builder.getIntNTy(std::max(lanes, 8U)))});
 }
 
 void refine(Instruction& division, const VectorUnit& unit) {
@@ -45,7 +47,7 @@ void refine(Instruction& division, const VectorUnit& unit) {
 
 void refineQuotients(Function& function, Lowering& lowering) {
   function.addFnAttr("reciprocal-estimates", "!divf,!vec-divf");
-  if (!lowering.unit.hasRootEstimate) return;
+  if (!lowering.unit.hasMaskRegisters) return;
   for (Instruction& division : make_early_inc_range(instructions(function))) {
     if (!isWorthRefining(division)) continue;
     refine(division, lowering.unit);
