@@ -128,7 +128,8 @@ cl_int clCommandNDRangeKernelKHR(CommandBufferHandle handle, cl_command_queue qu
     auto& kernel = checked<Kernel>(kernelHandle);
     Request request{mutableOut ? kernel.freeze() : &kernel, checkedRange(dimensions, offset, globalSize)};
     request.range.localSize = {};
-    if (localSize && std::ranges::min(request.range.globalSize) != 0) request.setLocalSize(localSize);
+    if (localSize && (localSize[0] != 0 || itemCount(request.range.globalSize) != 0))
+      request.setLocalSize(localSize);
     Ref<MutableLaunch> launch =
         mutableOut ? makeRef<MutableLaunch>(buffer, kernel, std::move(list), request) : nullptr;
     SyncPoint point =

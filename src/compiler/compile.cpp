@@ -13,8 +13,8 @@
 #include "compiler/frontend/blocks.h"
 #include "compiler/frontend/component_stores.h"
 #include "compiler/frontend/constructors.h"
+#include "compiler/frontend/expected_sub_groups.h"
 #include "compiler/frontend/kernel_info.h"
-#include "compiler/frontend/lone_sub_groups.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/program_limits.h"
 #include "compiler/frontend/read_ir.h"
@@ -170,7 +170,7 @@ private:
     // A variant must agree with the general code, which an older Weft may have made.
     if (program.kind == ImageKind::Executable && request.action != Action::Specialise) {
       if (makeBlockKernels(*module)) program.bitcode.clear();
-      if (markLoneSubGroups(*module)) program.bitcode.clear();
+      if (markExpectedSubGroups(*module)) program.bitcode.clear();
     }
     program.options = options.codeOptions();
     if (!options.channelDepths.empty()) program.channelDepths = image::depthModelNamed(options.channelDepths);

@@ -37,6 +37,12 @@ TEST_F(IntelTest, ShufflesReachIntoTheirSecondValue) {
   }
 }
 
+TEST_F(IntelTest, ARequiredRowOf8IsASubGroup) {
+  Owned kernel = makeKernel(R"(__attribute__((reqd_work_group_size(8, 4, 1))) kernel void k(global int* out) {
+      out[get_local_id(1)] = intel_sub_group_shuffle((int)get_local_id(1), 7); })");
+  EXPECT_EQ(run<int>(kernel, {{8, 4}, {8, 4}}, 4), (std::vector{0, 1, 2, 3}));
+}
+
 TEST_F(IntelTest, ABlockGivesEachWorkItemAColumn) {
   Owned kernel = withSubGroupsOf(8, R"((global ushort* out, global ulong* in) {
       local uint tile[64];

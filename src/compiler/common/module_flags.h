@@ -5,7 +5,7 @@ namespace weft::compiler {
 /// Some part of the program was compiled with -cl-fp32-correctly-rounded-divide-sqrt.
 constexpr const char* exactRootsFlag = "weft.exact-roots";
 
-/// On a kernel; see `markLoneSubGroups`.
-constexpr llvm::StringLiteral loneSubGroupAttribute = "weft.lone-sub-group";
+/// On a kernel, with a size; see `markExpectedSubGroups`.
+constexpr llvm::StringLiteral expectedSubGroupAttribute = "weft.expected-sub-group";
 
 } // namespace weft::compiler

@@ -12,10 +12,10 @@ weft_add_compiler_library(weft_frontend
   clang_stack.cpp
   component_stores.cpp
   constructors.cpp
+  expected_sub_groups.cpp
   extensions.cpp
   inline_assembly.cpp
   kernel_info.cpp
-  lone_sub_groups.cpp
   lower_printf.cpp
   null_queues.cpp
   opencl_c.cpp

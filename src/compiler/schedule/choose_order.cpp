@@ -7,17 +7,6 @@
 using namespace llvm;
 
 namespace weft::compiler {
-namespace {
-
-/// What programs for GPUs expect; zero for other kernels.
-uint32_t widthOfLoneSubGroup(const Kernel& kernel) {
-  constexpr uint64_t warp = 32;
-  if (!kernel.function->hasFnAttribute(loneSubGroupAttribute)) return 0;
-  auto [x, y, z] = kernel.info.requiredLocalSize;
-  return x == 0 ? warp : bit_ceil(std::min(uint64_t{x} * y * z, warp));
-}
-
-} // namespace
 
 void chooseOrder(Kernel& kernel, Lowering& lowering) {
   if (kernel.needsOrder) kernel.order = ItemOrder::Linear;
@@ -33,14 +22,16 @@ void chooseOrder(Kernel& kernel, Lowering& lowering) {
   const Instruction* wait =
       required ? nullptr
                : findSpinWait(lowering.optimiser.analyses().getResult<LoopAnalysis>(*kernel.function));
-  bool isWidened = !required && !kernel.forcedWidth && size < widthOfLoneSubGroup(kernel);
-  if (isWidened) size = widthOfLoneSubGroup(kernel);
+  uint32_t expected = required || kernel.forcedWidth
+                          ? 0
+                          : kernel.function->getFnAttributeAsParsedInteger(expectedSubGroupAttribute);
+  if (expected) size = expected;
   if (wait) size = 1;
   lowering.decisions.record("sub-groups", wait ? wait->getDebugLoc() : DebugLoc(),
                             "of size " + Twine(size) +
-                                (wait        ? ", as a loop may wait for another work-item"
-                                 : isWidened ? ", as the kernel seems to take its group for one"
-                                             : ""));
+                                (wait       ? ", as a loop may wait for another work-item"
+                                 : expected ? ", which the source seems to count on"
+                                            : ""));
 }
 
 } // namespace weft::compiler

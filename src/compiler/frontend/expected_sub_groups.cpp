@@ -1,9 +1,10 @@
-#include "compiler/frontend/lone_sub_groups.h"
+#include "compiler/frontend/expected_sub_groups.h"
 
 #include "builtins/library_file.h"
 #include "compiler/common/module_flags.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
 using namespace llvm;
@@ -31,22 +32,40 @@ SetVector<Function*> callersOfAny(Module& module, ArrayRef<StringRef> names) {
   return callersOf(module, [&](StringRef name) { return is_contained(names, name); });
 }
 
+/// Zero if it is open.
+uint64_t requiredSize(const Function& kernel, unsigned dimension) {
+  const MDNode* sizes = kernel.getMetadata("reqd_work_group_size");
+  return sizes ? mdconst::extract<ConstantInt>(sizes->getOperand(dimension))->getZExtValue() : 0;
+}
+
 } // namespace
 
-bool markLoneSubGroups(Module& module) {
-  SetVector<Function*> functions = callersOf(module, isCollective);
-  if (functions.empty()) return false;
+bool markExpectedSubGroups(Module& module) {
+  constexpr uint64_t warp = 32;
+  auto reduce = callersOf(module, isCollective);
+  auto useIntels = callersOf(module, [](StringRef name) { return name.starts_with("intel_sub_group_"); });
+  if (reduce.empty() && useIntels.empty()) return false;
   auto knowPlace =
       callersOfAny(module, {"get_sub_group_id", "get_num_sub_groups", "get_enqueued_num_sub_groups",
                             "get_global_id", "get_global_linear_id"});
   auto knowSize = callersOfAny(module, {"get_sub_group_size", "get_max_sub_group_size"});
   auto knowItem = callersOfAny(module, {"get_local_id", "get_local_linear_id"});
-  functions.remove_if([&](Function* function) {
-    return function->getCallingConv() != CallingConv::SPIR_KERNEL || knowPlace.contains(function) ||
-           (knowSize.contains(function) && knowItem.contains(function));
-  });
-  for (Function* kernel : functions) kernel->addFnAttr(loneSubGroupAttribute);
-  return !functions.empty();
+  auto expectedBy = [&](Function& kernel) -> uint64_t {
+    uint64_t row = requiredSize(kernel, 0);
+    if (useIntels.contains(&kernel) && (row == 8 || row == 16)) return row;
+    if (!reduce.contains(&kernel) || knowPlace.contains(&kernel) ||
+        (knowSize.contains(&kernel) && knowItem.contains(&kernel)))
+      return 0;
+    return row == 0 ? warp
+                    : bit_ceil(std::min(row * requiredSize(kernel, 1) * requiredSize(kernel, 2), warp));
+  };
+  bool hasMarked = false;
+  for (Function& function : module) {
+    uint64_t size = function.getCallingConv() == CallingConv::SPIR_KERNEL ? expectedBy(function) : 0;
+    if (size != 0) function.addFnAttr(expectedSubGroupAttribute, std::to_string(size));
+    hasMarked |= size != 0;
+  }
+  return hasMarked;
 }
 
 } // namespace weft::compiler
