@@ -8,7 +8,7 @@
 namespace weft::image {
 namespace {
 
-constexpr std::string_view magic = "\x89WCAP\r\n\x1a";
+constexpr std::string_view captureMagic = "\x89WCAP\r\n\x1a";
 
 struct Trailer {
   uint64_t recordBytes;
@@ -41,7 +41,7 @@ bool isConsistent(const Capture& capture) {
 
 bool CaptureWriter::open(const std::string& path) {
   file_ = openFile(path, OpenMode::Replace);
-  return file_ && append(magic) && append(bytesIn(captureVersion));
+  return file_ && append(captureMagic) && append(bytesIn(captureVersion));
 }
 
 bool CaptureWriter::append(std::string_view bytes) {
@@ -75,11 +75,11 @@ std::optional<Capture> readCapture(std::string_view file, std::string& error) {
     return std::nullopt;
   };
   constexpr const char* damaged = "the capture is damaged or truncated";
-  if (!file.starts_with(magic)) return refuse("not a Weft capture");
+  if (!file.starts_with(captureMagic)) return refuse("not a Weft capture");
   uint32_t version = 0;
   Trailer trailer{};
-  if (file.size() < magic.size() + sizeof version + sizeof trailer) return refuse(damaged);
-  std::memcpy(&version, &file[magic.size()], sizeof version);
+  if (file.size() < captureMagic.size() + sizeof version + sizeof trailer) return refuse(damaged);
+  std::memcpy(&version, &file[captureMagic.size()], sizeof version);
   if (version == 0) return refuse(damaged);
   if (version > captureVersion) return refuse("the capture is damaged, or needs a newer release of Weft");
   size_t end = file.size() - sizeof trailer;

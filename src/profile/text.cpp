@@ -9,7 +9,7 @@ using namespace llvm;
 namespace weft::profile {
 namespace {
 
-constexpr size_t mostRows = 12;
+constexpr size_t mostTextRows = 12;
 constexpr size_t mostProblems = 5;
 constexpr size_t longestName = 32;
 constexpr size_t longestDetails = 84;
@@ -18,7 +18,7 @@ constexpr size_t longestText = 1000;
 constexpr double leastLineShare = 0.01;
 
 void writeTable(raw_ostream& out, ArrayRef<Row> all, bool isWhole) {
-  ArrayRef<Row> rows = isWhole ? all : all.take_front(mostRows);
+  ArrayRef<Row> rows = isWhole ? all : all.take_front(mostTextRows);
   size_t nameWidth = 0;
   size_t sizeWidth = StringRef("global / local").size();
   for (const Row& row : rows) {

@@ -12,7 +12,7 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-constexpr double worthVectorising = 0.55;
+constexpr double worthVectorisingLoop = 0.55;
 /// A loop with fewer free operations gains nothing, and is not looked at closely.
 constexpr unsigned fewestOperations = 6;
 constexpr unsigned mostColumns = 32;
@@ -65,7 +65,7 @@ bool choose(Loop& loop, Lowering& lowering) {
       (!isForced && operationsIn(loop, split->ordered) < fewestOperations))
     return false;
   auto [width, scalar, vector] = estimate(*split, evolution.getSmallConstantTripCount(&loop), lowering);
-  if (!isForced && vector >= worthVectorising * scalar) return false;
+  if (!isForced && vector >= worthVectorisingLoop * scalar) return false;
   addStringMetadataToLoop(&loop, loopWidthTag.str().c_str(), width);
   lowering.decisions.record(
       "loop", loop.getStartLoc(),

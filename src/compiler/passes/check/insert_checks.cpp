@@ -28,7 +28,7 @@ constexpr Align widestStamp = Align::Constant<4>();
 /// A longer copy that fails its test is cut to nothing, rather than turned aside.
 constexpr uint64_t longestDivertedCopy = 4096;
 
-struct Access {
+struct CheckedAccess {
   Use* address;
   /// A number, or the operand that holds it.
   Value* length;
@@ -38,7 +38,7 @@ struct Access {
   Instruction& instruction() const { return *cast<Instruction>(address->getUser()); }
 };
 
-void addAccesses(Instruction& instruction, SmallVectorImpl<Access>& accesses) {
+void addAccesses(Instruction& instruction, SmallVectorImpl<CheckedAccess>& accesses) {
   auto add = [&](unsigned operand, Type* type, Align alignment, unsigned flags) {
     Value* length = ConstantInt::get(Type::getInt64Ty(type->getContext()),
                                      instruction.getDataLayout().getTypeStoreSize(type));
@@ -83,11 +83,11 @@ public:
   /// All is found out, in the kernel and its routines, before any address is turned aside.
   void examine(bool findsRaces) {
     for (Instruction& instruction : instructions(function)) addAccesses(instruction, accesses);
-    erase_if(accesses, [&](const Access& access) { return provenance.isTrusted(*access.address); });
+    erase_if(accesses, [&](const CheckedAccess& access) { return provenance.isTrusted(*access.address); });
     countEpochs(isRoutine(function)
                     ? static_cast<Value*>(function.getArg(function.arg_size() - 1))
                     : builder.getInt32(findsRaces ? abi::stamp::firstEpoch : abi::stamp::lastEpoch));
-    for (const Access& access : accesses) findings.push_back(examine(access));
+    for (const CheckedAccess& access : accesses) findings.push_back(examine(access));
     for (Instruction* instruction :
          to_vector(make_pointer_range(make_filter_range(instructions(function), calledRoutine)))) {
       auto& call = cast<CallInst>(*instruction);
@@ -142,7 +142,7 @@ private:
     }
   }
 
-  Finding examine(const Access& access) {
+  Finding examine(const CheckedAccess& access) {
     SmallVector<const Value*> roots = rootsOf(*access.address);
     auto* variable = roots.size() == 1 ? dyn_cast<AllocaInst>(const_cast<Value*>(roots.front())) : nullptr;
     Finding finding{provenance.of(*access.address, access.instruction()),
@@ -184,7 +184,7 @@ private:
     return call;
   }
 
-  void check(const Access& access, const Finding& finding) {
+  void check(const CheckedAccess& access, const Finding& finding) {
     builder.SetInsertPoint(&access.instruction());
     const Origin& origin = finding.origin;
     Value* length = builder.CreateZExt(access.length, builder.getInt64Ty());
@@ -217,15 +217,15 @@ private:
       Value* size = builder.getInt64(part.length);
       Value* step = part.index ? builder.CreateMul(builder.CreateZExt(part.index, builder.getInt64Ty()), size)
                                : builder.getInt64(part.offset);
-      Access own = access;
+      CheckedAccess own = access;
       own.flags = (access.flags & ~abi::Reads) | part.flags;
       stamp(own, site, origin.object, builder.CreateAdd(offset, step),
             builder.CreatePtrAdd(*access.address, step), size, now);
     }
   }
 
-  void stamp(const Access& access, Value* site, Value* object, Value* offset, Value* address, Value* length,
-             Value* now) {
+  void stamp(const CheckedAccess& access, Value* site, Value* object, Value* offset, Value* address,
+             Value* length, Value* now) {
     auto* store = dyn_cast<StoreInst>(&access.instruction());
     Type* type = store ? store->getValueOperand()->getType() : nullptr;
     bool hasValue = type && (type->isIntegerTy() || type->isFloatingPointTy());
@@ -259,7 +259,7 @@ private:
     return memory;
   }
 
-  void divert(const Access& access, AllocaInst* variable, Value* passed) {
+  void divert(const CheckedAccess& access, AllocaInst* variable, Value* passed) {
     Instruction& instruction = access.instruction();
     const auto* length = dyn_cast<ConstantInt>(access.length);
     if (isa<CallInst>(instruction) && (!length || length->getZExtValue() > longestDivertedCopy)) {
@@ -290,7 +290,7 @@ private:
   IRBuilder<> builder;
   Instruction& host;
   Provenance provenance;
-  SmallVector<Access> accesses;
+  SmallVector<CheckedAccess> accesses;
   SmallVector<Finding> findings;
   AllocaInst* epoch = nullptr;
   MapVector<AllocaInst*, uint64_t> spareBytes;

@@ -13,8 +13,6 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
-using image::Counter;
-
 /// Each test is several instructions, so past this many a build would take too long.
 constexpr size_t mostDenormalTests = 1500;
 
@@ -32,7 +30,7 @@ bool suffersFromDenormals(const Instruction& instruction) {
           isMultiplyAdd(instruction) || calleeName(instruction).starts_with("llvm.sqrt"));
 }
 
-void addArithmetic(const Instruction& instruction, const ShapeAnalysis& shapes, Counter& block) {
+void addArithmetic(const Instruction& instruction, const ShapeAnalysis& shapes, image::Counter& block) {
   if (!isa<BinaryOperator, IntrinsicInst>(instruction)) return;
   Type* type = instruction.getType()->getScalarType();
   unsigned count = componentCount(instruction.getType()) * (isMultiplyAdd(instruction) ? 2 : 1);
@@ -43,7 +41,7 @@ void addArithmetic(const Instruction& instruction, const ShapeAnalysis& shapes, 
 }
 
 /// Neighbours in a stencil load the same data, so of the loads from one buffer only the widest counts.
-void addTraffic(const BasicBlock& code, const ShapeAnalysis& shapes, Counter& block) {
+void addTraffic(const BasicBlock& code, const ShapeAnalysis& shapes, image::Counter& block) {
   DenseMap<std::pair<const Value*, unsigned>, uint32_t> widest;
   for (const Instruction& access : code) {
     if (!isa<LoadInst, StoreInst>(access) ||
@@ -59,7 +57,7 @@ void addTraffic(const BasicBlock& code, const ShapeAnalysis& shapes, Counter& bl
   }
 }
 
-void describeLoop(const Loop& loop, Counter& header) {
+void describeLoop(const Loop& loop, image::Counter& header) {
   header.loop = placeOf(loop.getStartLoc());
   // Both copies of a loop that loads tiles have the tag, but only in the unrolled one have loads merged.
   unsigned tile = getIntLoopAttribute(&loop, tiledLoopTag);
@@ -88,7 +86,8 @@ Value* anyIsDenormal(IRBuilder<>& builder, ArrayRef<Value*> values) {
 
 class Planner {
 public:
-  Planner(std::vector<Counter>& counters, Optimiser& optimiser) : counters(counters), optimiser(optimiser) {}
+  Planner(std::vector<image::Counter>& counters, Optimiser& optimiser)
+      : counters(counters), optimiser(optimiser) {}
 
   /// `caller` is as `Counter::parent`.
   void plan(Function& function, const Scope& scope, uint32_t caller) {
@@ -97,7 +96,7 @@ public:
     DenseMap<const BasicBlock*, uint32_t> numbers;
     for (const ControlPlan::Step& step : shapes.control().steps()) {
       if (!step.block) continue;
-      Counter counter = describeBlock(step, shapes, numbers);
+      image::Counter counter = describeBlock(step, shapes, numbers);
       if (step.block->isEntryBlock()) counter.parent = caller;
       uint32_t number = numbers[step.block] = add(std::move(counter), *step.block->getTerminator(), {});
       planTests(*step.block, shapes);
@@ -117,9 +116,9 @@ public:
     count->setDoesNotThrow();
     for (auto [index, site, counter] : enumerate(sites, counters)) {
       builder.SetInsertPoint(site.before);
-      Value* subject = counter.kind == Counter::Kind::Block   ? builder.getFalse()
-                       : counter.kind == Counter::Kind::Guess ? site.values.front()
-                                                              : anyIsDenormal(builder, site.values);
+      Value* subject = counter.kind == image::Counter::Kind::Block   ? builder.getFalse()
+                       : counter.kind == image::Counter::Kind::Guess ? site.values.front()
+                                                                     : anyIsDenormal(builder, site.values);
       builder.CreateCall(
           count,
           {builder.CreateConstGEP1_64(builder.getInt64Ty(), &table, index * abi::CountWords), subject});
@@ -133,26 +132,26 @@ private:
     SmallVector<Value*> values;
   };
 
-  uint32_t add(Counter counter, Instruction& before, ArrayRef<Value*> values) {
+  uint32_t add(image::Counter counter, Instruction& before, ArrayRef<Value*> values) {
     counters.push_back(std::move(counter));
     sites.push_back({&before, to_vector(values)});
     return counters.size();
   }
 
-  static Counter describeBlock(const ControlPlan::Step& step, const ShapeAnalysis& shapes,
-                               const DenseMap<const BasicBlock*, uint32_t>& numbers) {
-    Counter block;
+  static image::Counter describeBlock(const ControlPlan::Step& step, const ShapeAnalysis& shapes,
+                                      const DenseMap<const BasicBlock*, uint32_t>& numbers) {
+    image::Counter block;
     const Loop* loop = shapes.loops().getLoopFor(step.block);
     const BasicBlock* parent = shapes.control().steps()[step.anchor].block;
     if (loop && loop->getHeader() == step.block) {
       describeLoop(*loop, block);
       parent = loop->getLoopPreheader();
-      if (shapes.control().diverges(loop)) block.fork = Counter::Fork::Loop;
+      if (shapes.control().diverges(loop)) block.fork = image::Counter::Fork::Loop;
       block.place = block.loop;
     } else if (!step.keepsLanes && parent) {
       // A loop's own exit test leaves lanes idle in the rest of its body.
       bool isExit = loop && loop->contains(parent) && loop->isLoopExiting(parent);
-      block.fork = isExit ? Counter::Fork::Loop : Counter::Fork::Branch;
+      block.fork = isExit ? image::Counter::Fork::Loop : image::Counter::Fork::Branch;
       block.place = isExit ? placeOf(loop->getStartLoc()) : placeOf(*parent->getTerminator());
     }
     block.parent = numbers.lookup(parent);
@@ -176,7 +175,7 @@ private:
     for (Instruction& instruction : block) {
       if (isa<LoadInst, StoreInst>(instruction))
         if (Access access = classifyAccess(instruction, shapes); access.guessed)
-          add({Counter::Kind::Guess, placeOf(instruction)}, instruction,
+          add({image::Counter::Kind::Guess, placeOf(instruction)}, instruction,
               getLoadStorePointerOperand(&instruction));
       if (!suffersFromDenormals(instruction) || denormalTests >= mostDenormalTests) continue;
       Numbers& numbers = lines[lineOf(instruction)];
@@ -187,11 +186,11 @@ private:
           denormalTests += numbers.values.insert(operand) * componentCount(operand->getType());
     }
     for (const auto& [place, numbers] : lines)
-      add({Counter::Kind::Denormals, place, {numbers.operations}}, *block.getTerminator(),
+      add({image::Counter::Kind::Denormals, place, {numbers.operations}}, *block.getTerminator(),
           numbers.values.getArrayRef());
   }
 
-  std::vector<Counter>& counters;
+  std::vector<image::Counter>& counters;
   Optimiser& optimiser;
   std::vector<Site> sites;
   DenseSet<const Function*> planned;
@@ -208,7 +207,7 @@ void insertCounters(Kernel& kernel, Lowering& lowering) {
     if (!region.schedule.maskedWidth) normalise(*region.function, lowering.optimiser);
     planner.plan(*region.function, {kernel.schedule.dimension}, 0);
     if (region.jammed) planner.plan(*region.jammed, {kernel.schedule.dimension, true}, 0);
-    for (Counter& counter : drop_begin(kernel.code.counters, first))
+    for (image::Counter& counter : drop_begin(kernel.code.counters, first))
       counter.leastLanes = region.schedule.maskedWidth;
   }
   auto* type = ArrayType::get(Type::getInt64Ty(lowering.module.getContext()),

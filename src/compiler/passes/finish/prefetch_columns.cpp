@@ -15,14 +15,14 @@ constexpr uint64_t lineBytes = 64;
 /// About as many as a core can have on their way.
 constexpr uint64_t linesAhead = 32;
 
-struct Walk {
+struct ColumnWalk {
   LoadInst* load;
   const SCEV* step;
   uint64_t lines;
 };
 
-SmallVector<Walk> findWalks(const Loop& loop, ScalarEvolution& evolution) {
-  SmallVector<Walk> walks;
+SmallVector<ColumnWalk> findWalks(const Loop& loop, ScalarEvolution& evolution) {
+  SmallVector<ColumnWalk> walks;
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& access : *block) {
       if (!isa<LoadInst>(access) || !access.getType()->isVectorTy() || !walksColumn(access, loop, evolution))
@@ -47,10 +47,10 @@ void prefetchColumns(Kernel& kernel, Lowering& lowering) {
   for (Loop* loop : analyses.getResult<LoopAnalysis>(*kernel.function).getLoopsInPreorder()) {
     BasicBlock* before = loop->getLoopPredecessor();
     if (!loop->isInnermost() || !before) continue;
-    SmallVector<Walk> walks = findWalks(*loop, evolution);
+    SmallVector<ColumnWalk> walks = findWalks(*loop, evolution);
     uint64_t lines = 0;
-    for (const Walk& walk : walks) lines += walk.lines;
-    for (const Walk& walk : walks) {
+    for (const ColumnWalk& walk : walks) lines += walk.lines;
+    for (const ColumnWalk& walk : walks) {
       const SCEV* ahead = evolution.getMulExpr(
           walk.step, evolution.getConstant(walk.step->getType(), std::max<uint64_t>(linesAhead / lines, 2)));
       if (!expander.isSafeToExpandAt(ahead, before->getTerminator())) continue;

@@ -30,7 +30,7 @@ Value* estimateRegister(IRBuilder<>& builder, Value* x) {
                                  {x, x, Constant::getAllOnesValue(builder.getIntNTy(std::max(lanes, 8U)))});
 }
 
-void refine(Instruction& division, const VectorUnit& unit) {
+void refineQuotient(Instruction& division, const VectorUnit& unit) {
   IRBuilder<> builder(&division);
   Value* dividend = division.getOperand(0);
   Value* divisor = division.getOperand(1);
@@ -50,7 +50,7 @@ void refineQuotients(Function& function, Lowering& lowering) {
   if (!lowering.unit.hasMaskRegisters) return;
   for (Instruction& division : make_early_inc_range(instructions(function))) {
     if (!isWorthRefining(division)) continue;
-    refine(division, lowering.unit);
+    refineQuotient(division, lowering.unit);
     function.removeFnAttr("no-nans-fp-math");
   }
 }

@@ -24,7 +24,7 @@ constexpr unsigned shortestVector = 4;
 constexpr unsigned longestVector = 16;
 /// These bound the searches, which would otherwise be quadratic in long blocks.
 constexpr unsigned mostBundles = 256;
-constexpr unsigned farthestMove = 1024;
+constexpr unsigned farthestElementMove = 1024;
 
 using Bundle = SmallVector<Value*, longestVector>;
 
@@ -120,7 +120,7 @@ private:
         return false;
       unsigned distance = 0;
       return none_of(make_range(access->getIterator(), last.getIterator()), [&](Instruction& other) {
-        if (++distance > farthestMove || isBarrier(other)) return true;
+        if (++distance > farthestElementMove || isBarrier(other)) return true;
         bool matters = isa<LoadInst>(access) ? other.mayWriteToMemory() : other.mayReadOrWriteMemory();
         return matters && !is_contained(accesses, &other) &&
                isModOrRefSet(aliases.getModRefInfo(&other, MemoryLocation::get(access)));

@@ -23,18 +23,18 @@ Value* steppedFrom(Instruction& step, const ShapeAnalysis& group) {
 }
 
 /// A phi of a loop's header, and the steps and phis within the loop that lead from it to its next value.
-struct Counter {
+struct SharedCounter {
   Loop* loop;
   /// With what each step starts from, or null for a phi. The header's phi comes first.
   MapVector<Instruction*, Value*> parts;
 };
 
-std::optional<Counter> findCounter(PHINode& phi, Loop& loop, const ShapeAnalysis& group) {
+std::optional<SharedCounter> findCounter(PHINode& phi, Loop& loop, const ShapeAnalysis& group) {
   Type* type = phi.getType();
   if (group(&phi).isUniform() ||
       !(type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() <= 64)))
     return {};
-  Counter counter{&loop, {}};
+  SharedCounter counter{&loop, {}};
   counter.parts[&phi] = nullptr;
   for (SmallVector<Value*> pending{phi.getIncomingValueForBlock(loop.getLoopLatch())}; !pending.empty();) {
     auto* part = dyn_cast<Instruction>(pending.pop_back_val());
@@ -56,7 +56,7 @@ std::optional<Counter> findCounter(PHINode& phi, Loop& loop, const ShapeAnalysis
   return isAlone ? std::optional(std::move(counter)) : std::nullopt;
 }
 
-void separate(const Counter& counter) {
+void separate(const SharedCounter& counter) {
   auto* phi = cast<PHINode>(counter.parts.front().first);
   Value* start = phi->getIncomingValueForBlock(counter.loop->getLoopPreheader());
   IRBuilder<> builder(phi);
@@ -100,12 +100,12 @@ void separate(const Counter& counter) {
 } // namespace
 
 void separateCounters(const ShapeAnalysis& group) {
-  SmallVector<Counter> found;
+  SmallVector<SharedCounter> found;
   DenseSet<const Instruction*> taken;
   for (Loop* loop : group.loops().getLoopsInPreorder()) {
     if (none_of(loop->blocks(), [](BasicBlock* block) { return any_of(*block, isBarrier); })) continue;
     for (PHINode& phi : loop->getHeader()->phis()) {
-      std::optional<Counter> counter = findCounter(phi, *loop, group);
+      std::optional<SharedCounter> counter = findCounter(phi, *loop, group);
       if (!counter || any_of(counter->parts, [&](auto& part) { return taken.contains(part.first); }))
         continue;
       taken.insert_range(make_first_range(counter->parts));
@@ -113,7 +113,7 @@ void separateCounters(const ShapeAnalysis& group) {
     }
   }
   // Inner loops first, since a counter's start may be a phi of an outer one.
-  for (const Counter& counter : reverse(found)) separate(counter);
+  for (const SharedCounter& counter : reverse(found)) separate(counter);
 }
 
 } // namespace weft::compiler

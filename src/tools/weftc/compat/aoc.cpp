@@ -15,7 +15,7 @@ namespace {
 
 using compiler::Output;
 
-constexpr const char* helpText = R"(Usage: aoc -march=emulator [options] FILE...
+constexpr const char* aocHelp = R"(Usage: aoc -march=emulator [options] FILE...
        aoc -march=simulator [options] FILE...
        aoc -rtl [options] FILE...
 
@@ -82,7 +82,7 @@ constexpr StringLiteral ignoredOptions[] = {"no-interleaving",
                                             "num-reorder",
                                             "hyper-optimized-handshaking"};
 
-struct Command {
+struct AocCommand {
   FpgaBuild build;
   std::vector<StringRef> libraries;
   std::vector<StringRef> libraryFolders;
@@ -97,13 +97,13 @@ struct Command {
   bool listsBoards = false;
 };
 
-void addEverywhere(Command& command, const std::string& option) {
+void addEverywhere(AocCommand& command, const std::string& option) {
   for (auto* options : {&command.build.compileOptions, &command.build.linkOptions})
     options->push_back(option);
 }
 
 /// The error's text follows the option.
-Error parseValue(StringRef name, StringRef value, Command& command) {
+Error parseValue(StringRef name, StringRef value, AocCommand& command) {
   if (name == "o") {
     command.output = value;
   } else if (name == "l") {
@@ -133,7 +133,7 @@ Error parseValue(StringRef name, StringRef value, Command& command) {
   return Error::success();
 }
 
-bool* flagNamed(StringRef name, Command& command) {
+bool* flagNamed(StringRef name, AocCommand& command) {
   if (name == "c") return &command.stopsAtObject;
   if (name == "rtl") return &command.stopsAtRtl;
   if (name == "report") return &command.wantsReport;
@@ -143,7 +143,7 @@ bool* flagNamed(StringRef name, Command& command) {
 }
 
 /// Before version 17 an option had two dashes, and its value was the next of `rest`.
-Error parseWord(StringRef word, ArrayRef<StringRef>& rest, Command& command) {
+Error parseWord(StringRef word, ArrayRef<StringRef>& rest, AocCommand& command) {
   if (!word.starts_with("-")) return command.build.inputs.push_back(word.str()), Error::success();
   StringRef option = word.ltrim('-');
   auto [name, value] = option.split('=');
@@ -170,7 +170,7 @@ Error parseWord(StringRef word, ArrayRef<StringRef>& rest, Command& command) {
   return Error::success();
 }
 
-void addDepthModel(Command& command) {
+void addDepthModel(AocCommand& command) {
   StringRef model = command.depthModel;
   if (const char* variable = getenv("CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"); variable && model.empty())
     model = variable;
@@ -186,7 +186,7 @@ Expected<std::string> findLibrary(StringRef name, ArrayRef<StringRef> folders) {
 }
 
 /// The path of the outputs, without an extension.
-std::string outputName(const Command& command, StringRef input) {
+std::string outputName(const AocCommand& command, StringRef input) {
   if (command.output.empty()) return sys::path::stem(input).str();
   StringRef extension = sys::path::extension(command.output);
   return command.output.drop_back(is_contained({".aocx", ".aoco", ".aocr"}, extension) ? extension.size() : 0)
@@ -197,7 +197,7 @@ Error save(Expected<std::string> bytes, StringRef path) {
   return bytes ? writeNewFile(path, *bytes) : bytes.takeError();
 }
 
-Error build(Command& command) {
+Error build(AocCommand& command) {
   addDepthModel(command);
   FpgaBuild whole = command.build;
   for (StringRef library : command.libraries)
@@ -236,14 +236,14 @@ int fail(ExitStatus status, const Twine& message) {
 } // namespace
 
 int runAoc(ArrayRef<StringRef> arguments) {
-  Command command;
+  AocCommand command;
   while (!arguments.empty()) {
     StringRef word = arguments.consume_front();
     if (Error error = parseWord(word, arguments, command))
       return fail(BadUsage, "'" + word + "' " + toString(std::move(error)));
   }
   if (command.help)
-    outs() << helpText;
+    outs() << aocHelp;
   else if (command.version)
     printSdkVersion("aoc");
   else if (command.listsBoards)

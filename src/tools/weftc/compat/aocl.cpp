@@ -13,7 +13,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr const char* helpText = R"(Usage: aocl COMMAND
+constexpr const char* aoclHelp = R"(Usage: aocl COMMAND
 
 The utility of Intel's FPGA SDK, for Weft's emulator.
 
@@ -116,7 +116,7 @@ Error run(StringRef command, ArrayRef<StringRef> arguments) {
   else if (command == "version")
     printSdkVersion("aocl");
   else if (command == "help")
-    outs() << helpText;
+    outs() << aoclHelp;
   else
     return createStringError("'" + command +
                              "' is not a command of Weft's, which drives no board; see 'aocl help'");

@@ -22,7 +22,7 @@ namespace {
 using compiler::Output;
 using image::Action;
 
-constexpr const char* helpText = R"(Usage: ioc64 -input=FILE [options]
+constexpr const char* iocHelp = R"(Usage: ioc64 -input=FILE [options]
        ioc64 -cmd=link -binary=FILE,... [options]
 
 Weft's compiler, with the command line of Intel's offline compiler.
@@ -57,7 +57,7 @@ constexpr ProductFlag productFlags[] = {{"ir", Product::Binary, ".ir"},
                                         {"llvm-spir64", Product::PortableIr, ".spir64.ll"},
                                         {"output", Product::Log, ".log"}};
 
-struct Command {
+struct IocCommand {
   Action action = Action::Build;
   StringRef source;
   SmallVector<StringRef> binaries;
@@ -69,7 +69,7 @@ struct Command {
   bool version = false;
 };
 
-Error parseAction(StringRef value, Command& command) {
+Error parseAction(StringRef value, IocCommand& command) {
   auto action = StringSwitch<std::optional<Action>>(value)
                     .Case("build", Action::Build)
                     .Case("compile", Action::Compile)
@@ -80,7 +80,7 @@ Error parseAction(StringRef value, Command& command) {
   return Error::success();
 }
 
-Error parseDevice(StringRef value, Command& command) {
+Error parseDevice(StringRef value, IocCommand& command) {
   command.isForFpga = value.equals_insensitive("fpga_fast_emu");
   if (command.isForFpga || value.equals_insensitive("cpu")) return Error::success();
   if (value.equals_insensitive("gpu"))
@@ -88,7 +88,7 @@ Error parseDevice(StringRef value, Command& command) {
   return createStringError("cannot be honoured: Weft's ioc64 compiles only for 'cpu' and 'fpga_fast_emu'");
 }
 
-Error parseSimd(StringRef value, Command& command) {
+Error parseSimd(StringRef value, IocCommand& command) {
   // No level of x86-64 has AVX without AVX2, so such a CPU gets the level below.
   StringRef target = StringSwitch<StringRef>(value.lower())
                          .Cases({"sse42", "avx"}, "x86-64-v2")
@@ -101,7 +101,7 @@ Error parseSimd(StringRef value, Command& command) {
 }
 
 /// The error's text follows the flag.
-Error parseFlag(StringRef word, Command& command) {
+Error parseFlag(StringRef word, IocCommand& command) {
   if (!word.starts_with("-")) return createStringError("is not a flag; name the source with '-input='");
   auto [name, value] = word.ltrim('-').split('=');
   // Scripts written for Windows leave the quotes in.
@@ -134,7 +134,7 @@ Error parseFlag(StringRef word, Command& command) {
   return Error::success();
 }
 
-Expected<image::Request> makeRequest(const Command& command) {
+Expected<image::Request> makeRequest(const IocCommand& command) {
   image::Request request;
   request.action = command.action;
   request.options = command.options;
@@ -157,7 +157,7 @@ Expected<image::Request> makeRequest(const Command& command) {
   return request;
 }
 
-Error choosePaths(Command& command) {
+Error choosePaths(IocCommand& command) {
   SmallVector<StringRef> inputs = command.binaries;
   if (inputs.empty()) inputs.push_back(command.source);
   for (const ProductFlag& flag : productFlags) {
@@ -193,12 +193,12 @@ Expected<std::string> make(Product product, const image::Request& request, compi
   return createStringError(StringRef(result.response.log).rtrim().rsplit("error: ").second);
 }
 
-int fail(ExitStatus status, Error error) { return failAs("ioc64", status, std::move(error)); }
+int failAsIoc(ExitStatus status, Error error) { return failAs("ioc64", status, std::move(error)); }
 
-int build(Command& command) {
+int build(IocCommand& command) {
   Expected<image::Request> request = makeRequest(command);
-  if (!request) return fail(BadUsage, request.takeError());
-  if (Error error = choosePaths(command)) return fail(BadUsage, std::move(error));
+  if (!request) return failAsIoc(BadUsage, request.takeError());
+  if (Error error = choosePaths(command)) return failAsIoc(BadUsage, std::move(error));
   auto logPath = command.paths.extract(Product::Log);
   compiler::Settings settings;
   if (!command.source.empty()) settings.sourceName = command.source;
@@ -211,11 +211,11 @@ int build(Command& command) {
     for (const auto& [product, path] : command.paths) {
       Expected<std::string> bytes = make(product, *request, settings, built);
       if (Error error = bytes ? writeFile(path, *bytes) : bytes.takeError())
-        return fail(BuildFailed, std::move(error));
+        return failAsIoc(BuildFailed, std::move(error));
     }
   std::string log = built.log + (succeeded ? "Build succeeded!\n" : "Build failed!\n");
   if (Error error = writeFile(logPath ? logPath.mapped() : "-", log))
-    return fail(BuildFailed, std::move(error));
+    return failAsIoc(BuildFailed, std::move(error));
   if (succeeded) return Succeeded;
   return built.status == image::Status::InvalidOptions ? BadUsage : BuildFailed;
 }
@@ -223,12 +223,12 @@ int build(Command& command) {
 } // namespace
 
 int runIoc(ArrayRef<StringRef> arguments) {
-  Command command;
+  IocCommand command;
   for (StringRef word : arguments)
     if (Error error = parseFlag(word, command))
-      return fail(BadUsage, createStringError("'" + word + "' " + toString(std::move(error))));
+      return failAsIoc(BadUsage, createStringError("'" + word + "' " + toString(std::move(error))));
   if (command.help)
-    outs() << helpText;
+    outs() << iocHelp;
   else if (command.version)
     outs() << "ioc64 of Weft " << image::releaseVersion() << " (build " << image::buildId() << ")\n";
   else
