@@ -1,8 +1,9 @@
 #include "base/limits.h"
 
+#include "base/os/process.h"
+
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <string_view>
 
 namespace weft {
@@ -10,12 +11,11 @@ namespace weft {
 uint64_t Limit::value() const {
   // As good as no limit, yet safe to scale and to add to.
   constexpr uint64_t largest = INT32_MAX;
-  const char* setting = secure_getenv(variable);
-  std::string_view text = setting ? setting : "";
+  std::string_view text = environmentText(variable);
   uint64_t number = 0;
-  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error == std::errc::result_out_of_range) number = largest;
-  return unit * (number == 0 || end != text.end() ? byDefault : std::min(number, largest));
+  return unit * (number == 0 || end != text.data() + text.size() ? byDefault : std::min(number, largest));
 }
 
 std::string Limit::describe() const {

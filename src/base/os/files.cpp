@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -101,7 +102,8 @@ Descriptor openFile(const std::string& path, OpenMode mode) {
 }
 
 Descriptor memoryFile(const char* name, bool isInherited) {
-  return Descriptor(memfd_create(name, isInherited ? 0 : MFD_CLOEXEC));
+  // Android 9 has the call but not its function.
+  return Descriptor(static_cast<int>(syscall(SYS_memfd_create, name, isInherited ? 0 : MFD_CLOEXEC)));
 }
 
 std::optional<FileStatus> statusOf(const std::string& path, bool followsLink) {

@@ -17,8 +17,10 @@
 #include <csignal>
 #include <cstring>
 
-/// `clone`, by the name that sanitizers do not intercept. They would take the keeper for a fork.
-extern "C" int plainClone(int (*body)(void*), void* stack, int flags, void* argument, ...) asm("__clone");
+/// `clone`, by the name that sanitizers do not intercept. They would take the keeper for a fork. Android
+/// lacks it, and has no keeper.
+extern "C" [[gnu::weak]] int plainClone(int (*body)(void*), void* stack, int flags, void* argument,
+                                        ...) asm("__clone");
 
 namespace weft {
 namespace {
@@ -56,9 +58,13 @@ struct HiddenChild::State {
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
+    // Android fails on resetting these.
+    sigdelset(&signals, SIGKILL);
+    sigdelset(&signals, SIGSTOP);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+    // Without the first flag, Android runs the handlers of `fork`, which wait for this build.
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_USEVFORK | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
@@ -119,7 +125,7 @@ struct HiddenChild::State {
 
   static void* runThread(void* argument) {
     std::shared_ptr<State> self = std::move(static_cast<State*>(argument)->forThread);
-    if (isUnderValgrind() || !self->runUnderKeeper()) {
+    if (!plainClone || isUnderValgrind() || !self->runUnderKeeper()) {
       self->spawn(&self->actions);
       self->collect();
     }

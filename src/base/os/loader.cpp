@@ -1,9 +1,31 @@
 #include "base/os/loader.h"
 
+#include "base/os/files.h"
+
 #include <dlfcn.h>
 #include <link.h>
 
+#ifdef __ANDROID__
+#include <android/dlext.h>
+#endif
+
 namespace weft {
+namespace {
+
+void* loadAtOnce(const std::string& path) {
+#ifdef __ANDROID__
+  // An app may load a file in memory only through its descriptor.
+  Descriptor file = openFile(path, OpenMode::Read);
+  android_dlextinfo source{};
+  source.flags = ANDROID_DLEXT_USE_LIBRARY_FD;
+  source.library_fd = file.get();
+  return android_dlopen_ext(path.c_str(), RTLD_NOW | RTLD_LOCAL, &source);
+#else
+  return dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+#endif
+}
+
+} // namespace
 
 SharedLibrary SharedLibrary::ofSystem(const char* name) {
   SharedLibrary library;
@@ -13,7 +35,7 @@ SharedLibrary SharedLibrary::ofSystem(const char* name) {
 
 SharedLibrary SharedLibrary::ofKernels(const std::string& path) {
   SharedLibrary library;
-  library.handle_ = {dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL), [](void* handle) { dlclose(handle); }};
+  library.handle_ = {loadAtOnce(path), [](void* handle) { dlclose(handle); }};
   return library;
 }
 

@@ -7,6 +7,14 @@
 
 namespace weft {
 
+#ifdef __ANDROID__
+constexpr const char* libmName = "libm.so";
+constexpr const char* sleefLibraryName = "libsleef.so";
+#else
+constexpr const char* libmName = "libm.so.6";
+constexpr const char* sleefLibraryName = "libsleef.so.3";
+#endif
+
 class SharedLibrary {
 public:
   SharedLibrary() = default;

@@ -3,6 +3,7 @@
 #include "base/os/files.h"
 
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,6 +27,8 @@ uint32_t cacheLineBytes() { return std::max(sysconf(_SC_LEVEL1_DCACHE_LINESIZE),
 
 std::string firstCpuInfo() { return readStart(openFile("/proc/cpuinfo", OpenMode::Read).get(), 1024); }
 
-uint64_t hardwareCapabilities() { return getauxval(AT_HWCAP); }
+uint64_t hardwareCapabilities() { return getauxval(AT_HWCAP2) << 32 | (getauxval(AT_HWCAP) & UINT32_MAX); }
+
+uint32_t sveRegisterBits() { return 8 * (std::max(prctl(PR_SVE_GET_VL), 0) & PR_SVE_VL_LEN_MASK); }
 
 } // namespace weft

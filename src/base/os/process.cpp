@@ -5,7 +5,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,10 +21,17 @@ namespace weft {
 
 int processId() { return getpid(); }
 
+#ifdef __ANDROID__
+const char* processName() { return getprogname(); }
+#else
 const char* processName() { return program_invocation_short_name; }
+#endif
 
-std::string environmentVariable(const char* name) {
-  const char* value = secure_getenv(name);
+std::string environmentVariable(const char* name) { return environmentText(name); }
+
+const char* environmentText(const char* name) {
+  // This is secure_getenv, which Android lacks.
+  const char* value = getauxval(AT_SECURE) ? nullptr : std::getenv(name);
   return value ? value : "";
 }
 
@@ -58,7 +65,7 @@ std::string descriptorFolder() {
 }
 
 void captureOutput() {
-  int file = memfd_create("weftc-stderr", 0);
+  int file = static_cast<int>(syscall(SYS_memfd_create, "weftc-stderr", 0));
   if (file < 0) return;
   dup2(file, STDOUT_FILENO);
   dup2(file, STDERR_FILENO);

@@ -10,6 +10,8 @@ int processId();
 const char* processName();
 /// Empty if the variable is not set.
 std::string environmentVariable(const char* name);
+/// The same without allocating.
+const char* environmentText(const char* name);
 /// Requires that no other thread runs.
 void setEnvironmentVariable(const char* name, const std::string& value);
 /// The path of the running program.

@@ -13,12 +13,16 @@ namespace weft {
 namespace {
 
 /// Without `cpus`, the thread has the caller's.
-bool createThread(pthread_t& thread, const AffinityMask* cpus, void* (*body)(void*), void* argument) {
+bool createThread(pthread_t& thread, [[maybe_unused]] const AffinityMask* cpus, void* (*body)(void*),
+                  void* argument) {
   constexpr size_t stackBytes = size_t{16} << 20;
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   pthread_attr_setstacksize(&attributes, stackBytes);
+  // Android has no such attribute, and moves an app's threads between CPUs itself.
+#ifndef __ANDROID__
   if (cpus) pthread_attr_setaffinity_np(&attributes, sizeof *cpus, cpus->data());
+#endif
   bool started = pthread_create(&thread, &attributes, body, argument) == 0;
   pthread_attr_destroy(&attributes);
   return started;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <cstdint>
 #include <span>
 #include <string>
@@ -33,7 +35,7 @@ public:
   bool set(void* pointer) const;
 
 private:
-  unsigned key_ = 0;
+  pthread_key_t key_ = 0;
 };
 
 } // namespace weft
