@@ -82,6 +82,8 @@ constexpr const char* constructorKernel = "weft.construct";
 /// take `(uint64_t channel, void* packet, uint32_t site)`; `compute_id(uint32_t dimension)`; and `set_site`
 /// and `spin`, which take a site.
 constexpr const char* importTable = "weft.imports";
+/// Before the name of a function of the C library, libm or the compiler's run-time library, in that table.
+constexpr const char* systemImportPrefix = "system.";
 
 /// An array with the address of each program-scope variable. The general code owns the variables. A variant
 /// has none of its own, and the loader copies the general code's table over its table.

@@ -71,8 +71,8 @@ constexpr X86Feature x86Features[] = {
 
 struct AArch64Feature {
   const char* name;
-  /// The bits of AT_HWCAP that must all be set.
-  uint32_t capabilities;
+  /// The bits of `hardwareCapabilities` that must all be set.
+  uint64_t capabilities;
 };
 
 // As above; the baseline is Armv8.0 with NEON.
@@ -81,6 +81,12 @@ constexpr AArch64Feature aarch64Features[] = {
     {"rdm", 1U << 12},     {"complxnum", 1U << 14}, {"rcpc", 1U << 15},
     {"dotprod", 1U << 20}, {"fp16fml", 1U << 23},
 };
+
+/// These are used only with one of `sveLengths`.
+constexpr AArch64Feature sveFeatures[] = {{"sve", 1U << 22}, {"sve2", uint64_t{1} << 33}};
+constexpr uint32_t sveLengths[] = {128, 256, 512};
+
+std::string sveLengthName(uint32_t bits) { return "sve" + std::to_string(bits); }
 
 #if defined(__x86_64__)
 
@@ -123,9 +129,15 @@ constexpr std::string_view ownTriple = aarch64Triple;
 
 std::vector<std::string> detectFeatures() {
   std::vector<std::string> features;
-  unsigned long capabilities = hardwareCapabilities();
-  for (const AArch64Feature& known : aarch64Features)
-    if ((known.capabilities & ~capabilities) == 0) features.emplace_back(known.name);
+  auto detect = [&, capabilities = hardwareCapabilities()](std::span<const AArch64Feature> list) {
+    for (const AArch64Feature& known : list)
+      if ((known.capabilities & ~capabilities) == 0) features.emplace_back(known.name);
+  };
+  detect(aarch64Features);
+  if (uint32_t bits = sveRegisterBits(); std::ranges::count(sveLengths, bits) != 0) {
+    detect(sveFeatures);
+    features.push_back(sveLengthName(bits));
+  }
   return features;
 }
 
@@ -146,9 +158,18 @@ std::vector<std::string> detectableFeatures(std::string_view triple) {
   std::vector<std::string> features;
   if (triple == x86Triple)
     for (const X86Feature& known : x86Features) features.emplace_back(known.name);
-  if (triple == aarch64Triple)
+  if (triple == aarch64Triple) {
     for (const AArch64Feature& known : aarch64Features) features.emplace_back(known.name);
+    for (const AArch64Feature& known : sveFeatures) features.emplace_back(known.name);
+    for (uint32_t bits : sveLengths) features.push_back(sveLengthName(bits));
+  }
   return features;
+}
+
+uint32_t sveBitsIn(std::span<const std::string> features) {
+  for (uint32_t bits : sveLengths)
+    if (std::ranges::count(features, sveLengthName(bits)) != 0) return bits;
+  return 0;
 }
 
 // The results below are never destroyed, because threads may still build programs while the process exits.

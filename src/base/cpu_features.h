@@ -1,10 +1,11 @@
 // The instruction-set extensions of this CPU, found without LLVM.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
-#include <vector>
-
 #include <string_view>
+#include <vector>
 
 namespace weft {
 
@@ -16,8 +17,11 @@ constexpr std::string_view aarch64Triple = "aarch64-unknown-linux-gnu";
 std::string_view hostTriple();
 
 /// The instruction-set extensions that can be detected on an architecture, by LLVM's names. The compiler uses
-/// no others.
+/// no others. Code for SVE suits one length of register, so `sve128`, `sve256` and `sve512` are among them.
 std::vector<std::string> detectableFeatures(std::string_view triple);
+
+/// The length of SVE register that one of `features` names, or zero.
+uint32_t sveBitsIn(std::span<const std::string> features);
 
 /// Those of them that this CPU and its operating system support.
 const std::vector<std::string>& hostFeatures();

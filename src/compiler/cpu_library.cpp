@@ -1,11 +1,10 @@
 #include "compiler/cpu_library.h"
 
-#include "abi/cpu.h"
 #include "base/limits.h"
 #include "base/os/supervisor.h"
 #include "compiler/backends/codegen.h"
+#include "compiler/backends/cpu/import_table.h"
 #include "compiler/backends/cpu/shared_object.h"
-#include "compiler/backends/cpu/target_attributes.h"
 #include "compiler/common/context_errors.h"
 #include "compiler/divide_kernels.h"
 #include "compiler/frontend/read_kernels.h"
@@ -24,8 +23,6 @@ using namespace llvm;
 
 namespace weft::compiler {
 namespace {
-
-constexpr StringLiteral importSection = "weft_imports";
 
 /// Some kernels, on their way to one object file.
 struct Piece {
@@ -49,17 +46,6 @@ std::unique_ptr<TargetMachine> copyOf(const TargetMachine& model) {
       model.getRelocationModel(), model.getCodeModel(), model.getOptLevel()));
   machine->Options = model.Options;
   return machine;
-}
-
-/// The linker puts the pieces' tables end to end, and takes the first of the weak names for the whole.
-void shareImportTable(Module& module) {
-  GlobalVariable* table = module.getNamedGlobal(abi::importTable);
-  if (!table) return;
-  table->setName("weft.own.imports");
-  table->setLinkage(GlobalValue::InternalLinkage);
-  table->setSection(importSection);
-  table->setAlignment(module.getDataLayout().getPointerABIAlignment(0));
-  GlobalAlias::create(GlobalValue::WeakAnyLinkage, abi::importTable, table);
 }
 
 class Builder {
@@ -144,7 +130,7 @@ private:
       // As the optimised code will have it.
       if (!info.requiredSubGroupSize)
         code.subGroupSize =
-            settings.options.width ? settings.options.width : vectorUnitOf(model).registerBits / 32;
+            settings.options.width ? settings.options.width : target.vectorUnit().registerBits / 32;
     }
     generate(piece, module, *machine);
     return true;
@@ -198,7 +184,7 @@ private:
     for (auto [place, kernel] : enumerate(wanted.kernels)) places[kernel.name] = place;
     std::ranges::sort(libraries.back().kernels, {},
                       [&](const image::KernelCode& code) { return places[code.name]; });
-    return linkSharedObject(objects, machine, settings.options.debugInfo).moveInto(libraries.back().library);
+    return linkSharedObject(objects, machine, settings.options.debugInfo, libraries.back());
   }
 
   void collectDecisions(Decisions& all) {

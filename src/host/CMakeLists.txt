@@ -11,6 +11,7 @@ add_library(weft_host STATIC
   code/native_code.cpp
   code/native_library.cpp
   code/pipe_imports.cpp
+  code/system_imports.cpp
   enqueue/enqueue_imports.cpp
   enqueue/parent_launch.cpp
   launch/launch.cpp

@@ -52,6 +52,7 @@ DeviceDescription describeHost() {
   host.cacheLineBytes = cacheLineBytes();
   host.cacheBytes = largestCacheBytes();
   host.vectorBytes = hostHasFeature("avx512f") ? 64 : hostHasFeature("avx") ? 32 : 16;
+  if (uint32_t bits = sveBitsIn(hostFeatures())) host.vectorBytes = bits / 8;
   host.hasDotProduct = hostHasFeature("avx512vnni") || hostHasFeature("avxvnni") || hostHasFeature("dotprod");
   host.uuid = hashOfParts({host.vendor, host.name}).bytes();
   return host;

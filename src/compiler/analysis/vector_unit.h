@@ -14,8 +14,10 @@ enum class CpuFamily : uint8_t { Unknown, Zen3, Zen4, Zen5, Skylake, SapphireRap
 struct VectorUnit {
   unsigned registerBits = 128;
   unsigned registerCount = 16;
-  /// Masks have registers of their own, and any access may be masked.
+  /// Masks have registers of their own: AVX-512.
   bool hasMaskRegisters = false;
+  /// SVE has such registers too, but for vectors of a fixed length LLVM keeps masks in ordinary ones.
+  bool isSve = false;
   /// For elements of 32 and 64 bits.
   bool hasMaskedAccess = false;
   bool hasGather = false;
@@ -31,6 +33,9 @@ struct VectorUnit {
   /// are in a vector anyway, and if they are a stride apart.
   bool prefersGathers = true;
   bool prefersStridedGathers = true;
+
+  /// Any access may be masked, at little cost.
+  bool masksEveryAccess() const { return hasMaskRegisters || isSve; }
 
   bool prefersInstruction(const llvm::Instruction& access, AccessPattern pattern) const {
     return gathers(access) && (pattern == AccessPattern::Strided ? prefersStridedGathers : prefersGathers);

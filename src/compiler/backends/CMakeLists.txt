@@ -10,6 +10,7 @@ weft_add_compiler_library(weft_backends
   cpu/cpu_pipeline.cpp
   cpu/cpu_target.cpp
   cpu/half_routines.cpp
+  cpu/import_table.cpp
   cpu/shared_object.cpp
   cpu/target_attributes.cpp
   fpga/addresses.cpp

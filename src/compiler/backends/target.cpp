@@ -2,6 +2,7 @@
 
 #include "abi/amdgcn.h"
 #include "abi/gpu.h"
+#include "base/cpu_features.h"
 #include "compiler/backends/cpu/cpu_pipeline.h"
 #include "compiler/backends/cpu/cpu_target.h"
 #include "compiler/backends/cpu/target_attributes.h"
@@ -84,12 +85,14 @@ std::string Target::name() const {
                      : machine->getTargetTriple().isAArch64() ? "aarch64:"
                                                               : "";
   StringRef suffix = isGpu() && is_contained(features, abi::wideWaveFeature) ? abi::wideWaveSuffix : "";
-  return (family + machine->getTargetCPU() + suffix).str();
+  std::string name = (family + machine->getTargetCPU() + suffix).str();
+  if (uint32_t bits = sveBitsIn(features)) name += ":sve" + std::to_string(bits);
+  return name;
 }
 
 ArrayRef<NamedPass> Target::pipeline() const { return isGpu() ? gpuPipeline() : cpuPipeline(); }
 
-VectorUnit Target::vectorUnit() const { return isGpu() ? VectorUnit() : vectorUnitOf(*machine); }
+VectorUnit Target::vectorUnit() const { return isGpu() ? VectorUnit() : vectorUnitOf(*machine, features); }
 
 Expected<Target> findTarget(StringRef name, bool optimise) {
   auto [family, model] = name.split(':');

@@ -9,6 +9,7 @@ weft_add_compiler_library(weft_passes
   check/used_parts.cpp
   count/insert_counters.cpp
   count/lower_counters.cpp
+  finish/arm_faults.cpp
   finish/by_registers.cpp
   finish/dot_products.cpp
   finish/emulate_half.cpp
@@ -23,6 +24,8 @@ weft_add_compiler_library(weft_passes
   finish/reciprocal_roots.cpp
   finish/relax_alignment.cpp
   finish/shorten_chains.cpp
+  finish/split_masked_accesses.cpp
+  finish/sve_shuffles.cpp
   finish/ternary_logic.cpp
   finish/widen_masks.cpp
   prepare/answer_fma.cpp

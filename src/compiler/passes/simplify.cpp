@@ -71,6 +71,12 @@ void excludeScatteredLoops(Function& entry, Lowering& lowering) {
       addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
 }
 
+/// The passes that follow know only vectors of a fixed length.
+void forbidScalableVectors(Function& entry, Lowering& lowering) {
+  for (Loop* loop : lowering.optimiser.analyses().getResult<LoopAnalysis>(entry).getLoopsInPreorder())
+    addStringMetadataToLoop(loop, "llvm.loop.vectorize.scalable.enable", 0);
+}
+
 /// For an entry point or a routine.
 void finish(Function& function, bool hasScalarCode, Lowering& lowering) {
   constexpr StringLiteral usual =
@@ -86,6 +92,7 @@ void finish(Function& function, bool hasScalarCode, Lowering& lowering) {
   bool hasLongBlock =
       any_of(function, [](const BasicBlock& block) { return block.size() > longestSearchedBlock; });
   excludeScatteredLoops(function, lowering);
+  if (lowering.unit.isSve) forbidScalableVectors(function, lowering);
   lowering.optimiser.run(function, hasLongBlock ? "loop-vectorize,combine,simplifycfg"
                                                 : "loop-vectorize,slp-vectorizer,combine,simplifycfg");
 }

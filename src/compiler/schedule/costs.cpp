@@ -166,7 +166,7 @@ double CostModel::accessCost(const Instruction& access, unsigned width) const {
   }
   bool isMasked = !shapes.control().stepOf(access.getParent()).hasAllLanes;
   const Loop* loop = shapes.loops().getLoopFor(access.getParent());
-  bool isSlow = (isMasked && !unit.hasMaskRegisters) || streamLoops.contains(loop) ||
+  bool isSlow = (isMasked && !(unit.masksEveryAccess() && unit.hasGather)) || streamLoops.contains(loop) ||
                 rowVectorEntries.contains(loop) || crowdsCache(access, width) ||
                 (loop && kind.pattern == AccessPattern::Gather && shapes.control().diverges(loop));
   bool isInstruction = unit.prefersInstruction(access, kind.pattern);

@@ -3,6 +3,7 @@
 #include "base/os/loader.h"
 #include "host/check/checker.h"
 #include "host/code/pipe_imports.h"
+#include "host/code/system_imports.h"
 #include "host/enqueue/enqueue_imports.h"
 #include "host/launch/thread_state.h"
 #include "host/printf.h"
@@ -19,8 +20,10 @@ namespace {
 
 /// Loaded on first use, which most programs never reach.
 const SharedLibrary& sleef() {
-  static const auto& library = *new SharedLibrary(SharedLibrary::ofSystem("libsleef.so.3"));
-  if (!library) throw Error(CL_BUILD_PROGRAM_FAILURE, "the maths library libsleef.so.3 cannot be loaded");
+  static const auto& library = *new SharedLibrary(SharedLibrary::ofSystem(sleefLibraryName));
+  if (!library)
+    throw Error(CL_BUILD_PROGRAM_FAILURE,
+                std::string("the maths library ") + sleefLibraryName + " cannot be loaded");
   return library;
 }
 
@@ -35,7 +38,7 @@ struct Family {
 
 Family hostFamily() {
 #if defined(__aarch64__)
-  return {"Sleef_finz_", "purecfma", "advsimd", "", ""};
+  return {"Sleef_finz_", "purecfma", "advsimd", "sve", "sve"};
 #else
   if (hostHasFeature("avx2") && hostHasFeature("fma"))
     return {"Sleef_finz_", "purecfma", "avx2128", "avx2", "avx512f"};
@@ -61,6 +64,8 @@ std::string sleefName(const std::string& name) {
                        : bits == 256 ? family.bits256
                        : bits == 128 ? family.bits128
                                      : family.scalar;
+  // One function serves every length of SVE register.
+  if (std::string_view(suffix) == "sve") lanes = "x";
   return family.prefix + function + (type == "f32" ? 'f' : 'd') + lanes + (isLoose ? "_u35" : "_u10") +
          suffix;
 }
@@ -71,6 +76,7 @@ void* resolveImport(const std::string& name) {
   if (void* address = findPipeImport(name)) return address;
   if (void* address = findCheckImport(name)) return address;
   if (void* address = findEnqueueImport(name)) return address;
+  if (void* address = findSystemImport(name)) return address;
   if (name == "printf") return asImport(&printForKernel);
   if (name == "thread_memory") return asImport(&threadMemory);
   std::string symbol = sleefName(name);

@@ -35,9 +35,9 @@ Output:
   -MQ FILE                As -MT, with the name quoted for make
 
 Code:
-  --target=TARGET         host (default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64[:CPU],
-                          nvptx[:sm_NN], amdgcn[:gfxNNN[:wave64]], fpga or rtl. Repeat it for one
-                          image that serves several devices. rtl gives Verilog.
+  --target=TARGET         host (default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4,
+                          aarch64[:CPU][:sveBITS], nvptx[:sm_NN], amdgcn[:gfxNNN[:wave64]], fpga or rtl.
+                          Repeat it for one image that serves several devices. rtl gives Verilog.
   --variant=FACTS         Show, or add to the image, the code for some launches:
                           any of local=XxYxZ, global=XxYxZ, no-offset, argN=VALUE, argN=argM,
                           distinct, stream, wide, unaligned and checked, separated by commas.

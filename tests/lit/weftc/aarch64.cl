@@ -3,7 +3,7 @@
 // RUN: weftc %s -S --target=aarch64 | FileCheck %s --check-prefixes=CHECK,A53
 // RUN: weftc %s --target=aarch64 -cl-opt-disable -g -o %t
 
-// The runtime does not detect SVE, so a CPU that has it gets none.
+// A CPU's name alone brings no SVE.
 // RUN: weftc %s -S --target=aarch64:neoverse-v1 | FileCheck %s --check-prefixes=CHECK,N1 \
 // RUN:   --implicit-check-not='{{ptrue|z[0-9]+\.[bhsd]}}'
 
@@ -36,3 +36,11 @@ kernel void halves(global half2* a, global const half2* b) {
 // N1: ldadd
 // A53: ld{{a?}}xr
 kernel void count(global int* counter) { atomic_inc(counter); }
+
+// The last of these go on the stack.
+__attribute__((noinline)) float3 sum(float3 a, float3 b, float3 c, float3 d, float3 e, float3 f, float3 g, float3 h,
+                                     float3 i) {
+  return a + b + c + d + e + f + g + h + i.xxx;
+}
+// CHECK-LABEL: weft.kernel.triples:
+kernel void triples(global float3* p) { p[0] = sum(p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9]); }

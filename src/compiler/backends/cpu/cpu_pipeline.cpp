@@ -5,6 +5,7 @@
 #include "compiler/passes/check/insert_checks.h"
 #include "compiler/passes/count/insert_counters.h"
 #include "compiler/passes/count/lower_counters.h"
+#include "compiler/passes/finish/arm_faults.h"
 #include "compiler/passes/finish/dot_products.h"
 #include "compiler/passes/finish/emulate_half.h"
 #include "compiler/passes/finish/flush_denormals.h"
@@ -18,6 +19,8 @@
 #include "compiler/passes/finish/reciprocal_roots.h"
 #include "compiler/passes/finish/relax_alignment.h"
 #include "compiler/passes/finish/shorten_chains.h"
+#include "compiler/passes/finish/split_masked_accesses.h"
+#include "compiler/passes/finish/sve_shuffles.h"
 #include "compiler/passes/finish/ternary_logic.h"
 #include "compiler/passes/finish/widen_masks.h"
 #include "compiler/passes/prepare/answer_fma.h"
@@ -144,12 +147,15 @@ ArrayRef<NamedPass> cpuPipeline() {
       {"emulate-half", emulateHalfVectors},
       {"store-lone-lanes", storeLoneLanes},
       {"relax-alignment", relaxAlignment},
+      {"split-masked-accesses", splitMaskedAccesses},
       {"widen-masks", widenMasks},
       {"fence-streams", fenceStreamingStores},
       {"move-large-variables", moveLargeVariables},
       {"drop-unused-parameters", dropUnusedParameters},
       {"flush-denormals", flushDenormals},
       {"import-functions", importFunctions},
+      {"lower-sve-shuffles", lowerSveShuffles},
+      {"avoid-arm-faults", avoidArmFaults},
   };
   return passes;
 }

@@ -26,7 +26,7 @@ struct Cpu {
   std::vector<std::string> features;
 };
 
-Expected<const Target&> findBackEnd(const Triple& triple) {
+Expected<const llvm::Target&> findBackEnd(const Triple& triple) {
   if (triple.str() == x86Triple) {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
@@ -43,7 +43,7 @@ Expected<const Target&> findBackEnd(const Triple& triple) {
     return createStringError("there is no code generator for '" + triple.str() + "'");
   }
   std::string error;
-  if (const Target* backEnd = TargetRegistry::lookupTarget(triple, error)) return *backEnd;
+  if (const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, error)) return *backEnd;
   return createStringError(error);
 }
 
@@ -67,11 +67,25 @@ Cpu namedCpu(std::string_view triple, StringRef name) {
   return cpu;
 }
 
-Expected<Cpu> aarch64Cpu(StringRef name) {
-  if (describe(Triple(StringRef(aarch64Triple)), "")->isCPUStringValid(name))
-    return namedCpu(aarch64Triple, name);
-  return createStringError("unknown AArch64 CPU '" + name +
-                           "'; use a name of LLVM's, such as cortex-a53, cortex-a76 or neoverse-n1");
+/// `text` is `CPU`, `CPU:sveBITS` or `sveBITS`. A name alone brings no SVE: it does not settle the registers'
+/// length, and many phones hide the extension.
+Expected<Cpu> aarch64Cpu(StringRef text) {
+  auto [name, length] = text.starts_with("sve") ? std::pair(StringRef("generic"), text) : text.split(':');
+  if (!describe(Triple(StringRef(aarch64Triple)), "")->isCPUStringValid(name))
+    return createStringError("unknown AArch64 CPU '" + name +
+                             "'; use a name of LLVM's, such as cortex-a53, cortex-a76 or neoverse-n1");
+  Cpu cpu = namedCpu(aarch64Triple, name);
+  if (text == name) {
+    erase_if(cpu.features, [](StringRef feature) { return feature.starts_with("sve"); });
+    return cpu;
+  }
+  if (name == "generic") cpu.features = {"fullfp16", "sve"};
+  if (!is_contained(cpu.features, "sve")) return createStringError(name + " has no SVE");
+  cpu.features.push_back(length.str());
+  if (sveBitsIn(cpu.features) == 0)
+    return createStringError("unknown length of SVE register '" + length +
+                             "'; choose from sve128, sve256 and sve512");
+  return cpu;
 }
 
 /// Reads what `image::exactTarget` writes.
@@ -86,6 +100,8 @@ Expected<Cpu> exactCpu(StringRef text) {
     if (!is_contained(known, feature)) return createStringError("unknown CPU extension '" + feature + "'");
     cpu.features.push_back(feature.str());
   }
+  if (is_contained(cpu.features, "sve") != (sveBitsIn(cpu.features) != 0))
+    return createStringError("SVE and the length of its registers go together");
   bool isNative = triple == StringRef(hostTriple());
   if (isNative && name == "host") cpu.name = sys::getHostCPUName();
   // The name only chooses the tuning, so one that cannot be used is no reason to fail.
@@ -107,7 +123,7 @@ Expected<Cpu> parseTarget(StringRef name) {
   if (name.count('/') == 2) return exactCpu(name);
   return createStringError("unknown target '" + name + "'; choose from host, " +
                            join(ArrayRef(levels), ", ") +
-                           ", aarch64[:CPU], nvptx[:sm_NN], amdgcn[:gfxNNN], fpga");
+                           ", aarch64[:CPU][:sveBITS], nvptx[:sm_NN], amdgcn[:gfxNNN], fpga");
 }
 
 /// Never empty, so that a pipeline can append to it.
@@ -133,7 +149,9 @@ std::string featureString(const Cpu& cpu) {
     switchOff("sse3");
     for (const auto& feature : sys::getHostCPUFeatures()) switchOff(feature.getKey());
   }
-  for (const std::string& feature : cpu.features) features.AddFeature(feature);
+  // LLVM learns the length of SVE's registers from each function.
+  for (const std::string& feature : cpu.features)
+    if (sveBitsIn({&feature, 1}) == 0) features.AddFeature(feature);
   // The machine, unlike its functions, takes extensions from the name, and `vectorUnitOf` asks the machine.
   if (cpu.triple.isAArch64() && !is_contained(cpu.features, "fullfp16"))
     features.AddFeature("fullfp16", false);

@@ -12,7 +12,7 @@ struct CpuTarget {
   std::vector<std::string> features;
 };
 
-/// `name` is `host`, an x86-64 level such as `x86-64-v3`, `aarch64`, `aarch64:CPU`, or a result of
+/// `name` is `host`, an x86-64 level such as `x86-64-v3`, `aarch64[:CPU][:sveBITS]`, or a result of
 /// `image::exactTarget`. A target lasts as long as the process.
 llvm::Expected<CpuTarget&> findCpuTarget(llvm::StringRef name, bool optimise);
 

@@ -1,6 +1,8 @@
 #include "compiler/backends/cpu/shared_object.h"
 
+#include "abi/cpu.h"
 #include "compiler/backends/cpu/half_routines.h"
+#include "compiler/backends/cpu/import_table.h"
 #include "compiler/backends/linker.h"
 #include "compiler/common/primitives.h"
 
@@ -12,14 +14,16 @@ using namespace llvm;
 namespace weft::compiler {
 namespace {
 
+constexpr const char* x86Emulation = "elf_x86_64";
+
 /// An empty library called `name`. Linking to it makes the loader bring in the real one.
-Expected<std::string> placeholderFor(const char* emulation, StringRef name) {
+Expected<std::string> placeholderFor(StringRef name) {
   static StringMap<std::string> placeholders;
-  std::string& placeholder = placeholders[(Twine(emulation) + " " + name).str()];
+  std::string& placeholder = placeholders[name];
   if (placeholder.empty()) {
     std::string emptyScript = "\n";
     if (Error error =
-            runLinker(emulation, emptyScript, {"-soname", name.str().c_str()}).moveInto(placeholder))
+            runLinker(x86Emulation, emptyScript, {"-soname", name.str().c_str()}).moveInto(placeholder))
       return error;
   }
   return placeholder;
@@ -49,32 +53,40 @@ Expected<SetVector<StringRef>> undefinedIn(ArrayRef<std::string> objects) {
   return undefined;
 }
 
+/// Adds to `inputs` what brings the system's `functions`.
+Error supply(ArrayRef<StringRef> functions, TargetMachine& machine, std::vector<std::string>& inputs,
+             image::NativeCode& code) {
+  if (functions.empty()) return Error::success();
+  if (machine.getTargetTriple().isAArch64()) {
+    for (StringRef name : functions) code.imports.push_back((abi::systemImportPrefix + name).str());
+    return makeImportStubs(functions, machine).moveInto(inputs.emplace_back());
+  }
+  for (StringRef library : SetVector<StringRef>(from_range, map_range(functions, libraryOf)))
+    if (Error error = placeholderFor(library).moveInto(inputs.emplace_back())) return error;
+  return Error::success();
+}
+
 } // namespace
 
-Expected<std::string> linkSharedObject(ArrayRef<std::string> objects, TargetMachine& machine,
-                                       bool keepDebugInfo) {
+Error linkSharedObject(ArrayRef<std::string> objects, TargetMachine& machine, bool keepDebugInfo,
+                       image::NativeCode& code) {
   Expected<SetVector<StringRef>> undefined = undefinedIn(objects);
   if (!undefined) return undefined.takeError();
   std::vector<std::string> inputs = objects;
   if (undefined->remove_if(isHalfRoutine))
     if (Error error = makeHalfRoutines(machine).moveInto(inputs.emplace_back())) return error;
-  SetVector<StringRef> libraries;
-  for (StringRef name : *undefined) {
+  for (StringRef name : *undefined)
     if (name.starts_with(primitive::prefix)) return createStringError("undefined function '" + name + "'");
-    libraries.insert(libraryOf(name));
-  }
-  bool isAArch64 = machine.getTargetTriple().isAArch64();
-  const char* emulation = isAArch64 ? "aarch64linux" : "elf_x86_64";
-  for (StringRef library : libraries)
-    if (Error error = placeholderFor(emulation, library).moveInto(inputs.emplace_back())) return error;
+  if (Error error = supply(undefined->getArrayRef(), machine, inputs, code)) return error;
 
   // Two segments and no lazy binding: each mapping adds to the time that `dlopen` takes.
   std::vector<const char*> options = {"-Bsymbolic", "--no-rosegment",   "-znorelro",
                                       "-znow",      "--hash-style=gnu", "--eh-frame-hdr"};
   if (!keepDebugInfo) options.push_back("--strip-all");
+  bool isAArch64 = machine.getTargetTriple().isAArch64();
   // An AArch64 system's pages may have 4, 16 or 64 KiB.
   if (isAArch64) options.insert(options.end(), {"-zmax-page-size=65536", "--fix-cortex-a53-843419"});
-  return runLinker(emulation, inputs, options);
+  return runLinker(isAArch64 ? "aarch64linux" : x86Emulation, inputs, options).moveInto(code.library);
 }
 
 } // namespace weft::compiler

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "image/image.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -7,9 +9,10 @@
 
 namespace weft::compiler {
 
-/// Turns ELF objects into a library for `dlopen`, which names the system libraries that hold the functions
-/// that the back end has called. As a side effect, LLD resets all of LLVM's `cl::opt`s.
-llvm::Expected<std::string> linkSharedObject(llvm::ArrayRef<std::string> objects,
-                                             llvm::TargetMachine& machine, bool keepDebugInfo);
+/// Turns ELF objects into `code.library`, for `dlopen`. On x86-64 it names the system libraries that hold the
+/// functions that the back end has called. On AArch64 those join `code.imports`, since Android names its
+/// libraries differently. As a side effect, LLD resets all of LLVM's `cl::opt`s.
+llvm::Error linkSharedObject(llvm::ArrayRef<std::string> objects, llvm::TargetMachine& machine,
+                             bool keepDebugInfo, image::NativeCode& code);
 
 } // namespace weft::compiler

@@ -1,5 +1,7 @@
 #include "compiler/backends/cpu/target_attributes.h"
 
+#include "base/cpu_features.h"
+
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 
@@ -26,12 +28,22 @@ CpuFamily familyOf(StringRef cpu) {
 
 } // namespace
 
-VectorUnit vectorUnitOf(const TargetMachine& machine) {
+VectorUnit vectorUnitOf(const TargetMachine& machine, ArrayRef<std::string> features) {
   auto has = [&](StringRef feature) { return machine.getMCSubtargetInfo()->checkFeatures(feature); };
   CpuFamily family = familyOf(machine.getTargetCPU());
-  if (machine.getTargetTriple().isAArch64())
-    return {
-        .registerBits = 128, .registerCount = 32, .hasHalfArithmetic = has("+fullfp16"), .family = family};
+  if (machine.getTargetTriple().isAArch64()) {
+    unsigned sveBits = sveBitsIn({features.data(), features.size()});
+    // With registers of NEON's size, LLVM makes an access for each lane in place of a gather.
+    bool gathers = sveBits > 128;
+    return {.registerBits = std::max(sveBits, 128U),
+            .registerCount = 32,
+            .isSve = sveBits != 0,
+            .hasGather = gathers,
+            .hasScatter = gathers,
+            .hasHalfArithmetic = has("+fullfp16"),
+            .family = family,
+            .prefersStridedGathers = false};
+  }
   bool hasAvx512 = has("+avx512f,+avx512bw,+avx512vl");
   return {.registerBits = hasAvx512     ? 512U
                           : has("+avx") ? 256U
@@ -65,8 +77,10 @@ void setTargetAttributes(Function& function, Lowering& lowering) {
   function.addFnAttr("target-cpu", onlyTunes ? "generic" : machine.getTargetCPU());
   if (onlyTunes) function.addFnAttr("tune-cpu", machine.getTargetCPU());
   // A gather instruction is no slower than the loads and inserts that would replace it, and far less code.
-  function.addFnAttr("target-features",
-                     (machine.getTargetFeatureString() + (unit.hasGather ? ",+fast-gather" : "")).str());
+  StringRef gathers = unit.hasGather && !unit.isSve ? ",+fast-gather" : "";
+  function.addFnAttr("target-features", (machine.getTargetFeatureString() + gathers).str());
+  if (unsigned scale = unit.registerBits / 128; unit.isSve)
+    function.addFnAttr(Attribute::getWithVScaleRangeArgs(function.getContext(), scale, scale));
   function.addFnAttr("prefer-vector-width", std::to_string(unit.registerBits));
   function.addFnAttr("min-legal-vector-width", std::to_string(unit.registerBits));
 }

@@ -8,7 +8,8 @@
 
 namespace weft::compiler {
 
-VectorUnit vectorUnitOf(const llvm::TargetMachine& machine);
+/// `features` are as `image::NativeCode::features`.
+VectorUnit vectorUnitOf(const llvm::TargetMachine& machine, llvm::ArrayRef<std::string> features);
 
 /// Makes the kernel, and every function that is later made from it, use exactly the extensions of the
 /// machine.

@@ -19,31 +19,48 @@ constexpr unsigned narrowestRegister = 128;
 constexpr StringLiteral rarePrefix = "rare_";
 
 /// The number of lanes in each imported call that `call` becomes.
-unsigned importedLanes(const CallInst& call, unsigned registerBits) {
+unsigned importedLanes(const CallInst& call, const VectorUnit& unit) {
   unsigned bits = call.getType()->getScalarSizeInBits();
   if (!call.getType()->isVectorTy()) return 1;
-  return std::clamp(componentCount(call.getType()), narrowestRegister / bits, registerBits / bits);
+  unsigned lanes =
+      std::clamp(componentCount(call.getType()), narrowestRegister / bits, unit.registerBits / bits);
+  // SVE has no size between NEON's and its own.
+  return unit.isSve && lanes * bits > narrowestRegister ? unit.registerBits / bits : lanes;
+}
+
+/// A call on one register's worth, which is passed as a scalable vector if only SVE has such registers.
+Value* callOnRegisters(IRBuilder<>& builder, Value* callee, SmallVector<Value*> arguments, bool isSve) {
+  Type* given = arguments.front()->getType();
+  Type* type = given;
+  if (isSve && given->getPrimitiveSizeInBits() > narrowestRegister) {
+    type = ScalableVectorType::get(given->getScalarType(), narrowestRegister / given->getScalarSizeInBits());
+    for (Value*& argument : arguments)
+      argument = builder.CreateInsertVector(type, PoisonValue::get(type), argument, uint64_t{0});
+  }
+  CallInst* call = builder.CreateCall(
+      FunctionType::get(type, SmallVector<Type*>(arguments.size(), type), false), callee, arguments);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  return type == given ? call : builder.CreateExtractVector(given, call, uint64_t{0});
 }
 
 /// Empty if the call is no import.
-std::string importName(const CallInst& call, unsigned registerBits) {
+std::string importName(const CallInst& call, const VectorUnit& unit) {
   StringRef name = call.getCalledOperand()->getName();
   if (name.consume_front(primitive::importPrefix)) return name.str();
   if (!name.consume_front(primitive::mathPrefix)) return {};
   name.consume_front(rarePrefix);
   auto [function, type] = name.split('.').first.rsplit('_');
-  return formatv("{0}.{1}.{2}", function, type, importedLanes(call, registerBits));
+  return formatv("{0}.{1}.{2}", function, type, importedLanes(call, unit));
 }
 
-void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned registerBits) {
+void callThrough(CallInst& call, GlobalVariable& table, size_t index, const VectorUnit& unit) {
   IRBuilder<> builder(&call);
   LoadInst* callee = builder.CreateLoad(
       builder.getPtrTy(), builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), &table, index));
   callee->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(call.getContext(), {}));
   if (!isImportedMath(call)) return call.setCalledOperand(callee);
-  unsigned lanes = importedLanes(call, registerBits);
-  Type* type = lanes == 1 ? call.getType() : FixedVectorType::get(call.getType()->getScalarType(), lanes);
-  auto* signature = FunctionType::get(type, SmallVector<Type*>(call.arg_size(), type), false);
+  unsigned lanes = importedLanes(call, unit);
   unsigned total = componentCount(call.getType());
   SmallVector<Value*> results;
   for (unsigned first = 0; first < total; first += lanes) {
@@ -52,10 +69,7 @@ void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned r
     auto arguments = to_vector(map_range(call.args(), [&](Value* argument) {
       return lanes == 1 ? argument : builder.CreateShuffleVector(argument, picks);
     }));
-    CallInst* part = builder.CreateCall(signature, callee, arguments);
-    part->setDoesNotAccessMemory();
-    part->setDoesNotThrow();
-    results.push_back(part);
+    results.push_back(callOnRegisters(builder, callee, std::move(arguments), unit.isSve));
   }
   Value* result = results.size() > 1 ? concatenateVectors(builder, results) : results.front();
   if (total < lanes) result = builder.CreateShuffleVector(result, createSequentialMask(0, total, 0));
@@ -64,7 +78,7 @@ void callThrough(CallInst& call, GlobalVariable& table, size_t index, unsigned r
 }
 
 /// Puts the calls to `math` behind a function that preserves all registers, and takes its operands in memory.
-void shieldRegisters(Function& math) {
+void shieldRegisters(Function& math, const VectorUnit& unit) {
   if (math.use_empty()) return;
   IRBuilder<> builder(math.getContext());
   Type* type = math.getReturnType();
@@ -78,7 +92,11 @@ void shieldRegisters(Function& math) {
   if (math.getParent()->getTargetTriple().isX86())
     shield->addFnAttr("target-features",
                       shield->getFnAttribute("target-features").getValueAsString().str() + ",-vzeroupper");
-  shield->setCallingConv(CallingConv::PreserveAll);
+  // The usual convention for this keeps only the low 128 bits of SVE's registers.
+  CallingConv::ID convention = unit.isSve && unit.registerBits > narrowestRegister
+                                   ? CallingConv::AArch64_SVE_VectorCall
+                                   : CallingConv::PreserveAll;
+  shield->setCallingConv(convention);
   builder.SetInsertPoint(BasicBlock::Create(math.getContext(), "", shield));
   SmallVector<Value*> operands;
   for (unsigned index = 0; index < math.arg_size(); ++index)
@@ -95,7 +113,7 @@ void shieldRegisters(Function& math) {
     builder.SetInsertPoint(call);
     for (auto [index, operand] : enumerate(call->args()))
       builder.CreateAlignedStore(operand, slot(memory, index), Align(1));
-    builder.CreateCall(shield, memory)->setCallingConv(CallingConv::PreserveAll);
+    builder.CreateCall(shield, memory)->setCallingConv(convention);
     call->replaceAllUsesWith(builder.CreateAlignedLoad(type, memory, Align(1)));
     call->eraseFromParent();
   }
@@ -105,17 +123,17 @@ void shieldRegisters(Function& math) {
 
 Error importFunctions(Lowering& lowering) {
   Module& module = lowering.module;
-  unsigned registerBits = lowering.unit.registerBits;
+  const VectorUnit& unit = lowering.unit;
   for (Function& function : module)
     if (StringRef name = function.getName();
         name.consume_front(primitive::mathPrefix) && name.starts_with(rarePrefix))
-      shieldRegisters(function);
+      shieldRegisters(function, unit);
   std::vector<std::string>& names = lowering.native.imports;
   SmallVector<std::pair<CallInst*, size_t>> calls;
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {
       auto* call = dyn_cast<CallInst>(&instruction);
-      std::string name = call ? importName(*call, registerBits) : "";
+      std::string name = call ? importName(*call, unit) : "";
       if (name.empty()) continue;
       calls.emplace_back(call, find(names, name) - names.begin());
       if (calls.back().second == names.size()) names.push_back(name);
@@ -127,7 +145,7 @@ Error importFunctions(Lowering& lowering) {
                                    Constant::getNullValue(type), abi::importTable);
   table->setExternallyInitialized(true);
   table->setVisibility(GlobalValue::ProtectedVisibility);
-  for (auto [call, index] : calls) callThrough(*call, *table, index, registerBits);
+  for (auto [call, index] : calls) callThrough(*call, *table, index, unit);
   return Error::success();
 }
 

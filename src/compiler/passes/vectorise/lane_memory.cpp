@@ -140,7 +140,7 @@ void LaneMemory::countByAddress(AtomicRMWInst& update, Value* mask) {
 
 bool LaneMemory::canMaskSpan(const Instruction& access, AccessPattern pattern) const {
   if (pattern == AccessPattern::Interleaved) return false;
-  return pattern == AccessPattern::Uniform || unit.hasMaskRegisters ||
+  return pattern == AccessPattern::Uniform || unit.masksEveryAccess() ||
          (unit.hasMaskedAccess && elementBits(access) >= 32) ||
          isOwnPaddedMemory(getLoadStorePointerOperand(&access), shapes);
 }
@@ -232,7 +232,7 @@ void LaneMemory::storeSpan(StoreInst& store, AccessPattern pattern, Value* mask)
                               builder.repeat(mask, componentCount(wide->getType()) / builder.width()));
   };
   // Without mask registers a masked store is many times slower than a plain one.
-  if (unit.hasMaskRegisters)
+  if (unit.masksEveryAccess())
     storeSome();
   else
     builder.branch(builder.all(mask), [&] { storeAll(wide); }, storeSome);
