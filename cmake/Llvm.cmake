@@ -1,5 +1,12 @@
 # Finds LLVM and defines weft_add_compiler_library(), the only way for a target to use it.
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm NO_CMAKE_FIND_ROOT_PATH)
+# Clang's headers for OpenCL suit any architecture.
+set(WEFT_CLANG_HEADERS "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
+if(CMAKE_CROSSCOMPILING)
+  # The target's own CMake files would insist on all of LLVM's programs, which cannot run here.
+  list(TRANSFORM LLVM_INCLUDE_DIRS PREPEND "${CMAKE_FIND_ROOT_PATH}")
+  string(PREPEND LLVM_LIBRARY_DIR "${CMAKE_FIND_ROOT_PATH}")
+endif()
 
 add_library(weft_llvm INTERFACE)
 target_include_directories(weft_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
@@ -51,6 +58,14 @@ function(weft_add_compiler_library name)
   add_library(${name} STATIC ${ARGN})
   target_link_libraries(${name} PUBLIC weft_llvm)
   target_precompile_headers(${name} REUSE_FROM weft_llvm_headers)
+endfunction()
+
+function(weft_add_compiler_program name)
+  add_executable(${name} ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM weft_llvm_headers)
+  # The precompiled headers are built for libraries, and suit only code that is compiled in the same way.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
 endfunction()
 
 # Lets the target's sources include the file's text, as a string literal, from NAME.inc.

@@ -1,13 +1,18 @@
-find_package(OpenCL REQUIRED)
-
-add_executable(run_image run_image.c)
-target_link_libraries(run_image PRIVATE OpenCL::OpenCL)
-if(NOT WEFT_BUILD_COMPILER)
-  return()
+if(NOT ANDROID)
+  find_package(OpenCL REQUIRED)
 endif()
 
 add_executable(saxpy saxpy.c)
 target_link_libraries(saxpy PRIVATE OpenCL::OpenCL)
+
+add_executable(run_image run_image.c)
+target_link_libraries(run_image PRIVATE OpenCL::OpenCL)
+
+add_executable(run_half2 run_half2.c)
+target_link_libraries(run_half2 PRIVATE OpenCL::OpenCL)
+if(NOT WEFT_BUILD_COMPILER)
+  return()
+endif()
 
 add_executable(nbody nbody.cpp)
 target_link_libraries(nbody PRIVATE OpenCL::OpenCL)

@@ -29,6 +29,14 @@ add_library(weft SHARED
 target_link_libraries(weft PRIVATE weft_gpu weft_fpga weft_cpu weft_runtime)
 target_precompile_headers(weft REUSE_FROM weft_runtime)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+if(ANDROID)
+  # Android has no standard loader, so apps link to this library itself.
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/android_exports.map")
+  set_target_properties(weft PROPERTIES OUTPUT_NAME OpenCL)
+  target_compile_definitions(weft_image PUBLIC "CL_API_ENTRY=__attribute__((visibility(\"default\")))")
+  add_library(OpenCL::OpenCL ALIAS weft)
+  target_include_directories(weft SYSTEM INTERFACE "${OPENCL_INCLUDE_DIR}")
+endif()
 set_target_properties(weft PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS "${exports}")
 # -Bsymbolic: the loader exports the same names. nodelete: the pool's threads outlive any dlclose.
 target_link_options(weft PRIVATE

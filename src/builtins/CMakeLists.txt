@@ -1,14 +1,22 @@
+set(library "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft/builtins.bin")
+file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft")
+add_custom_target(weft_builtins ALL DEPENDS "${library}")
+install(FILES "${library}" DESTINATION lib/weft)
+
+# The library is the same for every architecture, and a cross build cannot run the tool that packs it.
+set(WEFT_BUILTINS "" CACHE FILEPATH "builtins.bin from another build of these sources")
+if(WEFT_BUILTINS)
+  add_custom_command(OUTPUT "${library}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${WEFT_BUILTINS}" "${library}" DEPENDS "${WEFT_BUILTINS}" VERBATIM)
+  return()
+endif()
+
 find_program(WEFT_CLANG clang PATHS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
 find_file(WEFT_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)
 
-add_executable(weft_pack_builtins pack/import_libclc.cpp pack/main.cpp pack/write_library.cpp)
+weft_add_compiler_program(weft_pack_builtins pack/import_libclc.cpp pack/main.cpp pack/write_library.cpp)
 target_link_libraries(weft_pack_builtins PRIVATE weft_common)
-target_precompile_headers(weft_pack_builtins REUSE_FROM weft_llvm_headers)
-# The precompiled headers are built for libraries, and suit only code that is compiled in the same way.
-set_target_properties(weft_pack_builtins PROPERTIES
-  POSITION_INDEPENDENT_CODE OFF
-  COMPILE_OPTIONS "-Wall;-Wextra;-fPIC"
-  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set_target_properties(weft_pack_builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 # opencl-c.h declares every overload, so a definition is checked against it and may call any other.
 set(opencl_flags
@@ -33,12 +41,8 @@ foreach(name IN ITEMS
   list(APPEND bitcode_files ${name}.bc)
 endforeach()
 
-set(library "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft/builtins.bin")
-file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft")
 add_custom_command(OUTPUT "${library}"
   COMMAND weft_pack_builtins "${library}" "${WEFT_LIBCLC}" ${bitcode_files}
   DEPENDS weft_pack_builtins "${WEFT_LIBCLC}" ${bitcode_files}
   COMMENT "Packing the built-in library"
   VERBATIM)
-add_custom_target(weft_builtins ALL DEPENDS "${library}")
-install(FILES "${library}" DESTINATION lib/weft)

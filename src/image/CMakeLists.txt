@@ -30,6 +30,9 @@ add_library(weft_image STATIC
   tuning.cpp
   variant.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp")
+# The first two each need a form of SPIR-V's header that excludes the others.
+set_source_files_properties(spirv_lowering.cpp spirv_support.cpp "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp"
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(weft_image SYSTEM PRIVATE "${SPIRV_INCLUDE_DIR}")
 target_include_directories(weft_image SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_compile_definitions(weft_image PUBLIC CL_TARGET_OPENCL_VERSION=300)

@@ -28,7 +28,9 @@ Number cosPi(Number x) {
 }
 
 /// glibc's powl on x86 is wrong for (-infinity, -2^63).
-Number power(Number x, Number y) { return std::isinf(x) ? std::pow<double, double>(x, y) : std::pow(x, y); }
+Number power(Number x, Number y) {
+  return std::isinf(x) ? std::pow(static_cast<double>(x), static_cast<double>(y)) : std::pow(x, y);
+}
 
 Number powR(Number x, Number y) {
   bool undefined = x < 0 || std::isnan(x) || std::isnan(y) || (y == 0 && (x == 0 || std::isinf(x))) ||
@@ -176,7 +178,9 @@ TEST_P(Math, Exact) {
   add({type, i32}, {{"ldexp(x, y)", scale, 0}});
   add({type, type, type}, {{"fma(x, y, z)",
                             [&](Number x, Number y, Number z) -> Number {
-                              if (type.bits == 64) return std::fma<double, double, double>(x, y, z);
+                              if (type.bits == 64)
+                                return std::fma(static_cast<double>(x), static_cast<double>(y),
+                                                static_cast<double>(z));
                               return type.bits == 32 ? std::fmaf(x, y, z) : std::fma(x, y, z);
                             },
                             0}});

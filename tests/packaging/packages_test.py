@@ -4,6 +4,7 @@
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -72,10 +73,30 @@ class Deb(PackageTest):
         self.assertEqual(library, "/usr/lib/weft/lib/libweft.so")
         # CUDA installs a loader that ignores OCL_ICD_VENDORS.
         loader = "/usr/lib/" + self.output("g++", "-print-multiarch").strip()
+        subprocess.run([PROJECT / "scripts/build", "--target", "saxpy"], check=True)
         saxpy = PROJECT / "build/bin/saxpy"
         self.assertIn(
             "Weft", self.output(saxpy, OCL_ICD_VENDORS=f"{self.root}{library}", LD_LIBRARY_PATH=loader)
         )
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "the other tests cover this machine's own")
+class CrossBuiltDeb(PackageTest):
+    def test_builds_from_source(self) -> None:
+        (deb,) = (PROJECT / "build/dist-aarch64").glob("*_arm64.deb")
+        self.output("dpkg-deb", "--extract", deb, self.root)
+        subprocess.run([PROJECT / "scripts/build-aarch64", "--target", "saxpy"], check=True)
+        # The emulator does not follow a program into those that it starts.
+        emulate = [str(PROJECT / "scripts/emulate-aarch64"), "max,sve256=on"]
+        weftc = self.root / "weftc"
+        command = shlex.join([*emulate, str(self.root / "usr/lib/weft/bin/weftc")])
+        weftc.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        weftc.chmod(0o700)
+
+        self.assertRegex(self.output(weftc, "--report", EXAMPLES / "nbody.cl"), r"for aarch64:\S+:sve256")
+        library = f"OCL_ICD_VENDORS={self.root}/usr/lib/weft/lib/libweft.so"
+        saxpy = PROJECT / "build-aarch64/bin/saxpy"
+        self.assertIn("Weft", self.output(*emulate, "-E", library, saxpy, WEFT_COMPILER=str(weftc)))
 
 
 class Wheel(PackageTest):

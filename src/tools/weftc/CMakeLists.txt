@@ -1,10 +1,9 @@
-add_executable(weftc
+weft_add_compiler_program(weftc
   command.cpp
   command_line.cpp
   dump.cpp
   main.cpp
   make_rule.cpp
-  no_polly.cpp
   profile_report.cpp
   tool.cpp
   worker.cpp
@@ -13,6 +12,7 @@ add_executable(weftc
   compat/fpga_build.cpp
   compat/ioc.cpp)
 target_link_libraries(weftc PRIVATE weft_profile)
+add_dependencies(weftc weft_builtins)
 # CMake's own path for the build tree ends in an empty entry, which makes the loader search the working
 # directory.
 set_target_properties(weftc PROPERTIES INSTALL_RPATH "${WEFT_LLVM_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
