@@ -43,7 +43,7 @@ template <class... Own, void (*Body)(const Command&, Own...)>
 struct Recorder<Body> {
   static cl_int record(CommandBufferHandle handle, cl_command_queue queue, const cl_properties* properties,
                        Own... own, cl_uint waitCount, const SyncPoint* waitList, SyncPoint* pointOut,
-                       void** mutableHandle) {
+                       khr::MutableHandle* mutableHandle) {
     return guard([&] {
       CommandBuffer& buffer = checkedRecording(handle, queue, waitCount, waitList);
       require((!properties || properties[0] == 0) && !mutableHandle, CL_INVALID_VALUE);

@@ -26,19 +26,24 @@ protected:
     return reinterpret_cast<Result (*)(Arguments...)>(
         clGetExtensionFunctionAddressForPlatform(platform, name))(arguments...);
   }
-  cl_int read(cl_mem pipe, int& packet) const { return call<cl_int>("clReadPipeIntelFPGA", pipe, &packet); }
-  cl_int write(cl_mem pipe, int packet) const { return call<cl_int>("clWritePipeIntelFPGA", pipe, &packet); }
+  cl_int read(cl_mem pipe, int& packet) const {
+    return call<cl_int, cl_mem, void*>("clReadPipeIntelFPGA", pipe, &packet);
+  }
+  cl_int write(cl_mem pipe, int packet) const {
+    return call<cl_int, cl_mem, void*>("clWritePipeIntelFPGA", pipe, &packet);
+  }
   std::span<int> map(cl_mem pipe, size_t most) const {
     size_t bytes = 0;
     cl_int code = CL_SUCCESS;
-    auto* start =
-        call<int*>("clMapHostPipeIntelFPGA", pipe, cl_map_flags{}, most * sizeof(int), &bytes, &code);
+    auto* start = static_cast<int*>(
+        call<void*>("clMapHostPipeIntelFPGA", pipe, cl_map_flags{}, most * sizeof(int), &bytes, &code));
     EXPECT_EQ(code, start ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
     return {start, bytes / sizeof(int)};
   }
   cl_int unmap(cl_mem pipe, std::span<int> mapped, size_t count) const {
     size_t bytes = 0;
-    return call<cl_int>("clUnmapHostPipeIntelFPGA", pipe, mapped.data(), count * sizeof(int), &bytes);
+    return call<cl_int, cl_mem, void*>("clUnmapHostPipeIntelFPGA", pipe, mapped.data(), count * sizeof(int),
+                                       &bytes);
   }
 
   /// Starts a kernel that doubles `count` packets.

@@ -23,7 +23,7 @@ public:
   template <class... Own>
   cl_int record(const char* name, Own... own) {
     using Function = cl_int(khr::CommandBufferHandle, cl_command_queue, const cl_properties*, Own..., cl_uint,
-                            const khr::SyncPoint*, khr::SyncPoint*, void**);
+                            const khr::SyncPoint*, khr::SyncPoint*, khr::MutableHandle*);
     khr::SyncPoint previous = lastPoint;
     return find<Function>(name)(handle_, nullptr, nullptr, own..., previous ? 1 : 0,
                                 previous ? &previous : nullptr, &lastPoint, nullptr);
