@@ -14,6 +14,7 @@
 #include <fstream>
 #include <iostream>
 #include <iterator>
+#include <map>
 #include <sstream>
 
 namespace weft::test {
@@ -68,8 +69,11 @@ private:
       std::string value = contentOf(next());
       return clSetKernelArg(kernel, index, value.size(), value.data());
     }
-    char* data = mapBetweenGuards(next());
-    data += std::stoul(next());
+    // Arguments that overlap must do so in their addresses too, which kernels compare.
+    const std::string& file = next();
+    char*& start = mappings_[file];
+    if (!start) start = mapBetweenGuards(file);
+    char* data = start + std::stoul(next());
     cl_mem buffer =
         buffers_.emplace_back(create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, std::stoul(next()), data));
     return clSetKernelArg(kernel, index, sizeof(cl_mem), static_cast<const void*>(&buffer));
@@ -77,6 +81,7 @@ private:
 
   std::vector<std::string> words_;
   size_t position_ = 0;
+  std::map<std::string, char*> mappings_;
   std::vector<Owned<cl_mem>> buffers_;
 };
 
