@@ -80,7 +80,7 @@ class Deb(PackageTest):
         )
 
 
-@unittest.skipUnless(platform.machine() == "x86_64", "the other tests cover this machine's own")
+@unittest.skipUnless((PROJECT / "build/dist-aarch64").exists(), "needs `scripts/package --aarch64 deb`")
 class CrossBuiltDeb(PackageTest):
     def test_builds_from_source(self) -> None:
         (deb,) = (PROJECT / "build/dist-aarch64").glob("*_arm64.deb")
