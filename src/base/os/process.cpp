@@ -65,7 +65,7 @@ std::string descriptorFolder() {
 }
 
 void captureOutput() {
-  int file = static_cast<int>(syscall(SYS_memfd_create, "weftc-stderr", 0));
+  int file = memoryFile("weftc-stderr", /*isInherited=*/true).leak();
   if (file < 0) return;
   dup2(file, STDOUT_FILENO);
   dup2(file, STDERR_FILENO);
