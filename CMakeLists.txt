@@ -51,6 +51,8 @@ if(WEFT_BUILD_COMPILER)
   add_subdirectory(src/profile)
   add_subdirectory(src/tools/weftc)
 endif()
+# Each batch of the runtime would repeat much of the others' work on templates.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 48)
 add_subdirectory(src/runtime)
 add_subdirectory(src/host)
 add_subdirectory(src/devices/cpu)

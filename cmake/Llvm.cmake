@@ -39,9 +39,12 @@ file(CONFIGURE OUTPUT llvm_headers.cpp CONTENT "")
 add_library(weft_llvm_headers OBJECT "${PROJECT_BINARY_DIR}/llvm_headers.cpp")
 target_link_libraries(weft_llvm_headers PRIVATE weft_llvm)
 target_precompile_headers(weft_llvm_headers PRIVATE
+  <llvm/Analysis/AliasAnalysis.h>
   <llvm/Analysis/LoopInfo.h>
+  <llvm/Analysis/ScalarEvolutionExpressions.h>
   <llvm/Analysis/TargetTransformInfo.h>
   <llvm/Analysis/ValueTracking.h>
+  <llvm/Analysis/VectorUtils.h>
   <llvm/IR/Dominators.h>
   <llvm/IR/IRBuilder.h>
   <llvm/IR/InstIterator.h>
@@ -50,6 +53,7 @@ target_precompile_headers(weft_llvm_headers PRIVATE
   <llvm/IR/PassManager.h>
   <llvm/IR/PatternMatch.h>
   <llvm/Support/FormatVariadic.h>
+  <llvm/Target/TargetMachine.h>
   <llvm/Transforms/Utils/BasicBlockUtils.h>
   <llvm/Transforms/Utils/Cloning.h>
   <llvm/Transforms/Utils/Local.h>)

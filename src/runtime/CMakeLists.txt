@@ -39,4 +39,5 @@ target_compile_definitions(weft_runtime PUBLIC
   CL_USE_DEPRECATED_OPENCL_1_2_APIS
   CL_USE_DEPRECATED_OPENCL_2_2_APIS)
 target_precompile_headers(weft_runtime PRIVATE
-  <algorithm> <array> <atomic> <memory> <mutex> <optional> <span> <stdexcept> <string> <vector>)
+  <algorithm> <array> <atomic> <cmath> <filesystem> <functional> <list> <map> <memory> <mutex> <optional> <random>
+  <ranges> <set> <span> <stdexcept> <string> <thread> <vector>)
