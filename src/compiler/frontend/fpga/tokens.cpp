@@ -53,7 +53,9 @@ public:
     if (!pendingPragmas.empty()) placePragmas(token);
     respellBlocking(token);
     respellBitInt(token);
-    declarations.needsPipes |= braces == 0 && isNamed(previous, "pipe") && token.getIdentifierInfo();
+    // Before OpenCL C 2.0, the word is a keyword only until the parser first meets it.
+    bool followsPipe = previous.is(tok::kw_pipe) || isNamed(previous, "pipe");
+    declarations.needsPipes |= braces == 0 && followsPipe && token.getIdentifierInfo();
     if (isForFpga)
       allowLocalVariables(token);
     else if (braces == 0 && isNamed(previous, "channel"))
