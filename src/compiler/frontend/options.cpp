@@ -59,6 +59,9 @@ constexpr StringLiteral foreignFlags[] = {
 constexpr StringLiteral foreignOptionsWithValue[] = {
     "-cl-nv-arch", "-cl-nv-maxrregcount", "-cl-nv-opt-level", "-igc_opts", "-mllvm", "-s", "-triple"};
 
+/// Their value is the rest of the word, or else the next word.
+constexpr StringLiteral optionsWithValue[] = {"-D", "-U", "-I", "-x"};
+
 struct Word {
   std::string text;
   /// With its quotes and backslashes.
@@ -234,8 +237,7 @@ Error parseNext(ArrayRef<Word>& words, OptionSet set, Parsed& options) {
       return Error::success();
     }
     if (option.starts_with("-cl-std=")) return parseStandard(option, options);
-    if (is_contained({"-D", "-U", "-I", "-x"}, option.take_front(2)))
-      return parseWithValue(word, words, options);
+    if (is_contained(optionsWithValue, option.take_front(2))) return parseWithValue(word, words, options);
     if (option.consume_front("-Wp,")) return parsePreprocessorList(option, options);
   }
   if (option.consume_front("--target="))
@@ -275,6 +277,10 @@ void BuildOptions::inherit(const BuildOptions& part) {
   if (width == 0) width = part.width;
   if (schedule == image::ScheduleChoice()) schedule = part.schedule;
   if (channelDepths.empty()) channelDepths = part.channelDepths;
+}
+
+bool takesValue(StringRef option) {
+  return is_contained(optionsWithValue, option) || is_contained(foreignOptionsWithValue, option);
 }
 
 Expected<BuildOptions> parseOptions(StringRef text, OptionSet set) {

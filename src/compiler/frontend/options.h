@@ -55,6 +55,9 @@ struct BuildOptions {
   void inherit(const BuildOptions& part);
 };
 
+/// Whether the word after `option` is its value.
+bool takesValue(llvm::StringRef option);
+
 /// Splits `text` at white space outside quotes. A backslash protects white space, a quote or another
 /// backslash, and is otherwise kept. An error names the option at fault.
 llvm::Expected<BuildOptions> parseOptions(llvm::StringRef text, OptionSet set);

@@ -2,6 +2,7 @@
 
 #include "abi/cpu.h"
 #include "compiler/backends/target.h"
+#include "compiler/frontend/options.h"
 #include "tools/weftc/tool.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -30,7 +31,8 @@ Output:
   --emit-spirv            Write SPIR-V, by default to NAME.spv
   --remarks               Print a line for each decision; write an image only if -o is given
   --diff                  Compare two JSON reports; fail if a vectorisation or a merge was lost
-  -M, -MD                 Write a make rule for the headers, instead of or besides the output
+  -M, -MD                 Write a make rule for the headers, instead of or besides the output.
+                          -MM and -MMD do the same.
   -MF FILE, -MT NAME, -MP Where the rule goes, what it is for, and empty rules for the headers
   -MQ FILE                As -MT, with the name quoted for make
 
@@ -40,10 +42,12 @@ Code:
                           Repeat it for one image that serves several devices. rtl gives Verilog.
   --variant=FACTS         Show, or add to the image, the code for some launches:
                           any of local=XxYxZ, global=XxYxZ, no-offset, argN=VALUE, argN=argM,
-                          distinct, stream, wide, unaligned and checked, separated by commas.
+                          argN=ORDER:TYPE, distinct, stream, wide, unaligned, checked and counted,
+                          separated by commas.
                           kernel=NAME limits it to one kernel, and a schedule may follow.
   --schedule=CHOICES      Overrule the cost model: any of width=N, along=DIMENSION, rows=N,
-                          and [no-]flat, gathers, split, prefetch, interchange or loops
+                          and [no-]flat, gathers, split, prefetch, interchange or loops;
+                          on a GPU also block=N, unroll=N and registers=N
   --list-schedules        Name each kernel's schedule, and those that tuning would try
   --vectorize=auto|off|N  How many work-items share a vector: a power of two up to 64
   -cl-opt-disable         Do not optimise
@@ -71,6 +75,8 @@ Language:
   -U NAME                 Undefine a macro
   -I DIRECTORY            Look for headers in DIRECTORY
   -cl-std=VERSION         CL1.0, CL1.1, CL1.2 (default), CL2.0, CL3.0, CL3.1, CLC++ or CLC++2021
+  --fpga                  Accept Intel's FPGA dialect
+  --channel-depths=MODEL  How deep its channels are: strict, default or ignore-depth
   -w, -Werror             Hide warnings, or make them errors
   -cl-...                 Any other option of clBuildProgram
 
@@ -115,8 +121,14 @@ private:
       command.inputs.push_back(word);
       return Error::success();
     }
-    for (StringRef name : {"-o", "-D", "-U", "-I", "-MF", "-MT", "-MQ", "--target", "--variant", "--run",
-                           "--passes", "--print-after", "--synth", "--synth-seed"}) {
+    if (compiler::takesValue(word)) {
+      if (rest.empty()) return createStringError("'" + word + "' needs a value");
+      appendOption(command.buildOptions, word);
+      appendOption(command.buildOptions, rest.consume_front());
+      return Error::success();
+    }
+    for (StringRef name : {"-o", "-MF", "-MT", "-MQ", "--target", "--variant", "--run", "--passes",
+                           "--print-after", "--synth", "--synth-seed"}) {
       if (word == name && rest.empty()) return createStringError("'" + word + "' needs a value");
       if (word == name) return parseValue(name, rest.consume_front());
       if (StringRef value = word;
@@ -152,10 +164,8 @@ private:
       if (name == "--passes" && !passes.only) passes.only.emplace();
       for (StringRef pass : split(value, ','))
         if (!pass.empty()) (name == "--passes" ? *passes.only : passes.printAfter).push_back(pass.str());
-    } else if (name == "--variant") {
-      return parseVariant(value).moveInto(settings.variants.emplace_back());
     } else {
-      appendOption(command.buildOptions, (name + value).str());
+      return parseVariant(value).moveInto(settings.variants.emplace_back());
     }
     return Error::success();
   }

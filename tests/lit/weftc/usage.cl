@@ -6,6 +6,7 @@
 // RUN: not weftc 2>&1 | FileCheck %s -DMESSAGE="no input file"
 // RUN: not weftc %t.absent 2>&1 | FileCheck %s -DMESSAGE="No such file"
 // RUN: not weftc %s -o 2>&1 | FileCheck %s -DMESSAGE="'-o' needs a value"
+// RUN: not weftc %s -x 2>&1 | FileCheck %s -DMESSAGE="'-x' needs a value"
 // RUN: not weftc %s --fast 2>&1 | FileCheck %s -DMESSAGE="'--fast' is not a build option"
 // RUN: not weftc %s --target=z80 2>&1 | FileCheck %s -DMESSAGE="unknown target 'z80'"
 // RUN: not weftc %s %s 2>&1 | FileCheck %s -DMESSAGE="is not an image"
