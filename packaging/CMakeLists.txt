@@ -10,6 +10,7 @@ set(doc_folder share/doc/weft)
 install(FILES ../LICENSE ../README.md DESTINATION ${doc_folder})
 install(DIRECTORY ../docs ../examples DESTINATION ${doc_folder}
   PATTERN __pycache__ EXCLUDE REGEX "/examples/CMakeLists.txt$" EXCLUDE)
+install(FILES ../bench/README.md DESTINATION ${doc_folder}/bench)
 include(Licences.cmake)
 
 # Loaders want an absolute path, which is known only at installation. Nothing else names the prefix.

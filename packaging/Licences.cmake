@@ -1,6 +1,6 @@
 # Installs the licences of the code that ends up in Weft's files, from the Debian packages that supplied it.
 set(licence_folder ${doc_folder}/third-party)
-install(FILES third-party.md DESTINATION ${licence_folder} RENAME README.md)
+install(FILES third-party.md DESTINATION ${doc_folder}/packaging)
 
 function(install_licence name pattern)
   file(GLOB files "${pattern}")

@@ -59,6 +59,9 @@ class Deb(PackageTest):
         self.assertIn("libc6 (>= 2.28)", self.output("dpkg-deb", "--field", deb, "Depends"))
         self.assertIn("| llvm-spirv-15", self.output("dpkg-deb", "--field", deb, "Recommends"))
         self.assertEqual(self.licences(self.root / "usr/share/doc/weft-opencl"), LICENCES)
+        for page in (self.root / "usr/share/doc").rglob("*.md"):
+            for link in re.findall(r"]\(([\w./-]+)[#)]", page.read_text()):
+                self.assertTrue((page.parent / link).exists(), f"{page.name} links to {link}")
         self.assertTrue((self.root / "usr/lib/cmake/Weft/WeftConfig.cmake").exists())
         self.assertIn(
             "weftc", self.output(f"{self.root}{os.readlink(self.root / 'usr/bin/weftc')}", "--version")
