@@ -24,7 +24,12 @@ static cl_program load(cl_context context, cl_device_id device, FILE* file) {
   const unsigned char* bytes = image;
   cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &bytes, NULL, &status);
   check(status);
-  check(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+  if (clBuildProgram(program, 0, NULL, "", NULL, NULL) != CL_SUCCESS) {
+    static char text[1 << 16];
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof text, text, NULL);
+    fputs(text, stderr);
+    exit(1);
+  }
   return program;
 }
 
