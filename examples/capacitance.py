@@ -4,7 +4,7 @@ import bempp_cl.api as bempp
 import numpy as np
 
 bempp.set_default_cpu_device_by_name("Weft")
-# Bempp's plain kernels are faster on Weft than those that it vectorises by hand.
+# Bempp's plain kernels, which Weft vectorises. Leave this out for those that are vectorised by hand.
 bempp.VECTORIZATION_MODE = "novec"
 
 grid = bempp.shapes.regular_sphere(4)
