@@ -56,14 +56,26 @@ def pin_the_launching_thread() -> None:
     assert all(os.sched_getaffinity(thread) == allowed for thread in own)
 
 
-def lack_proc() -> None:
+def hide(folder: bytes) -> None:
     clone_newns, clone_newuser = 0x20000, 0x10000000
     libc = ctypes.CDLL(None)
     is_alone = libc.unshare(clone_newns | (clone_newuser if os.getuid() else 0)) == 0
     ms_rec_private = 0x44000
     if not is_alone or libc.mount(None, b"/", None, ms_rec_private, None) != 0:
         sys.exit(SKIPPED)
-    assert libc.mount(b"none", b"/proc", b"tmpfs", 0, None) == 0
+    assert libc.mount(b"none", folder, b"tmpfs", 0, None) == 0
+
+
+def lack_sys() -> None:
+    hide(b"/sys")
+    result = subprocess.run(["clinfo"], capture_output=True, text=True, check=True)
+    assert "Weft" in result.stdout
+    assert result.stderr == ""
+    compute()
+
+
+def lack_proc() -> None:
+    hide(b"/proc")
     with unittest.TestCase().assertRaisesRegex(cl.Error, "needs /proc, which is not mounted"):
         compute(2)
 
@@ -135,6 +147,9 @@ class Process(unittest.TestCase):
 
     def test_without_proc_the_error_says_so(self) -> None:
         self.check(lack_proc)
+
+    def test_is_silent_without_sys(self) -> None:
+        self.check(lack_sys)
 
     def test_signal_handlers_are_left_alone(self) -> None:
         self.check(keep_signal_handlers)

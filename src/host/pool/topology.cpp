@@ -1,5 +1,6 @@
 #include "host/pool/topology.h"
 
+#include "base/os/files.h"
 #include "base/os/loader.h"
 
 #include <hwloc.h>
@@ -17,12 +18,15 @@ constexpr std::array<hwloc_obj_type_t, affinityDomains.size()> domainTypes{
 class Machine {
 public:
   Machine() {
-    if (!library_ || !init_ || !destroy_ || !setFlags_ || !filterIo_ || !load_ || !depthOf_ || !objectAt_ ||
-        !isSet_ || init_(&topology_) != 0)
+    if (!library_ || !init_ || !destroy_ || !setFlags_ || !setComponents_ || !filterIo_ || !load_ ||
+        !depthOf_ || !objectAt_ || !isSet_ || init_(&topology_) != 0)
       return;
     // Discovery of I/O would call back into the ICD loader, and that of x86 would move the calling thread.
     filterIo_(topology_, HWLOC_TYPE_FILTER_KEEP_NONE);
     setFlags_(topology_, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    // It would complain on the application's standard error.
+    if (!exists("/sys/devices/system/cpu"))
+      setComponents_(topology_, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "linux");
     isLoaded_ = load_(topology_) == 0;
   }
   Machine(const Machine&) = delete;
@@ -51,6 +55,7 @@ private:
   decltype(&hwloc_topology_init) init_ = WEFT_HWLOC(hwloc_topology_init);
   decltype(&hwloc_topology_destroy) destroy_ = WEFT_HWLOC(hwloc_topology_destroy);
   decltype(&hwloc_topology_set_flags) setFlags_ = WEFT_HWLOC(hwloc_topology_set_flags);
+  decltype(&hwloc_topology_set_components) setComponents_ = WEFT_HWLOC(hwloc_topology_set_components);
   decltype(&hwloc_topology_set_io_types_filter) filterIo_ = WEFT_HWLOC(hwloc_topology_set_io_types_filter);
   decltype(&hwloc_topology_load) load_ = WEFT_HWLOC(hwloc_topology_load);
   decltype(&hwloc_get_type_depth) depthOf_ = WEFT_HWLOC(hwloc_get_type_depth);
